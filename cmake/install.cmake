@@ -1,0 +1,10 @@
+include(CMakePackageConfigHelpers)
+
+set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/sinter)
+configure_package_config_file(cmake/sinter-config.cmake.in sinter-config.cmake INSTALL_DESTINATION ${package_folder})
+write_basic_package_version_file(sinter-config-version.cmake COMPATIBILITY AnyNewerVersion)
+
+install(DIRECTORY include/sinter TYPE INCLUDE)
+install(EXPORT sinter-targets NAMESPACE sinter:: DESTINATION ${package_folder})
+install(FILES ${PROJECT_BINARY_DIR}/sinter-config.cmake ${PROJECT_BINARY_DIR}/sinter-config-version.cmake
+        DESTINATION ${package_folder})

@@ -1,0 +1,248 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <iosfwd>
+#include <span>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include "sinter/detail/untyped.hpp"
+
+namespace sinter {
+
+template <class T>
+class Array;
+
+namespace detail {
+
+template <class X>
+inline constexpr bool is_array = false;
+template <class T>
+inline constexpr bool is_array<Array<T>> = true;
+
+template <class X>
+concept ArrayOrNumber = is_array<X> || Number<X>;
+
+/// The arguments of an element-wise function: arrays and numbers, with at least one array.
+template <class... X>
+concept Operands = (ArrayOrNumber<X> && ...) && (is_array<X> || ...);
+
+/// The way between typed arrays and handles.
+struct Access {
+  template <class T>
+  static Array<T> wrap(Handle handle) {
+    return Array<T>(std::move(handle));
+  }
+
+  template <class T>
+  static Handle take(Array<T>& array) {
+    return array.handle_ ? std::move(array.handle_) : full(dtype_of<T>, Shape{0}, 0);
+  }
+
+  /// Null for an array that is default-constructed or moved from, which counts as empty.
+  template <class T>
+  static const Handle& peek(const Array<T>& array) {
+    return array.handle_;
+  }
+};
+
+template <ArrayOrNumber X>
+Operand to_operand(X& x) {
+  if constexpr (is_array<X>) {
+    return Access::take(x);
+  } else {
+    return Scalar(x);
+  }
+}
+
+template <class X>
+constexpr DType element_type() {
+  if constexpr (is_array<X>) {
+    return dtype_of<typename X::value_type>;
+  } else {
+    return dtype_of<X>;
+  }
+}
+
+/// Arrays promote among themselves first; scalars are weak.
+template <class... X>
+constexpr DType common_type() {
+  DType arrays = DType::boolean;
+  DType scalars = DType::boolean;
+  (((is_array<X> ? arrays : scalars) = promote(is_array<X> ? arrays : scalars, element_type<X>())), ...);
+  if (!(is_array<X> || ...)) return scalars;
+  const bool any_real = ((!is_array<X> && is_float(element_type<X>())) || ...);
+  const bool any_double = ((!is_array<X> && element_type<X>() == DType::f64) || ...);
+  if (any_real) return promote_weak(arrays, any_double ? DType::f64 : DType::f32);
+  return promote_weak(arrays, scalars == DType::boolean ? scalars : DType::i64);
+}
+
+template <Op op, class... X>
+auto apply(X&... x) {
+  constexpr DType working = working_type(op, common_type<X...>());
+  static_assert(accepts(op, working), "sinter: this operation is not defined for these element types");
+  std::array<Operand, sizeof...(X)> operands{to_operand(x)...};
+  return Access::wrap<TypeOf<result_type(op, working)>>(apply(op, working, operands));
+}
+
+/// NumPy's `same_kind` rule for `a += b` and its like.
+constexpr bool keeps_kind(DType result, DType target) {
+  if (is_float(target) || result == DType::boolean) return true;
+  return is_signed(target) ? is_integer(result) : is_unsigned(target) && is_unsigned(result);
+}
+
+/// The compound assignments of `Self`, all in terms of its `combine`.
+#define SINTER_COMPOUND_ASSIGNMENTS(DEFINE) \
+  DEFINE(+=, add)                           \
+  DEFINE(-=, subtract)                      \
+  DEFINE(*=, multiply)                      \
+  DEFINE(/=, divide)                        \
+  DEFINE(%=, remainder)                     \
+  DEFINE(&=, bitwise_and)                   \
+  DEFINE(|=, bitwise_or)                    \
+  DEFINE(^=, bitwise_xor)                   \
+  DEFINE(<<=, bitwise_left_shift)           \
+  DEFINE(>>=, bitwise_right_shift)
+
+/// What `a.at(...)` returns: the left side of a write.
+template <class T, std::size_t count>
+class [[nodiscard]] Part {
+ public:
+  Part(Array<T>& array, const std::array<Subscript, count>& subscripts) : array_(array), subscripts_(subscripts) {}
+  Part(const Part&) = delete;
+  Part& operator=(const Part&) = delete;
+
+  template <ArrayOrNumber X>
+  void operator=(X value) && {  // NOLINT(misc-unconventional-assign-operator): a write has no value
+    Array<T> before = array_;   // a copy, so that an error leaves the variable as it was
+    array_ = Access::wrap<T>(assign(Access::take(before), subscripts_, to_operand(value)));
+  }
+
+#define SINTER_DEFINE(symbol, op)               \
+  template <ArrayOrNumber X>                    \
+  void operator symbol(X value)&& {             \
+    std::move(*this) = combined<Op::op>(value); \
+  }
+  SINTER_COMPOUND_ASSIGNMENTS(SINTER_DEFINE)
+#undef SINTER_DEFINE
+
+ private:
+  template <Op op, class X>
+  auto combined(X& value) const {
+    Array<T> whole = array_;
+    Array<T> part = Access::wrap<T>(subscript(Access::take(whole), subscripts_));
+    auto result = apply<op>(part, value);
+    static_assert(keeps_kind(element_type<decltype(result)>(), dtype_of<T>),
+                  "sinter: the result does not fit the kind of the array that is written to; use astype");
+    return result;
+  }
+
+  Array<T>& array_;
+  std::array<Subscript, count> subscripts_;
+};
+
+}  // namespace detail
+
+/// A cheap handle to an immutable, row-major array on a device. Operations on it are recorded, and run when a
+/// result is needed. Copies and slices are values: a write changes only the variable that it is made through.
+template <class T>
+class Array {
+  static_assert(detail::Number<T> && std::is_same_v<T, std::remove_cv_t<T>>,
+                "sinter: elements are bool, integers, float or double");
+
+ public:
+  using value_type = T;
+
+  /// An empty array, of shape (0,).
+  Array() = default;
+  Array(const Array&) = default;
+  Array(Array&&) noexcept = default;
+  ~Array() = default;
+  // Only variables can be assigned to, so `a(0) = b` does not compile.
+  Array& operator=(const Array&) & = default;
+  Array& operator=(Array&&) & noexcept = default;
+
+  /// Between two names of one type, such as `long` and `long long`.
+  template <class U>
+  requires(detail::dtype_of<U> == detail::dtype_of<T>) Array(Array<U> other) : handle_(detail::Access::take(other)) {}
+
+  Shape shape() const { return detail::shape_of(handle_); }
+  int ndim() const { return static_cast<int>(detail::shape_of(handle_).size()); }
+  std::int64_t size() const { return detail::size_of(handle_); }
+
+  /// NumPy's `a[...]`, with integers, `slice`, `newaxis` and `ellipsis`.
+  template <std::convertible_to<detail::Subscript>... S>
+  Array operator()(const S&... subscripts) const {
+    Array whole = *this;
+    const std::array<detail::Subscript, sizeof...(S)> list{subscripts...};
+    return Array(detail::subscript(detail::Access::take(whole), list));
+  }
+
+  /// NumPy's `a[...] = ` and `a[...] += `. The right side broadcasts, and is read before anything is written.
+  template <std::convertible_to<detail::Subscript>... S>
+  detail::Part<T, sizeof...(S)> at(const S&... subscripts) & {
+    return {*this, {subscripts...}};
+  }
+
+#define SINTER_DEFINE(symbol, op)    \
+  template <detail::ArrayOrNumber X> \
+  Array& operator symbol(X value)& { \
+    at() symbol std::move(value);    \
+    return *this;                    \
+  }
+  SINTER_COMPOUND_ASSIGNMENTS(SINTER_DEFINE)
+#undef SINTER_DEFINE
+
+  /// Floats become integers by truncation, and saturate; NaN becomes 0. Integers wrap.
+  template <class U>
+  Array<U> astype() const {
+    Array source = *this;
+    return detail::Access::wrap<U>(detail::cast(detail::Access::take(source), detail::dtype_of<U>));
+  }
+
+  /// Evaluates the array and copies it into `values`, which must have its size.
+  void copy_to(std::span<T> values) const { detail::download(handle_, values.data(), values.size(), "copy_to"); }
+
+  /// Evaluates the array and returns its elements in row-major order.
+  std::vector<T> to_vector() const {
+    const detail::Handle* self = &handle_;
+    detail::eval({&self, 1});  // first, so that an array too large for the device fails there
+    std::vector<std::conditional_t<std::is_same_v<T, bool>, unsigned char, T>> values(static_cast<std::size_t>(size()));
+    detail::download(handle_, values.data(), values.size(), "to_vector");
+    if constexpr (std::is_same_v<T, bool>) {
+      return {values.begin(), values.end()};
+    } else {
+      return values;
+    }
+  }
+
+  /// Evaluates an array of one element and returns it.
+  T item() const {
+    T value{};
+    detail::download(handle_, &value, 1, "item");
+    return value;
+  }
+
+  /// Prints as NumPy's `print` does.
+  friend std::ostream& operator<<(std::ostream& out, const Array& array) {
+    detail::print(out, array.handle_);
+    return out;
+  }
+
+ private:
+  friend struct detail::Access;
+  explicit Array(detail::Handle handle) : handle_(std::move(handle)) {}
+
+  detail::Handle handle_;
+};
+
+#undef SINTER_COMPOUND_ASSIGNMENTS
+
+template <class U, class T>
+Array<U> astype(Array<T> array) {
+  return detail::Access::wrap<U>(detail::cast(detail::Access::take(array), detail::dtype_of<U>));
+}
+
+}  // namespace sinter

@@ -1,0 +1,135 @@
+#pragma once
+
+#include <cstdint>
+#include <initializer_list>
+#include <iterator>
+#include <type_traits>
+#include <vector>
+
+#include "sinter/array.hpp"
+#include "sinter/error.hpp"
+
+namespace sinter {
+namespace detail {
+
+/// How an element lies in host memory. `std::vector<bool>` would pack its bits.
+template <class T>
+using Stored = std::conditional_t<std::is_same_v<T, bool>, unsigned char, T>;
+
+/// Numbers in nested braces.
+template <class T>
+struct Nested {
+  template <Number U>
+  Nested(U value) : values{static_cast<T>(value)} {}
+
+  Nested(std::initializer_list<Nested> rows) : shape(rows.size()) {
+    if (rows.size() == 0) return;
+    const Shape& inner = rows.begin()->shape;
+    for (const std::int64_t extent : inner) shape.push_back(extent);
+    for (const Nested& row : rows) {
+      if (row.shape != inner) {
+        throw ShapeError("array: rows of shapes " + to_string(inner) + " and " + to_string(row.shape) + " differ");
+      }
+      values.insert(values.end(), row.values.begin(), row.values.end());
+    }
+  }
+
+  Shape shape;
+  std::vector<Stored<T>> values;
+};
+
+template <class R>
+using ElementOf = std::iter_value_t<decltype(std::begin(std::declval<const R&>()))>;
+
+template <class R>
+concept NumberRange = Number<ElementOf<R>> && requires(const R& range) {
+  std::size(range);
+};
+
+}  // namespace detail
+
+/// An array of the numbers in nested braces: `array<int>({{1, 2}, {3, 4}})`.
+template <class T>
+Array<T> array(std::initializer_list<detail::Nested<T>> rows) {
+  const detail::Nested<T> all(rows);
+  return detail::Access::wrap<T>(detail::upload(detail::dtype_of<T>, all.values.data(), all.values.size(), all.shape));
+}
+
+/// A copy of a range, with the given shape. The element type is the range's, unless `T` is given.
+template <class T = void, detail::NumberRange R>
+auto array(const R& values, const Shape& shape) {
+  using Element = std::conditional_t<std::is_void_v<T>, detail::ElementOf<R>, T>;
+  constexpr detail::DType type = detail::dtype_of<Element>;
+  if constexpr (std::contiguous_iterator<decltype(std::begin(values))> &&
+                detail::dtype_of<detail::ElementOf<R>> == type) {
+    return detail::Access::wrap<Element>(detail::upload(type, std::data(values), std::size(values), shape));
+  } else {
+    std::vector<detail::Stored<Element>> converted;
+    converted.reserve(std::size(values));
+    for (const detail::ElementOf<R> value : values) converted.push_back(static_cast<Element>(value));
+    return detail::Access::wrap<Element>(detail::upload(type, converted.data(), converted.size(), shape));
+  }
+}
+
+/// A copy of a range, with one axis.
+template <class T = void, detail::NumberRange R>
+auto array(const R& values) {
+  return array<T>(values, Shape(std::size(values)));
+}
+
+/// Listed numbers with the given shape: `array<int>({1, 2, 3, 4}, {2, 2})`.
+template <class T>
+Array<T> array(std::initializer_list<T> values, const Shape& shape) {
+  return detail::Access::wrap<T>(detail::upload(detail::dtype_of<T>, values.begin(), values.size(), shape));
+}
+
+/// Takes no memory until it is read or written to.
+template <class T, detail::Number U>
+Array<T> full(const Shape& shape, U value) {
+  return detail::Access::wrap<T>(detail::full(detail::dtype_of<T>, shape, value));
+}
+
+template <class T>
+Array<T> zeros(const Shape& shape) {
+  return full<T>(shape, 0);
+}
+
+template <class T>
+Array<T> ones(const Shape& shape) {
+  return full<T>(shape, 1);
+}
+
+template <class T, detail::Number U>
+Array<T> full_like(const Array<T>& like, U value) {
+  return full<T>(like.shape(), value);
+}
+
+template <class T>
+Array<T> zeros_like(const Array<T>& like) {
+  return zeros<T>(like.shape());
+}
+
+template <class T>
+Array<T> ones_like(const Array<T>& like) {
+  return ones<T>(like.shape());
+}
+
+/// `start`, `start + step`, and so on, up to but not including `stop`.
+template <class T, detail::Number A, detail::Number B, detail::Number C = int>
+Array<T> arange(A start, B stop, C step = 1) {
+  static_assert(!std::is_same_v<T, bool>, "sinter: arange counts in integers or floats");
+  return detail::Access::wrap<T>(detail::arange(detail::dtype_of<T>, start, stop, step));
+}
+
+template <class T, detail::Number B>
+Array<T> arange(B stop) {
+  return arange<T>(0, stop);
+}
+
+/// `count` evenly spaced values from `start` to `stop`, or to one step short of it without `endpoint`.
+template <class T, std::integral I>
+Array<T> linspace(double start, double stop, I count, bool endpoint = true) {
+  return detail::Access::wrap<T>(detail::linspace(detail::dtype_of<T>, start, stop, detail::to_int64(count), endpoint));
+}
+
+}  // namespace sinter

@@ -1,0 +1,65 @@
+#pragma once
+
+// The part of the table of operations that decides types at compile time.
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+#include "sinter/detail/dtype.hpp"
+
+namespace sinter::detail {
+
+enum class Op : std::uint8_t {
+#define SINTER_OP(name, ...) name,
+#include "sinter/detail/operations.def"
+#undef SINTER_OP
+};
+
+enum class Rule : std::uint8_t {
+  common,    // unchanged
+  number,    // bool becomes int8
+  floating,  // integers become the narrowest floating type that holds them
+  quotient,  // integers become double
+  truth,     // everything becomes bool
+};
+
+enum class Result : std::uint8_t { same, mask };
+
+/// The columns of spellings in the table.
+constexpr std::size_t kind_of(DType type) {
+  return is_float(type) ? 0 : is_signed(type) ? 1 : is_unsigned(type) ? 2 : 3;
+}
+
+struct Signature {
+  Rule rule;
+  Result result;
+  std::array<bool, 4> kinds;
+};
+
+inline constexpr Signature signatures[] = {
+#define SINTER_OP(name, arity, rule, result, cost, ulp, real, sint, uint, mask) \
+  {Rule::rule, Result::result, {sizeof(real) > 1, sizeof(sint) > 1, sizeof(uint) > 1, sizeof(mask) > 1}},
+#include "sinter/detail/operations.def"
+#undef SINTER_OP
+};
+
+constexpr const Signature& signature(Op op) { return signatures[static_cast<std::size_t>(op)]; }
+constexpr bool accepts(Op op, DType type) { return signature(op).kinds[kind_of(type)]; }
+
+/// The type that `op` computes in, given its operands' common type.
+constexpr DType working_type(Op op, DType common) {
+  switch (signature(op).rule) {
+    case Rule::number: return common == DType::boolean ? DType::i8 : common;
+    case Rule::floating: return to_floating(common);
+    case Rule::quotient: return to_quotient(common);
+    case Rule::truth: return DType::boolean;
+    default: return common;
+  }
+}
+
+constexpr DType result_type(Op op, DType working) {
+  return signature(op).result == Result::mask ? DType::boolean : working;
+}
+
+}  // namespace sinter::detail

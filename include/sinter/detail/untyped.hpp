@@ -1,0 +1,97 @@
+#pragma once
+
+// The untyped functions behind the typed faces. They check their arguments and record nodes.
+
+#include <cstdint>
+#include <iosfwd>
+#include <memory>
+#include <span>
+#include <string>
+
+#include "sinter/detail/operation.hpp"
+#include "sinter/shape.hpp"
+#include "sinter/slice.hpp"
+
+namespace sinter::graph {
+class Node;
+}
+
+namespace sinter::detail {
+
+using Handle = std::shared_ptr<graph::Node>;
+
+/// A C++ number, held without loss until the type that it must take is known.
+struct Scalar {
+  Scalar() = default;
+
+  template <Number T>
+  Scalar(T value) {
+    if constexpr (std::is_floating_point_v<T>) {
+      real = static_cast<double>(value);
+      is_real = true;
+    } else if constexpr (std::is_signed_v<T>) {
+      bits = static_cast<std::uint64_t>(std::int64_t{value});
+      negative = value < 0;
+    } else {
+      bits = value;
+    }
+  }
+
+  double real = 0;
+  std::uint64_t bits = 0;
+  bool is_real = false;
+  bool negative = false;
+};
+
+/// An array, or a scalar if `array` is null.
+struct Operand {
+  Operand(Handle handle) : array(std::move(handle)) {}
+  Operand(Scalar value) : scalar(value) {}
+
+  Handle array;
+  Scalar scalar;
+};
+
+struct PadWidth {
+  template <std::integral I, std::integral J>
+  PadWidth(I leading, J trailing) : before(to_int64(leading)), after(to_int64(trailing)) {}
+
+  std::int64_t before, after;
+};
+
+enum class Reduction : std::uint8_t { sum, prod, min, max, mean, var, stddev, any, all, argmin, argmax };
+
+const Shape& shape_of(const Handle& array);
+std::int64_t size_of(const Handle& array);
+
+Handle upload(DType type, const void* values, std::size_t count, const Shape& shape);
+Handle full(DType type, const Shape& shape, Scalar value);
+Handle arange(DType type, Scalar start, Scalar stop, Scalar step);
+Handle linspace(DType type, double start, double stop, std::int64_t count, bool endpoint);
+
+/// Converts the operands to `working`, broadcasts them and applies `op`.
+Handle apply(Op op, DType working, std::span<Operand> operands);
+Handle cast(Handle array, DType type);
+Handle where(DType type, Operand condition, Operand chosen, Operand otherwise);
+Handle clip(DType type, Handle array, Operand* low, Operand* high);
+Handle reduce(Reduction reduction, Handle array, const Axes& axes, KeepDims keep, double correction = 0);
+
+Handle subscript(Handle array, std::span<const Subscript> subscripts);
+Handle assign(Handle array, std::span<const Subscript> subscripts, Operand value);
+Handle reshape(Handle array, const Shape& shape);
+Handle permute_dims(Handle array, const Axes& axes);
+Handle broadcast_to(Handle array, const Shape& shape);
+Handle expand_dims(Handle array, const Axes& axes);
+Handle squeeze(Handle array, const Axes& axes);
+Handle flip(Handle array, const Axes& axes);
+Handle roll(Handle array, const Shape& shifts, const Axes& axes);
+Handle concat(std::span<Handle> arrays, const Axes& axis);
+Handle pad(Handle array, std::span<const PadWidth> widths, Border border, Scalar value);
+
+void eval(std::span<const Handle* const> arrays);
+std::string explain(std::span<const Handle* const> arrays);
+/// Evaluates the array and copies its `count` elements. `caller` names the function in errors.
+void download(const Handle& array, void* values, std::size_t count, const char* caller);
+void print(std::ostream& out, const Handle& array);
+
+}  // namespace sinter::detail

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <stdexcept>
+
+namespace sinter {
+
+/// The base of every error that sinter throws. After any of them, every existing array is still usable.
+class Error : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// Shapes or axes that do not suit an operation. Thrown by the call that records it.
+class ShapeError : public Error {
+ public:
+  using Error::Error;
+};
+
+/// An index outside an array, or a malformed slice.
+class IndexError : public Error {
+ public:
+  using Error::Error;
+};
+
+/// No usable device, work that the device cannot do, or a failure of its driver.
+class DeviceError : public Error {
+ public:
+  using Error::Error;
+};
+
+/// The device has no room for an array.
+class OutOfMemory : public Error {
+ public:
+  using Error::Error;
+};
+
+/// The driver refused a kernel. The message carries its log.
+class BuildError : public Error {
+ public:
+  using Error::Error;
+};
+
+/// A file that cannot be read or written.
+class FileError : public Error {
+ public:
+  using Error::Error;
+};
+
+}  // namespace sinter

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+
+#include "sinter/shape.hpp"
+
+namespace sinter {
+
+/// Python's `slice`: `slice()`, `slice(stop)`, `slice(start, stop)` or `slice(start, stop, step)`.
+struct slice {  // NOLINT(readability-identifier-naming): spelled as in Python
+  /// An integer, or `none`.
+  struct Bound {
+    Bound(None /*open*/ = none) {}
+    template <std::integral I>
+    Bound(I position) : value(detail::to_int64(position)), given(true) {}
+
+    std::int64_t value = 0;
+    bool given = false;
+  };
+
+  slice() = default;
+  explicit slice(Bound to) : stop(to) {}
+  slice(Bound from, Bound to, Bound by = none) : start(from), stop(to), step(by) {}
+
+  Bound start, stop, step;
+};
+
+/// Inserts an axis of extent 1.
+struct NewAxis {};
+inline constexpr NewAxis newaxis;
+
+/// Stands for all the axes that the other subscripts leave out.
+struct Ellipsis {};
+inline constexpr Ellipsis ellipsis;
+
+namespace detail {
+
+struct Subscript {
+  enum class Kind : std::uint8_t { position, range, new_axis, rest };
+
+  template <std::integral I>
+  requires(!std::same_as<I, bool>) Subscript(I index) : kind(Kind::position), range(index, none) {}
+  Subscript(const slice& part) : kind(Kind::range), range(part) {}
+  Subscript(NewAxis /*tag*/) : kind(Kind::new_axis) {}
+  Subscript(None /*tag*/) : kind(Kind::new_axis) {}
+  Subscript(Ellipsis /*tag*/) : kind(Kind::rest) {}
+
+  Kind kind;
+  slice range;
+};
+
+}  // namespace detail
+}  // namespace sinter

@@ -1,0 +1,118 @@
+#include "compile.hpp"
+
+#include "base/containers.hpp"
+#include "buffers.hpp"
+#include "fuse/costs.hpp"
+#include "fuse/cut.hpp"
+#include "fuse/lower.hpp"
+#include "fuse/placement.hpp"
+#include "schedule/schedule.hpp"
+#include "transform/axes.hpp"
+#include "transform/roll.hpp"
+#include "transform/split_folds.hpp"
+
+namespace sinter::jit {
+namespace {
+
+/// A driver's build time grows faster than a kernel's text.
+constexpr int64_t max_kernel_cost = 1500;
+
+bool arguments_fit(const Kernel& kernel, const Target& target) {
+  int64_t bytes = 0;
+  for (const Argument& argument : kernel.arguments) bytes = round_up(bytes, argument.bytes) + argument.bytes;
+  return bytes <= target.max_argument_bytes &&
+         static_cast<int>(kernel.arguments.size()) <= target.max_argument_bytes / 8;
+}
+
+/// The passes. Returns nothing if a kernel would be too large, unless there is no choice.
+std::optional<std::vector<Draft>> draft_kernels(const Problem& problem, std::vector<BufferPlan>& buffers) {
+  const Target& target = problem.target;
+  const Placement placement = place(problem);
+  std::vector<Formula> formulas = lower(problem, placement);
+  std::vector<std::string> notes = describe(problem.tape, placement);
+
+  std::vector<Draft> drafts;
+  for (const size_t group : placement.schedule()) {
+    Formula& formula = formulas[group];
+    verify(formula);
+    notes[group] += roll_loops(formula, buffers);
+    if (problem.fuse && cost(formula.roots()) > max_kernel_cost) return std::nullopt;
+    simplify_axes(formula);
+    unroll_short_axes(formula, target);
+    if (formula.streamed() && !stream_fits(formula, target)) return std::nullopt;
+    for (Formula& partial : split_folds(formula, buffers, target)) {
+      drafts.push_back({std::move(partial), std::exchange(notes[group], "  joins the partial results\n")});
+    }
+    verify(formula);
+    drafts.push_back({std::move(formula), notes[group], placement.groups[group].update});
+  }
+  for (Draft& draft : drafts) {
+    draft.kernel = schedule(draft.formula, target);
+    if (problem.fuse && !arguments_fit(draft.kernel, target)) return std::nullopt;
+  }
+  return drafts;
+}
+
+/// Cuts the work in two until each part fits.
+class Planner {
+ public:
+  Planner(const Tape& tape, const Target& target) : tape_(tape), target_(target), estimates_(estimate(tape)) {
+    for (const TapeNode& node : tape) {
+      buffers.push_back({node.type, node.size()});
+      available_.push_back(node.kind == Kind::input);
+    }
+  }
+
+  void compute(std::map<NodeId, std::string> wanted, const std::vector<NodeId>& later, bool fuse) {
+    std::erase_if(wanted, [&](const auto& entry) { return available_[entry.first]; });
+    if (wanted.empty()) return;
+    std::vector<NodeId> nodes;
+    for (const auto& entry : wanted) nodes.push_back(entry.first);
+    std::vector<bool> afterwards = available_;
+    for (const NodeId id : nodes) afterwards[id] = true;
+
+    const Problem problem{tape_, estimates_, target_, fuse, available_, wanted, needed_for(tape_, afterwards, later)};
+    if (std::optional<std::vector<Draft>> more = draft_kernels(problem, buffers)) {
+      append(drafts, *more);
+      for (const Draft& draft : *more) {
+        for (const BufferId id : draft.update ? std::vector{*draft.update} : draft.kernel.writes) {
+          if (id < tape_.size()) available_[id] = true;
+        }
+      }
+      return;
+    }
+    const std::vector<NodeId> cut = choose_cut(tape_, available_, nodes);
+    if (cut.empty()) return compute(wanted, later, false);
+    std::map<NodeId, std::string> first;
+    for (const NodeId id : cut) first[id] = wanted.contains(id) ? wanted[id] : "one kernel would be too large";
+    append(nodes, later);
+    compute(first, nodes, fuse);
+    compute(wanted, later, fuse);
+  }
+
+  std::vector<Draft> drafts;
+  std::vector<BufferPlan> buffers;
+
+ private:
+  const Tape& tape_;
+  const Target& target_;
+  std::vector<Estimate> estimates_;
+  std::vector<bool> available_;
+};
+
+}  // namespace
+
+Plan compile(const Tape& tape, const Target& target, bool fuse) {
+  verify(tape);
+  std::map<NodeId, std::string> outputs;
+  for (NodeId id = 0; id < tape.size(); ++id) {
+    if (tape[id].output) outputs[id] = "it is a result";
+  }
+  Planner planner(tape, target);
+  planner.compute(outputs, {}, fuse);
+  Plan plan = assign_buffers(tape, target, std::move(planner.drafts), std::move(planner.buffers));
+  verify(plan, tape);
+  return plan;
+}
+
+}  // namespace sinter::jit

@@ -1,0 +1,183 @@
+#include "emit/access.hpp"
+
+#include <fmt/core.h>
+
+#include <cstdlib>
+
+#include "emit/arithmetic.hpp"
+
+namespace sinter::jit {
+namespace {
+
+/// Up to this stride, whole vectors and a shuffle beat single loads.
+constexpr int64_t max_shuffled_stride = 4;
+
+DType stored_type(DType type) { return type == DType::boolean ? DType::u8 : type; }
+
+const char* space_of(const Memory* memory) {
+  return memory->space == Memory::Space::global ? "global " : memory->space == Memory::Space::group ? "local " : "";
+}
+
+Type words_of(DType type, int64_t size) {
+  const auto bytes = static_cast<int>(size) * size_of(type);
+  return bytes == 2 ? Type{DType::u16} : Type{DType::u32, bytes / 4};
+}
+
+}  // namespace
+
+int64_t packet_size(DType type) { return size_of(type) == 8 ? 2 : 4; }
+
+Value AccessWriter::address(const Memory* memory, const Index& index) {
+  return memory->space == Memory::Space::global ? indices_.offset(index) : indices_.fixed(index);
+}
+
+std::string AccessWriter::vector_at(const Memory* memory, const Index& index, int lanes, bool writes) {
+  return fmt::format("({}{}{}*)({} + {})", space_of(memory), writes ? "" : "const ",
+                     writer_.unaligned_name({memory->type, lanes}), writer_.pointer(memory, writes),
+                     address(memory, index).text);
+}
+
+std::string AccessWriter::guarded(const std::string& access, const Index& index, int64_t size, Type type) {
+  if (index.range().within(0, size - 1)) return access;
+  const std::string bits = spell({detail::unsigned_of_size(size_of(writer_.index_type()))});
+  return fmt::format("({0}){1} < ({0}){2} ? {3} : ({4})0", bits, indices_.offset(index).text, indices_.bound(size).text,
+                     access, writer_.name(type));
+}
+
+Value AccessWriter::load(const Memory* memory, const Index& index) {
+  if (const std::optional<Var> lane = indices_.lanes_in(index.vars())) {
+    const Value stored = load_vector(memory, index, *lane);
+    return from_stored(writer_, stored.type.with(memory->type), stored);
+  }
+  const Type type{stored_type(memory->type)};
+  std::string text = fmt::format("{}[{}]", writer_.pointer(memory), address(memory, index).text);
+  if (memory->space == Memory::Space::global && writer_.target().gpu_schedule())
+    text = guarded(text, index, memory->size, type);
+  return from_stored(writer_, {memory->type}, writer_.snapshot(type, text));
+}
+
+Value AccessWriter::load_vector(const Memory* memory, const Index& index, const Var& lane) {
+  const int64_t lanes = lane.extent();
+  const Type type{stored_type(memory->type), static_cast<int>(lanes)};
+  const auto whole = [&](const Index& start) {
+    const std::string text = "*" + vector_at(memory, start, type.lanes, false);
+    return memory->space == Memory::Space::global ? writer_.define(type, text) : writer_.snapshot(type, text);
+  };
+  std::vector<std::string> parts;
+  const int64_t stride = index.stride(lane);
+  const Index first = index.substitute(lane, 0);
+  if (!index.linear_in(lane)) {
+    const Value places = address(memory, index);
+    for (int64_t i = 0; i < lanes; ++i)
+      parts.push_back(fmt::format("{}[{}]", writer_.pointer(memory), lane_of(places, i)));
+  } else if (stride == 1) {
+    return whole(first);
+  } else if (std::abs(stride) <= max_shuffled_stride) {
+    // The last vector ends at the last element that is wanted, so nothing is read past the buffer.
+    const int64_t low = std::min<int64_t>(stride * (lanes - 1), 0);
+    const int64_t last_start = (std::abs(stride) - 1) * (lanes - 1);
+    std::map<int64_t, Value> vectors;
+    for (int64_t i = 0; i < lanes; ++i) {
+      const int64_t place = stride * i - low;
+      const int64_t start = std::min(place / lanes * lanes, last_start);
+      if (!vectors.contains(start)) vectors.emplace(start, whole(first + low + start));
+      parts.push_back(lane_of(vectors.at(start), place - start));
+    }
+  } else {
+    const std::string base = address(memory, first).text;
+    const std::string pitch = indices_.stride(stride).text;
+    for (int64_t i = 0; i < lanes; ++i)
+      parts.push_back(fmt::format("{}[{} + {} * {}]", writer_.pointer(memory), base, i, pitch));
+  }
+  return make_vector(writer_, type.element, parts);
+}
+
+void AccessWriter::store(const Memory* memory, const Index& index, const Value& value, bool past_caches) {
+  const std::optional<Var> lane = indices_.lanes_in(index.vars());
+  const std::string pointer = writer_.pointer(memory, true);
+  if (!lane) {
+    writer_.line(fmt::format("{}[{}] = {};", pointer, address(memory, index).text, to_stored(writer_, value)));
+    return;
+  }
+  const auto lanes = static_cast<int>(lane->extent());
+  const Value stored{to_stored(writer_, splat(writer_, value, lanes)), {stored_type(memory->type), lanes}};
+  const Index first = index.substitute(*lane, 0);
+  const int64_t stride = index.stride(*lane);
+  if (stride != 1) {
+    const std::string base = address(memory, first).text;
+    const std::string pitch = indices_.stride(stride).text;
+    for (int i = 0; i < lanes; ++i)
+      writer_.line(fmt::format("{}[{} + {} * {}] = {};", pointer, base, i, pitch, lane_of(stored, i)));
+  } else if (past_caches && lanes * size_of(memory->type) >= 64 &&
+             (memory->type != DType::f64 || writer_.target().has_fp64)) {
+    writer_.line(fmt::format("{}({} + {}, {});", writer_.helpers().call("store_past_caches", stored.type), pointer,
+                             address(memory, first).text, stored.text));
+  } else {
+    writer_.line(fmt::format("*{} = {};", vector_at(memory, first, lanes, true), stored.text));
+  }
+}
+
+void AccessWriter::prefetch(const Memory* memory, const Index& index) {
+  writer_.line(fmt::format("{}((global const uchar*)({} + {}));", writer_.helpers().call("fetch_early", {DType::u8}),
+                           writer_.pointer(memory), address(memory, index).text));
+}
+
+Value AccessWriter::load_packet(const Memory* memory, const Index& packet, int64_t size) {
+  const Type words = words_of(memory->type, size);
+  const std::string text =
+      fmt::format("((global const {}*){})[{}]", spell(words), writer_.pointer(memory), indices_.offset(packet).text);
+  return writer_.snapshot(words, guarded(text, packet, ceil_div(memory->size, size), words));
+}
+
+Value AccessWriter::unpack(const Value& words, DType type, int64_t size, int64_t element) {
+  const Type packet{stored_type(type), static_cast<int>(size)};
+  const Value all = writer_.define(packet, fmt::format("as_{}({})", writer_.name(packet), words.text));
+  return from_stored(writer_, {type}, writer_.define({packet.element}, lane_of(all, element)));
+}
+
+void AccessWriter::store_packet(const Memory* memory, const Index& packet, const std::vector<Value>& elements) {
+  std::vector<std::string> lanes;
+  lanes.reserve(elements.size());
+  for (const Value& element : elements) lanes.push_back(to_stored(writer_, element));
+  const Value vector = make_vector(writer_, stored_type(memory->type), lanes);
+  writer_.line(fmt::format("((global {}*){})[{}] = {};", writer_.name(vector.type), writer_.pointer(memory, true),
+                           indices_.offset(packet).text, vector.text));
+}
+
+Value AccessWriter::draw(DType type, const Value& key, const Value& number, const Index& index) {
+  const int per_block = 16 / size_of(type);
+  const int cost = is_float(type) ? 100 : 50;
+  const auto call = [&](const char* helper, int lanes, const std::string& place) {
+    const Type result{type, lanes};
+    const char* cast = writer_.index_type() == DType::i32 ? "(uint)" : "";
+    const std::string text = fmt::format("({}, {}, {}{})", key.text, number.text, cast, place);
+    const std::string function = writer_.helpers().call(helper, result);
+    if (!writer_.is_defined(result, function + text)) writer_.helpers().call(helper, result, 3, cost);
+    return writer_.define(result, function + text);
+  };
+  const std::optional<Var> lane = indices_.lanes_in(index.vars());
+  if (!lane) {
+    // Neighbouring elements name the same block, which is then computed once.
+    const Value block = call("draw_blocks", per_block, indices_.offset(div(index, per_block)).text);
+    const Index element = mod(index, per_block);
+    if (element.is_constant()) return writer_.define({type}, lane_of(block, element.constant()));
+    return writer_.define({type}, fmt::format("{}({}, {})", writer_.helpers().call("lane_at", block.type), block.text,
+                                              indices_.fixed(element).text));
+  }
+  const auto lanes = static_cast<int>(lane->extent());
+  std::vector<std::string> parts;
+  if (index.linear_in(*lane) && index.stride(*lane) == 1) {
+    const Index first = index.substitute(*lane, 0);
+    for (int start = 0; start < lanes; start += 4 * per_block) {
+      Value run = call("draw_run", 4 * per_block, indices_.offset(first + start).text);
+      if (lanes == run.type.lanes) return run;
+      for (int i = 0; i < std::min(lanes, run.type.lanes); ++i) parts.push_back(lane_of(run, i));
+    }
+  } else {
+    const Value places = indices_.offset(index);
+    for (int i = 0; i < lanes; ++i) parts.push_back(call("draw_one", per_block, lane_of(places, i)).text + ".s0");
+  }
+  return make_vector(writer_, type, parts);
+}
+
+}  // namespace sinter::jit

@@ -1,0 +1,42 @@
+#pragma once
+
+// Spells loads, stores and draws: as scalars, as contiguous or strided vectors, or as aligned packets.
+
+#include <vector>
+
+#include "emit/indices.hpp"
+#include "emit/writer.hpp"
+
+namespace sinter::jit {
+
+/// How many elements a GPU moves in one aligned access.
+int64_t packet_size(DType type);
+
+class AccessWriter {
+ public:
+  AccessWriter(Writer& writer, IndexWriter& indices) : writer_(writer), indices_(indices) {}
+
+  /// A scalar load that may lie outside its buffer is guarded, and then gives 0.
+  Value load(const Memory* memory, const Index& index);
+  /// `past_caches` suits an output that is too large to stay in them.
+  void store(const Memory* memory, const Index& index, const Value& value, bool past_caches = false);
+  void prefetch(const Memory* memory, const Index& index);
+
+  /// A packet stays as raw words until an element is taken from it, so that nothing waits for it early.
+  Value load_packet(const Memory* memory, const Index& packet, int64_t size);
+  Value unpack(const Value& words, DType type, int64_t size, int64_t element);
+  void store_packet(const Memory* memory, const Index& packet, const std::vector<Value>& elements);
+
+  Value draw(DType type, const Value& key, const Value& number, const Index& index);
+
+ private:
+  Value address(const Memory* memory, const Index& index);
+  std::string vector_at(const Memory* memory, const Index& index, int lanes, bool writes);
+  Value load_vector(const Memory* memory, const Index& index, const Var& lane);
+  std::string guarded(const std::string& access, const Index& index, int64_t size, Type type);
+
+  Writer& writer_;
+  IndexWriter& indices_;
+};
+
+}  // namespace sinter::jit

@@ -1,0 +1,28 @@
+#pragma once
+
+// Spells operations on values, at any width, with NumPy's results.
+
+#include <string>
+#include <vector>
+
+#include "emit/writer.hpp"
+
+namespace sinter::jit {
+
+/// Exact in every locale.
+Value literal(Writer& writer, DType type, Bits bits);
+
+/// A scalar in every lane; a vector as it is.
+Value splat(Writer& writer, const Value& value, int lanes);
+std::string lane_of(const Value& value, int64_t lane);
+Value make_vector(Writer& writer, DType element, const std::vector<std::string>& lanes);
+
+/// Scalar operands of a vector result are splatted.
+Value apply(Writer& writer, Op op, Type result, std::vector<Value> operands, bool fast_math = false);
+Value convert(Writer& writer, const Value& value, DType to);
+
+/// Between a value and its form in memory, which differ for bool.
+Value from_stored(Writer& writer, Type type, const Value& stored);
+std::string to_stored(Writer& writer, const Value& value);
+
+}  // namespace sinter::jit

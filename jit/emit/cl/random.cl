@@ -1,0 +1,89 @@
+// Draws. Block b of draw d is Philox4x32-10 of the counter (b, d), and holds four 32-bit or two 64-bit elements.
+
+//: philox uint4
+INLINE uint4 FN(philox)(ulong key, ulong draw, ulong block) {
+  uint4 c = (uint4)((uint)block, (uint)(block >> 32), (uint)draw, (uint)(draw >> 32));
+  uint key0 = (uint)key, key1 = (uint)(key >> 32);
+#pragma unroll
+  for (int round = 0; round < 10; ++round, key0 += 0x9E3779B9u, key1 += 0xBB67AE85u) {
+    ulong p = (ulong)0xD2511F53u * c.x, q = (ulong)0xCD9E8D57u * c.z;
+    c = (uint4)((uint)(q >> 32) ^ c.y ^ key0, (uint)q, (uint)(p >> 32) ^ c.w ^ key1, (uint)p);
+  }
+  return c;
+}
+
+//: philox uint16
+INLINE uint16 FN(philox)(ulong key, ulong draw, ulong block) {
+  // Four blocks. Each word has a 64-bit lane, whose high half is ignored: one multiplication then gives both halves.
+  ulong4 c0 = block + (ulong4)(0, 1, 2, 3), c1 = c0 >> 32, c2 = draw, c3 = draw >> 32;
+  ulong key0 = key, key1 = key >> 32;
+#pragma unroll
+  for (int round = 0; round < 10; ++round, key0 += 0x9E3779B9u, key1 += 0xBB67AE85u) {
+    ulong4 p = (c0 & 0xFFFFFFFFul) * 0xD2511F53ul, q = (c2 & 0xFFFFFFFFul) * 0xCD9E8D57ul;
+    c0 = (q >> 32) ^ (c1 ^ key0);
+    c2 = (p >> 32) ^ (c3 ^ key1);
+    c1 = q;
+    c3 = p;
+  }
+  uint8 a = as_uint8(c0), b = as_uint8(c1), c = as_uint8(c2), d = as_uint8(c3);
+  return (uint16)(a.s0, b.s0, c.s0, d.s0, a.s2, b.s2, c.s2, d.s2, a.s4, b.s4, c.s4, d.s4, a.s6, b.s6, c.s6, d.s6);
+}
+
+//: draw_blocks
+INLINE T FN(draw_blocks)(ulong key, ulong draw, ulong block) { return AS_T(FN(philox, WORDS)(key, draw, block)); }
+
+//: draw_blocks float
+INLINE T FN(draw_blocks)(ulong key, ulong draw, ulong block) {
+  // Box and Muller's normals, two from each pair of words. 1 - u is never 0, so they are finite.
+  U words = FN(philox, WORDS)(key, draw, block);
+  HALF_T radius = sqrt(-2.0f * FN(log_normal, HALF_T)(1.0f - TO_HALF_T(AS_HALF_I(words.even >> 8)) * 0x1p-24f));
+  // The angle is a fraction of a turn, so its top bits give the quadrant exactly.
+  HALF_U turn = words.odd >> 8 << 8, quarters = (turn + 0x20000000u) >> 30;
+  HALF_T rest = TO_HALF_T(AS_HALF_I(turn - (quarters << 30))) * (M_PI_F * 0x1p-31f);
+  T normals;
+  normals.even = radius * FN(sine_of_quarters, HALF_T)(quarters + 1u, rest);
+  normals.odd = radius * FN(sine_of_quarters, HALF_T)(quarters, rest);
+  return normals;
+}
+
+//: draw_blocks double
+INLINE T FN(draw_blocks)(ulong key, ulong draw, ulong block) {
+  T u = TO_T(AS_I(AS_U(FN(philox, WORDS)(key, draw, block)) >> 11)) * 0x1p-53;
+  HALF_T radius = sqrt(-2.0 * FN(log, HALF_T)(1.0 - u.even));
+  T normals;
+  normals.even = radius * FN(cospi, HALF_T)(2.0 * u.odd);
+  normals.odd = radius * FN(sinpi, HALF_T)(2.0 * u.odd);
+  return normals;
+}
+
+//: log_normal
+INLINE T FN(log_normal)(T x) { return log(x); }
+
+//: draw_run
+INLINE T FN(draw_run)(ulong key, ulong draw, ulong first) {
+  // LANES elements from any place. Four blocks hold them only if they start with a block.
+  return first % (LANES / 4) == 0 ? FN(draw_blocks)(key, draw, first / (LANES / 4)) : FN(draw_straddling)(key, draw, first);
+}
+
+//: draw_straddling
+CALLED T FN(draw_straddling)(ulong key, ulong draw, ulong first) {
+  T both[2];
+  for (int i = 0; i < 2; ++i) both[i] = FN(draw_blocks)(key, draw, first / (LANES / 4) + 4 * i);
+  T run;
+  for (int lane = 0; lane < LANES; ++lane) ((S*)&run)[lane] = ((S*)both)[first % (LANES / 4) + lane];
+  return run;
+}
+
+//: draw_one
+CALLED T FN(draw_one)(ulong key, ulong draw, ulong place) {
+  return (T)FN(lane_at)(FN(draw_blocks)(key, draw, place / LANES), place % LANES);
+}
+
+//: lane_at
+INLINE S FN(lane_at)(T block, int lane) {
+#if LANES == 2
+  return lane == 0 ? block.s0 : block.s1;
+#else
+  return lane < 2 ? (lane == 0 ? block.s0 : block.s1) : (lane == 2 ? block.s2 : block.s3);
+#endif
+}

@@ -1,0 +1,67 @@
+// Floating-point operations whose built-in namesakes differ from NumPy's.
+
+//: larger
+INLINE T FN(larger)(T a, T b) { return (a > b) | (a != a) ? a : b; }
+
+//: smaller
+INLINE T FN(smaller)(T a, T b) { return (a < b) | (a != a) ? a : b; }
+
+//: signum
+INLINE T FN(signum)(T a) { return a > (T)0 ? (T)1 : a < (T)0 ? (T)(-1) : a == (T)0 ? (T)0 : a; }
+
+//: has_sign
+INLINE I FN(has_sign)(T a) { return AS_I(a) < (I)0; }
+
+//: with_sign
+INLINE T FN(with_sign)(T magnitude, T sign) {
+  U bit = (U)1 << (U)(BITS - 1);
+  return AS_T((AS_U(magnitude) & ~bit) | (AS_U(sign) & bit));
+}
+
+//: next_after
+INLINE T FN(next_after)(T from, T to) {
+  T moved = AS_T(AS_U(from) + ((to > from) == (from > (T)0) ? (U)1 : ~(U)0));
+  moved = from == (T)0 ? FN(with_sign)(AS_T((U)1), to) : moved;
+  return (from != from) | (to != to) ? from + to : from == to ? to : moved;
+}
+
+//: saturate
+INLINE T FN(saturate)(T a, T low, T high) {
+  a = a == a ? a : (T)0;
+  a = a > low ? a : low;
+  return a < high ? a : high;
+}
+
+//: real_remainder
+INLINE T FN(real_remainder)(T a, T b) {
+  T rest = FN(truncated_remainder)(a, b);
+  return rest == (T)0 ? FN(with_sign)((T)0, b) : (rest < (T)0) != (b < (T)0) ? rest + b : rest;
+}
+
+//: real_floor_divide
+INLINE T FN(real_floor_divide)(T a, T b) {
+  // Through the exact remainder, since floor(a / b) is one too many when the quotient rounds up.
+  T rest = FN(truncated_remainder)(a, b), quotient = (a - rest) / b;
+  quotient = (rest != (T)0) & ((rest < (T)0) != (b < (T)0)) ? quotient - (T)1 : quotient;
+  T whole = floor(quotient);
+  whole = quotient - whole > (T)0.5f ? whole + (T)1 : whole;
+  return b == (T)0 ? a / b : quotient == (T)0 ? FN(with_sign)((T)0, a / b) : whole;
+}
+
+//: truncated_remainder
+INLINE T FN(truncated_remainder)(T a, T b) { return fmod(a, b); }
+
+//: log_add_exp
+INLINE T FN(log_add_exp)(T a, T b) {
+  // Equal operands may be infinite, and then have no difference.
+  return FN(larger)(a, b) + FN(log1p)(FN(exp)(a == b ? (T)0 : -fabs(a - b)));
+}
+
+//: double_bits
+INLINE LONG FN(double_bits)(T a) {
+  // A float as the bits of a double, for devices that can store one but not compute with it.
+  I tiny = fabs(a) < FLT_MIN;
+  U bits = AS_U(tiny ? a * 0x1p64f : a), exponent = (bits >> 23) & 255u;
+  exponent = exponent == 0u ? (U)0 : exponent == 255u ? (U)2047 : exponent + (tiny ? (U)(896 - 64) : (U)896);
+  return TO_LONG((bits >> 31 << 11) | exponent) << 52 | TO_LONG(bits & 0x7fffffu) << 29;
+}

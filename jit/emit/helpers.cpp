@@ -1,0 +1,152 @@
+#include "emit/helpers.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <cctype>
+#include <optional>
+
+#include "base/containers.hpp"
+
+namespace sinter::jit {
+namespace {
+
+/// Past this much text, a function is called and not inlined: many inlined `sin` or `pow` take seconds to build.
+constexpr int max_inlined_cost = 480;
+/// Built-ins on a CPU give other bits at other widths, so they are always called at this one.
+constexpr int builtin_lanes = 8;
+
+constexpr std::string_view marker = "//: ";
+
+const std::map<std::string_view, std::string_view>& sections() {
+  static const auto all = [] {
+    std::map<std::string_view, std::string_view> found;
+    for (size_t start = helper_text.find(marker); start != std::string_view::npos;) {
+      const size_t body = helper_text.find('\n', start) + 1;
+      const size_t next = helper_text.find(marker, body);
+      const std::string_view text = helper_text.substr(body, next - body);
+      found[helper_text.substr(start + marker.size(), body - 1 - start - marker.size())] =
+          text.substr(0, text.rfind("}\n") + 2);
+      start = next;
+    }
+    return found;
+  }();
+  return all;
+}
+
+std::optional<std::string_view> find_section(std::string_view name, Type type, bool is_cpu) {
+  const std::string element = spell({type.element});
+  for (const std::string& variant : {" " + spell(type), (is_cpu ? " cpu " : " gpu ") + element, " " + element,
+                                     std::string(is_cpu ? " cpu" : " gpu"), std::string()}) {
+    const auto section = sections().find(std::string(name) + variant);
+    if (section != sections().end()) return section->second;
+  }
+  return std::nullopt;
+}
+
+std::optional<Type> placeholder_type(std::string_view word, Type type) {
+  const int bytes = size_of(type.element);
+  const Type bits = type.with(detail::unsigned_of_size(bytes));
+  if (word == "T") return type;
+  if (word == "S") return Type{type.element};
+  if (word == "I") return type.with(detail::signed_of_size(bytes));
+  if (word == "U") return bits;
+  // Small scalars would widen to int, where overflow is undefined.
+  if (word == "W") return type.lanes == 1 && bytes < 4 ? Type{DType::u32} : bits;
+  if (word == "HALF_T") return Type{type.element, type.lanes / 2};
+  if (word == "HALF_I") return Type{detail::signed_of_size(bytes), type.lanes / 2};
+  if (word == "HALF_U") return Type{bits.element, type.lanes / 2};
+  if (word == "WORDS") return Type{DType::u32, type.lanes * bytes / 4};
+  if (word == "LONG") return type.with(DType::u64);
+  return std::nullopt;
+}
+
+bool is_word_character(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_'; }
+
+}  // namespace
+
+std::string spell(Type type) {
+  static constexpr std::array<std::string_view, 11> names = {"int",    "char", "short", "int",   "long",  "uchar",
+                                                             "ushort", "uint", "ulong", "float", "double"};
+  const std::string name(names[static_cast<size_t>(type.element)]);
+  return type.lanes == 1 ? name : name + std::to_string(type.lanes);
+}
+
+std::string Helpers::call(std::string_view name, Type type, int arity, int cost) {
+  std::string function = fmt::format("{}_{}", name, spell(type));
+  if (!places_.contains(function)) {
+    const std::optional<std::string_view> section = find_section(name, type, is_cpu_);
+    places_[function] = 0;  // its own name appears in its text
+    std::string text = section ? instantiate(*section, type) : wrap_builtin(name, type, arity);
+    places_[function] = functions_.size();
+    functions_.push_back({std::move(text)});
+  }
+  if (cost > 0) functions_[places_[function]].cost += cost;
+  return function;
+}
+
+std::string Helpers::instantiate(std::string_view body, Type type) {
+  std::string text;
+  while (!body.empty()) {
+    if (body.starts_with("//")) body.remove_prefix(body.find('\n'));
+    size_t length = 0;
+    while (length < body.size() && is_word_character(body[length])) ++length;
+    const std::string_view word = body.substr(0, std::max<size_t>(length, 1));
+    body.remove_prefix(word.size());
+    if (word == "FN") {
+      const std::string_view arguments = body.substr(1, body.find(')') - 1);
+      body.remove_prefix(arguments.size() + 2);
+      const size_t comma = arguments.find(", ");
+      const std::optional<Type> other =
+          comma == std::string_view::npos ? type : placeholder_type(arguments.substr(comma + 2), type);
+      text += call(arguments.substr(0, comma), other.value_or(type));
+    } else if (const std::optional<Type> named = placeholder_type(word, type)) {
+      text += spell(*named);
+    } else if (const std::optional<Type> to = word.starts_with("AS_") || word.starts_with("TO_")
+                                                  ? placeholder_type(word.substr(3), type)
+                                                  : std::nullopt) {
+      text += (word[0] == 'A' ? "as_" : "convert_") + spell(*to);
+    } else if (word == "LANES" || word == "BITS") {
+      text += std::to_string(word == "LANES" ? type.lanes : 8 * size_of(type.element));
+    } else {
+      text += word;
+    }
+  }
+  return text;
+}
+
+std::string Helpers::wrap_builtin(std::string_view name, Type type, int arity) {
+  const auto arguments = [&](std::string_view pattern) {
+    const std::string first = fmt::format(fmt::runtime(pattern), "x");
+    return arity == 1 ? first : first + ", " + fmt::format(fmt::runtime(pattern), "y");
+  };
+  const std::string_view builtin = name.substr(name.starts_with("builtin_") ? 8 : 0);
+  std::string body = fmt::format("{}({})", builtin, arguments("{}"));
+  if (is_cpu_ && type.lanes > builtin_lanes) {
+    const std::string half = call(name, {type.element, type.lanes / 2}, arity);
+    body = fmt::format("({0})({1}({2}), {1}({3}))", spell(type), half, arguments("{}.lo"), arguments("{}.hi"));
+  } else if (is_cpu_ && type.lanes < builtin_lanes) {
+    const Type twice{type.element, 2 * type.lanes};
+    body = fmt::format("{}({}).lo", call(name, twice, arity), arguments("(" + spell(twice) + ")({0}, {0})"));
+  }
+  return fmt::format("INLINE {0} {1}_{0}({2}) {{ return {3}; }}\n", spell(type), name, arguments(spell(type) + " {}"),
+                     body);
+}
+
+std::string Helpers::definitions() const {
+  std::string text;
+  for (const Function& function : functions_) {
+    std::string definition = function.text;
+    if (const size_t place = definition.find("INLINE ");
+        function.cost > max_inlined_cost && place != std::string::npos) {
+      definition.replace(place, 6, "CALLED");
+    }
+    text += definition;
+  }
+  if (text.empty()) return text;
+  return "#define INLINE static inline __attribute__((always_inline))\n#define CALLED static "
+         "__attribute__((noinline))\n" +
+         text;
+}
+
+}  // namespace sinter::jit

@@ -1,0 +1,42 @@
+#pragma once
+
+// The functions of cl/*.cl, instantiated for the types that a kernel needs. See cl/README.md.
+
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "emit/value.hpp"
+
+namespace sinter::jit {
+
+/// All of cl/*.cl, embedded by the build.
+extern const std::string_view helper_text;
+
+class Helpers {
+ public:
+  explicit Helpers(bool is_cpu) : is_cpu_(is_cpu) {}
+
+  /// Notes one call of a helper, and returns the function's name. A name that no .cl file defines is taken for a
+  /// built-in with `arity` arguments. `cost` is that of one call's text.
+  std::string call(std::string_view name, Type type, int arity = 1, int cost = 0);
+
+  /// The definitions, each after those that it needs.
+  std::string definitions() const;
+
+ private:
+  struct Function {
+    std::string text;
+    int cost = 0;
+  };
+
+  std::string instantiate(std::string_view body, Type type);
+  std::string wrap_builtin(std::string_view name, Type type, int arity);
+
+  bool is_cpu_;
+  std::map<std::string, size_t> places_;
+  std::vector<Function> functions_;
+};
+
+}  // namespace sinter::jit

@@ -1,0 +1,55 @@
+#pragma once
+
+// Spells index expressions. Sizes become arguments, so that one kernel serves them all.
+
+#include <map>
+#include <optional>
+#include <unordered_map>
+#include <vector>
+
+#include "emit/writer.hpp"
+
+namespace sinter::jit {
+
+/// Thrown when an index does not fit 32 bits. The kernel is then written again with 64.
+struct IndexOverflow {};
+
+class IndexWriter {
+ public:
+  /// If `specialise`, small strides and divisors become constants.
+  IndexWriter(Writer& writer, bool specialise) : writer_(writer), specialise_(specialise) {}
+
+  void bind(const Var& var, const Value& value);
+  void unbind(const Var& var);
+  /// Makes `var` stand for the lanes of a vector.
+  void add_lanes(const Var& var);
+
+  const VarSet& bound() const { return bound_; }
+  /// The variable among `vars` that stands for lanes.
+  std::optional<Var> lanes_in(const VarSet& vars) const;
+
+  Value offset(const Index& index) { return sum(index, Writer::Role::offset, false); }
+  Value bound(const Index& index) { return sum(index, Writer::Role::bound, false); }
+  Value stride(int64_t value) { return factor(value, false); }
+  /// For arrays of the kernel's own, whose layout is part of its text anyway.
+  Value fixed(const Index& index) { return sum(index, Writer::Role::offset, true); }
+
+ private:
+  Value sum(const Index& index, Writer::Role role, bool fixed);
+  Value variable_part(const Index& index, bool fixed);
+  Value atom(const Atom& atom, bool fixed);
+  Value quotient(const Value& dividend, int64_t divisor, bool fixed);
+  Value remainder(const Atom& atom, bool fixed);
+  Value factor(int64_t value, bool fixed);
+  void check_fits(const Index& index) const;
+
+  Writer& writer_;
+  bool specialise_;
+  VarSet bound_;
+  std::vector<Var> lanes_;
+  std::unordered_map<int, Value> values_;
+  /// For each variable part, the constants that have become arguments.
+  std::map<std::pair<Index, Writer::Role>, std::vector<int64_t>> anchors_;
+};
+
+}  // namespace sinter::jit

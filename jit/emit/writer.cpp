@@ -1,0 +1,130 @@
+#include "emit/writer.hpp"
+
+#include <fmt/core.h>
+
+#include "base/containers.hpp"
+
+namespace sinter::jit {
+
+std::string Writer::name(Type type) {
+  if (type.element == DType::f64) {
+    if (!target_.has_fp64) return spell(type.with(DType::u64));
+    preamble_.insert("#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n");
+  }
+  return spell(type);
+}
+
+std::string Writer::unaligned_name(Type type) {
+  std::string alias = "unaligned_" + stored_name(type);
+  preamble_.insert(
+      fmt::format("typedef {} __attribute__((aligned({}))) {};\n", stored_name(type), size_of(type.element), alias));
+  return alias;
+}
+
+Value Writer::define(Type type, const std::string& expression) {
+  const std::string key = spell(type) + expression;
+  for (const auto& block : defined_) {
+    if (const auto known = block.find(key); known != block.end()) return {known->second, type};
+  }
+  Value value = snapshot(type, expression);
+  defined_.back()[key] = value.text;
+  return value;
+}
+
+bool Writer::is_defined(Type type, const std::string& expression) const {
+  return any_of(defined_, [&](const auto& block) { return block.contains(spell(type) + expression); });
+}
+
+Value Writer::snapshot(Type type, const std::string& expression) {
+  Value value{fresh_name('t'), type};
+  line(fmt::format("const {} {} = {};", name(type), value.text, expression));
+  return value;
+}
+
+Value Writer::variable(Type type, const std::string& first) {
+  Value value{fresh_name('v'), type};
+  line(fmt::format("{} {} = {};", name(type), value.text, first));
+  return value;
+}
+
+void Writer::line(const std::string& statement) {
+  body_.append(2 * defined_.size(), ' ').append(statement).push_back('\n');
+}
+
+void Writer::block(const std::string& header, const std::function<void()>& body) {
+  line(header + " {");
+  defined_.emplace_back();
+  body();
+  defined_.pop_back();
+  line("}");
+}
+
+Value Writer::size(int64_t value, Role role) {
+  std::string& known = sizes_[{role, value}];
+  if (known.empty()) known = unshared_size(value).text;
+  return {known, {index_type_}};
+}
+
+Value Writer::unshared_size(int64_t value) {
+  Value size{fresh_name('n'), {index_type_}};
+  const Argument argument{Argument::Kind::constant, truncate(index_type_, static_cast<uint64_t>(value)),
+                          size_of(index_type_)};
+  parameters_.push_back({fmt::format("{} {}", name(size.type), size.text), argument});
+  return size;
+}
+
+Value Writer::scalar(NodeId node, DType type) {
+  std::string& known = scalars_[node];
+  if (known.empty()) {
+    known = fresh_name('s');
+    parameters_.push_back(
+        {fmt::format("{} {}", stored_name({type}), known), {Argument::Kind::scalar, node, size_of(type)}});
+  }
+  return type == DType::boolean ? define({type}, known) : Value{known, {type}};
+}
+
+std::string Writer::pointer(const Memory* memory, bool writes) {
+  std::string& known = pointers_[memory];
+  if (memory->space == Memory::Space::global) {
+    add_once(writes ? written_ : read_, memory);
+    if (known.empty()) buffers_.push_back(memory);
+    if (known.empty()) known = fresh_name('b');
+  } else if (known.empty()) {
+    known = fresh_name('a');
+    arrays_ += fmt::format("  {}{} {}[{}] __attribute__((aligned(64)));\n",
+                           memory->space == Memory::Space::group ? "local " : "", stored_name({memory->type}), known,
+                           memory->size);
+  }
+  return known;
+}
+
+Kernel Writer::finish(const std::string& schedule, int64_t groups, int group_size) {
+  Kernel kernel;
+  kernel.groups = groups;
+  kernel.group_size = group_size;
+  kernel.schedule = schedule;
+  std::string parameters;
+  const auto add = [&](const std::string& declaration, const Argument& argument) {
+    parameters += (parameters.empty() ? "" : ", ") + declaration;
+    kernel.arguments.push_back(argument);
+  };
+  for (const Memory* memory : buffers_) {
+    const bool written = contains(written_, memory);
+    add(fmt::format("global {}{}* restrict {}", written ? "" : "const ", stored_name({memory->type}),
+                    pointers_[memory]),
+        {Argument::Kind::buffer, memory->buffer, sizeof(void*)});
+    if (written) kernel.writes.push_back(memory->buffer);
+    if (contains(read_, memory)) kernel.reads.push_back(memory->buffer);
+  }
+  for (const Parameter& parameter : parameters_) add(parameter.declaration, parameter.argument);
+
+  // With contraction on, a result's bits would depend on what it was fused with.
+  kernel.source = "#pragma OPENCL FP_CONTRACT OFF\n";
+  for (const std::string& text : preamble_) kernel.source += text;
+  kernel.source +=
+      fmt::format("{}\nkernel __attribute__((reqd_work_group_size({}, 1, 1)))\nvoid fused({}) {{\n{}{}}}\n",
+                  helpers_.definitions(), group_size, parameters, arrays_, body_);
+  return kernel;
+}
+
+}  // namespace sinter::jit

@@ -1,0 +1,184 @@
+#include "fuse/costs.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/containers.hpp"
+#include "base/operations.hpp"
+#include "fuse/reads.hpp"
+
+namespace sinter::jit {
+namespace {
+
+/// Estimates count a graph as a tree, so they must saturate.
+constexpr double ceiling = 1e6;
+/// Instructions that may be repeated for each element before a stage pays.
+constexpr double repeat_allowance = 6;
+/// Instructions that inlining may add to the kernels' text. This is what keeps it from blowing up.
+constexpr double text_allowance = 400;
+constexpr size_t max_uses = 64;
+constexpr int max_index_weight = 96;
+/// Axes this short are unrolled, so what does not vary along them is shared.
+constexpr int64_t unrolled_extent = 4;
+/// After this many small writes in a row, a pass over the whole array for each costs more than a launch.
+constexpr int max_fused_writes = 8;
+
+double instructions_per_byte(const Target& target) { return target.gpu_schedule() ? 10 : 3; }
+double instructions_per_launch(const Target& target) { return target.gpu_schedule() ? 1e8 : 1e6; }
+
+/// For each node, at how many different places it is read. Views pass their readers on.
+std::vector<int> count_places(const Tape& tape) {
+  std::vector<int> through_views(tape.size());
+  std::vector<int> places(tape.size());
+  for (NodeId id = tape.size(); id-- > 0;) {
+    places[id] = std::min(places[id] + through_views[id], 1000);
+    for (const NodeId input : tape[id].inputs) {
+      if (tape[id].only_moves_indices()) {
+        through_views[input] += std::max(places[id], 1);
+      } else {
+        places[input] = 1;
+      }
+    }
+  }
+  return places;
+}
+
+void mark_writes_in_place(const Tape& tape, std::vector<Estimate>& estimates) {
+  const auto is_small_write = [&](NodeId id) {
+    return tape[id].kind == Kind::update && 2 * element_count(part_shape(tape[id])) <= tape[id].size();
+  };
+  std::vector<int> writes_from(tape.size());
+  for (NodeId id = tape.size(); id-- > 0;) {
+    if (is_small_write(id)) writes_from[tape[id].inputs[0]] = ++writes_from[id];
+  }
+  for (NodeId id = 0; id < tape.size(); ++id) {
+    if (!is_small_write(id)) continue;
+    const NodeId base = tape[id].inputs[0];
+    const bool base_is_free = tape[base].kind == Kind::input && !tape[base].survives;
+    estimates[id].in_place = base_is_free || estimates[base].in_place || writes_from[id] > max_fused_writes;
+  }
+}
+
+double own_instructions(const TapeNode& node) {
+  switch (node.kind) {
+    case Kind::map: return info(node.op).cost;
+    case Kind::draw: return is_float(node.type) ? 48 : 16;
+    case Kind::scalar:
+    case Kind::constant:
+    case Kind::view:
+    case Kind::reshape: return 0;
+    default: return 1;
+  }
+}
+
+/// How many times a use is evaluated.
+double evaluations(const Use& use, const Site& site) {
+  const auto varies = [&](const Var& var) { return any_of(use.at, [&](const Index& i) { return i.uses(var); }); };
+  const size_t hoisted = use.folds.empty() ? invariant_inner_axes(use, site) : 0;
+  double count = 1;
+  for (size_t axis = 0; axis + hoisted < site.domain.size(); ++axis) {
+    const Var& var = site.domain[axis];
+    const bool unrolled = axis + 1 == site.domain.size() && var.extent() <= unrolled_extent;
+    if (varies(var) || !unrolled) count *= static_cast<double>(var.extent());
+  }
+  for (const std::vector<Var>& fold : use.folds) {
+    for (const Var& var : fold) {
+      if (!contains(site.domain, var)) count *= static_cast<double>(var.extent());
+    }
+  }
+  for (const auto& pin : use.pins) {
+    if (!varies(pin.first) && hoisted == 0) count /= static_cast<double>(pin.first.extent());
+  }
+  return count;
+}
+
+}  // namespace
+
+std::vector<Estimate> estimate(const Tape& tape) {
+  std::vector<Estimate> estimates(tape.size());
+  mark_writes_in_place(tape, estimates);
+  const std::vector<int> places = count_places(tape);
+  for (NodeId id = 0; id < tape.size(); ++id) {
+    const TapeNode& node = tape[id];
+    Estimate& own = estimates[id];
+    own.instructions = own_instructions(node);
+    if (node.kind == Kind::input) own.bytes = size_of(node.type);
+    if (node.kind == Kind::input || node.kind == Kind::draw || node.kind == Kind::iota) own.source_size = node.size();
+
+    std::vector<NodeId> inputs;
+    for (const NodeId input : node.inputs) add_once(inputs, input);
+    for (const NodeId input : inputs) {
+      const Estimate& below = estimates[input];
+      const TapeNode& source = tape[input];
+      const bool wide =
+          source.kind == Kind::reduce && tape[source.inputs[0]].size() > max_expanded_fold * source.size();
+      const bool at_hand = below.shared || below.in_place || wide;
+      const double ratio = static_cast<double>(source.size()) / static_cast<double>(node.size());
+      const double reads = node.kind == Kind::reduce ? ratio : 1;
+      own.instructions += reads * (at_hand ? 1 : below.instructions);
+      own.bytes += (at_hand ? size_of(source.type) : below.bytes) * std::min(ratio, reads);
+      own.source_size = std::max(own.source_size, below.source_size);
+      own.follows_stencil |= node.kind != Kind::reduce && (below.shared || below.follows_stencil);
+    }
+    own.instructions = std::min(own.instructions, ceiling);
+    own.bytes = std::min(own.bytes, ceiling);
+    own.shared = !node.only_moves_indices() && node.kind != Kind::input && node.size() > 1 &&
+                 !cheap_to_repeat(own, static_cast<size_t>(places[id]));
+  }
+  return estimates;
+}
+
+bool cheap_to_repeat(const Estimate& estimate, size_t uses) {
+  return uses <= 1 || static_cast<double>(uses - 1) * estimate.instructions <= repeat_allowance;
+}
+
+size_t invariant_inner_axes(const Use& use, const Site& site) {
+  size_t count = 0;
+  for (auto var = site.domain.rbegin(); var != site.domain.rend(); ++var, ++count) {
+    if (any_of(use.at, [&](const Index& index) { return index.uses(*var); })) break;
+  }
+  return count;
+}
+
+std::optional<std::string> reason_to_store(const Problem& problem, NodeId id, const std::vector<Use>& uses,
+                                           const std::vector<Site>& sites) {
+  const TapeNode& node = problem.tape[id];
+  const Estimate& own = problem.estimates[id];
+  if (node.is_number() || node.kind == Kind::iota) return std::nullopt;
+  for (const Use& use : uses) {
+    if (any_of(use.at, [](const Index& index) { return index.weight() > max_index_weight; })) {
+      return "its index arithmetic has grown too long";
+    }
+  }
+  if (node.only_moves_indices()) return std::nullopt;
+  if (uses.size() > max_uses) return fmt::format("it is read at {} places", uses.size());
+
+  const auto size = static_cast<double>(node.size());
+  double total = 0;
+  for (const Use& use : uses) total += evaluations(use, sites[use.site]);
+  const bool fits = node.bytes() <= problem.target.max_buffer_bytes;
+  const bool in_own_kernels = uses.size() > 1 && own.follows_stencil;
+  if (fits && (static_cast<double>(uses.size() - 1) * own.instructions > text_allowance || in_own_kernels) &&
+      !cheap_to_repeat(own, uses.size())) {
+    return fmt::format("it is costly, and is read at {} places that no stream can serve", uses.size());
+  }
+  if (!fits || total <= size) return std::nullopt;
+
+  // Reads beyond one for each use find the value in a cache.
+  const double per_byte = instructions_per_byte(problem.target);
+  const double passes = std::min(total / size, static_cast<double>(uses.size()));
+  const double inlined = (total - size) * own.instructions + (passes - 1) * size * own.bytes * per_byte;
+  const double stored = (1 + passes) * size * size_of(node.type) * per_byte + total;
+  if (inlined <= stored + instructions_per_launch(problem.target)) return std::nullopt;
+  return fmt::format("inline, each element would be computed {:.3g} times", total / size);
+}
+
+bool rows_fill_device(int64_t rows, int64_t length, const Target& target) {
+  if (target.gpu_schedule()) return length <= 16384 || rows >= 4 * int64_t{target.compute_units};
+  return length <= 65536 || rows >= 8 * int64_t{target.compute_units};
+}
+
+bool worth_streaming(const Step& node, const Target& target) { return 8 * node.size() >= target.large_kernel_elements; }
+
+}  // namespace sinter::jit

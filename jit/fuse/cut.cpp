@@ -1,0 +1,112 @@
+#include "fuse/cut.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include "base/containers.hpp"
+#include "fuse/repetition.hpp"
+
+namespace sinter::jit {
+namespace {
+
+/// The operations between which a cut can lie, and how long each one's value lives.
+struct Timeline {
+  std::vector<NodeId> operations;
+  std::vector<NodeId> last_reader;  // by node; past the end for a value that is wanted
+  Repetition loop;
+};
+
+Timeline make_timeline(const Tape& tape, const std::vector<bool>& available, const std::vector<NodeId>& wanted) {
+  const std::vector<bool> needed = needed_for(tape, available, wanted);
+  Timeline timeline{{}, std::vector<NodeId>(tape.size()), {}};
+  for (const NodeId id : wanted) timeline.last_reader[id] = tape.size();
+
+  // Views and generated values are never worth storing: a view stands for its source.
+  constexpr NodeId no_operation = ~NodeId{0};
+  std::vector<NodeId> source(tape.size(), no_operation);
+  Trace trace;
+  for (NodeId id = 0; id < tape.size(); ++id) {
+    const TapeNode& node = tape[id];
+    if (!needed[id] || available[id]) continue;
+    if (node.only_moves_indices()) {
+      source[id] = source[node.inputs[0]];
+      if (timeline.last_reader[id] == tape.size() && source[id] != no_operation)
+        timeline.last_reader[source[id]] = tape.size();
+    }
+    if (node.kind != Kind::map && node.kind != Kind::reduce && node.kind != Kind::update) continue;
+    source[id] = id;
+    timeline.operations.push_back(id);
+    trace.begin_operation(
+        static_cast<uint64_t>(node.kind) << 16 | static_cast<uint64_t>(node.op) << 8 | node.shape.size(), id);
+    for (const NodeId input : node.inputs) {
+      if (source[input] == no_operation) continue;
+      trace.add_operand(source[input]);
+      timeline.last_reader[source[input]] = std::max(timeline.last_reader[source[input]], id);
+    }
+  }
+  timeline.loop = trace.longest_repetition();
+  return timeline;
+}
+
+/// For each operation, the bytes that are alive just after it.
+std::vector<double> live_bytes(const Tape& tape, const Timeline& timeline) {
+  std::vector<double> freed(tape.size() + 1);
+  std::vector<double> live;
+  double bytes = 0;
+  for (const NodeId id : timeline.operations) {
+    const auto own = static_cast<double>(tape[id].bytes());
+    freed[timeline.last_reader[id]] += own;
+    bytes += own - freed[id];
+    live.push_back(bytes);
+  }
+  return live;
+}
+
+/// The number of operations before the cut.
+size_t cut_position(const Timeline& timeline, const std::vector<double>& live) {
+  const size_t size = timeline.operations.size();
+  const Repetition& loop = timeline.loop;
+  size_t first = size / 4;
+  size_t last = size - 1 - size / 4;
+  if (2 * loop.period * loop.count >= size) {
+    // The first step reads other operands than the rest do, so the run may start as much as a step late.
+    const size_t origin = loop.start < 2 * loop.period ? 0 : loop.start - loop.period;
+    const size_t steps = (size - origin + loop.period / 2) / loop.period;
+    const size_t aim = origin + std::bit_floor(steps - 1) * loop.period;
+    first = aim - (loop.period + 1) / 2;
+    last = std::min(first + loop.period, size - 1);
+  }
+  size_t best = first;
+  for (size_t position = first; position < last; ++position) {
+    // Within a tenth, arrays that shrink from step to step count as equal.
+    if (live[position] < 0.9 * live[best]) best = position;
+  }
+  return std::min(best + 1, size - 1);
+}
+
+}  // namespace
+
+std::vector<bool> needed_for(const Tape& tape, const std::vector<bool>& available, const std::vector<NodeId>& wanted) {
+  std::vector<bool> needed(tape.size());
+  for (const NodeId id : wanted) needed[id] = true;
+  for (NodeId id = tape.size(); id-- > 0;) {
+    if (!needed[id] || available[id]) continue;
+    for (const NodeId input : tape[id].inputs) needed[input] = true;
+  }
+  return needed;
+}
+
+std::vector<NodeId> choose_cut(const Tape& tape, const std::vector<bool>& available,
+                               const std::vector<NodeId>& wanted) {
+  const Timeline timeline = make_timeline(tape, available, wanted);
+  if (timeline.operations.size() < 2) return {};
+  const size_t position = cut_position(timeline, live_bytes(tape, timeline));
+  std::vector<NodeId> crossing;
+  for (size_t i = 0; i < position; ++i) {
+    const NodeId id = timeline.operations[i];
+    if (timeline.last_reader[id] >= timeline.operations[position]) crossing.push_back(id);
+  }
+  return crossing;
+}
+
+}  // namespace sinter::jit

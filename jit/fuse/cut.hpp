@@ -1,0 +1,20 @@
+#pragma once
+
+// Where to cut work that is too long for one kernel, or too long to stay pending.
+
+#include <vector>
+
+#include "ir/tape.hpp"
+
+namespace sinter::jit {
+
+/// The nodes to compute first so that the rest of the work towards `wanted` is shorter; none if it cannot be cut.
+///
+/// The cut lies where the fewest bytes cross it. In a loop it lies after a power of two of steps, so that pieces
+/// repeat and share their kernels, whatever the count of steps.
+std::vector<NodeId> choose_cut(const Tape& tape, const std::vector<bool>& available, const std::vector<NodeId>& wanted);
+
+/// For each node, whether computing `wanted` reads it.
+std::vector<bool> needed_for(const Tape& tape, const std::vector<bool>& available, const std::vector<NodeId>& wanted);
+
+}  // namespace sinter::jit

@@ -1,0 +1,102 @@
+#pragma once
+
+// Decides where each value is computed. Coordinates are pushed from the results down the tape, and each producer is
+// placed by how it is read: inline, once a row, as a stage of a streamed kernel, or in a buffer.
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/target.hpp"
+#include "ir/expr.hpp"
+#include "ir/tape.hpp"
+
+namespace sinter::jit {
+
+/// A use is named by its node and its place among that node's uses.
+struct UseId {
+  NodeId node;
+  size_t index;
+};
+
+/// One way in which a node is read: by which loop nest, and at what coordinates.
+struct Use {
+  enum class Way : std::uint8_t { compute, load, read_stage };
+
+  size_t site;
+  Coordinates at;
+  /// The variables of the reductions that it lies within, outermost first.
+  std::vector<std::vector<Var>> folds{};
+  /// It matters only where these variables have these values, as the right side of `u.at(0, slice()) = ...` does.
+  std::vector<std::pair<Var, int64_t>> pins{};
+
+  Way way = Way::compute;
+  size_t source_site = 0;         // if it reads a stage
+  std::vector<UseId> operands{};  // if it computes
+  std::vector<Var> reduced{};     // if it computes a reduction
+};
+
+/// A loop nest. It becomes a stage of a formula.
+struct Site {
+  struct Output {
+    UseId value;
+    NodeId node;
+    Coordinates at;
+    std::string reason;
+  };
+
+  size_t group;
+  std::vector<Var> domain;  // axes of extent 1 are left out
+  std::vector<Output> outputs{};
+  std::optional<UseId> staged{};  // what other sites read
+  std::vector<std::vector<Var>> fold_vars{};
+  std::vector<Var> row{};  // the axes of the domain that reductions share
+};
+
+/// The sites of one kernel.
+struct Group {
+  /// Higher levels run first.
+  int level;
+  std::shared_ptr<Builder> builder;
+  std::vector<size_t> sites{};  // readers first
+  bool has_wide_fold = false;
+  /// A bit for each axis along which stages are read at offsets; and for each that wraps round, or is clamped.
+  unsigned offset_axes = 0, periodic_axes = 0, clamped_axes = 0;
+  size_t lane_axis = 0;
+  /// A write to a part of a buffer, which it takes over.
+  std::optional<NodeId> update{};
+  /// How reductions were placed, for `explain`.
+  std::vector<std::string> notes{};
+};
+
+struct Placement {
+  std::vector<Group> groups;
+  std::vector<Site> sites;
+  std::map<NodeId, std::vector<Use>> uses;
+
+  const Use& operator[](UseId id) const { return uses.at(id.node)[id.index]; }
+  /// The groups in the order in which they must run.
+  std::vector<size_t> schedule() const;
+};
+
+struct Estimate;
+
+/// What `place` works from.
+struct Problem {
+  const Tape& tape;
+  const std::vector<Estimate>& estimates;
+  const Target& target;
+  /// False gives each operation a kernel of its own.
+  bool fuse;
+  /// The nodes that are in memory already, and those that must be afterwards, with the reason for each.
+  const std::vector<bool>& available;
+  std::map<NodeId, std::string> wanted;
+  /// The nodes that a later part of the plan may read, which must not be overwritten.
+  std::vector<bool> needed_later;
+};
+
+Placement place(const Problem& problem);
+
+}  // namespace sinter::jit

@@ -1,0 +1,56 @@
+#pragma once
+
+// What may fuse: how a node reads its inputs, and which reads a row or a streamed kernel can serve.
+
+#include <optional>
+#include <vector>
+
+#include "fuse/placement.hpp"
+
+namespace sinter::jit {
+
+/// The coordinates of every element of `shape`, given variables for its axes of more than one element.
+Coordinates spread(const std::vector<Var>& domain, const Shape& shape);
+/// The reverse: only the coordinates of those axes.
+Coordinates squeeze(const Coordinates& at, const Shape& shape);
+
+Shape reduced_extents(const Tape& tape, NodeId reduction);
+bool reduces_innermost_axes(const Tape& tape, NodeId reduction);
+
+Shape part_shape(const Step& update);
+/// The coordinates in the whole array of an element of the part.
+Coordinates in_whole(const Step& update, const Coordinates& in_part);
+
+/// How `use` of a node reads one of the node's inputs.
+Use read_of_input(const Tape& tape, NodeId id, const Use& use, size_t input);
+
+/// Where a use is pinned, turns constant coordinates near the pins into offsets, which a stream can serve.
+void follow_pins(Use& use, const Site& site, const Shape& shape);
+
+/// How far a coordinate lies from a variable.
+struct Offset {
+  /// The usual distance, and all that a clamp can make of it.
+  int64_t usual;
+  Range range;
+  /// If not 0, the coordinate wraps round at this extent.
+  int64_t period;
+
+  bool fixed() const { return range.low == range.high; }
+};
+
+/// Nothing, unless the distance is small enough for a stream to keep.
+std::optional<Offset> offset_from(const Index& coordinate, const Var& var);
+
+bool reads_own_element(const Use& use, const Site& site, const Shape& shape);
+
+/// Tries to let `group` stream a value of `shape` that is read by `uses`, and notes the axes in `group` if it can.
+bool admit_stage(Group& group, const std::vector<Site>& sites, const std::vector<Use*>& uses, const Shape& shape,
+                 const Target& target);
+
+/// Whether two loop nests are alike enough to be streamed together.
+bool nearly_same(const Shape& a, const Shape& b);
+
+/// Whether a write in place could change what `use` reads from the same buffer.
+bool write_may_disturb(const Step& update, const Site& site, const Use& use);
+
+}  // namespace sinter::jit

@@ -1,0 +1,35 @@
+#pragma once
+
+// Finds the trace that a C++ loop leaves: a run in which the same operations come again and again.
+
+#include <cstdint>
+#include <unordered_map>
+#include <vector>
+
+namespace sinter::jit {
+
+struct Repetition {
+  std::size_t start = 0;
+  std::size_t period = 1;
+  std::size_t count = 0;  // 0 if nothing repeats
+};
+
+/// Describes a sequence of operations by what they do and by how long ago each operand was last touched. Both are
+/// the same in every step of a loop, for values from outside it too.
+class Trace {
+ public:
+  void begin_operation(std::uint64_t what, std::size_t result);
+  /// An operand that an operation of the sequence may have made, or may have read before.
+  void add_operand(std::size_t value);
+  /// An operand that may be another in each step.
+  void add_leaf(std::uint64_t what);
+
+  /// The run that covers most of the sequence.
+  Repetition longest_repetition() const;
+
+ private:
+  std::vector<std::uint64_t> signatures_;
+  std::unordered_map<std::size_t, std::size_t> last_touched_;
+};
+
+}  // namespace sinter::jit

@@ -1,0 +1,138 @@
+#include "ir/formula.hpp"
+
+#include <fmt/core.h>
+
+#include "base/containers.hpp"
+#include "ir/tape.hpp"
+
+namespace sinter::jit {
+
+Shape Stage::shape() const { return shape_of(domain); }
+
+Exprs Stage::roots() const {
+  Exprs roots = roots_of(stores);
+  if (value != nullptr) roots.push_back(value);
+  return roots;
+}
+
+void set_roots(Stores& stores, const Exprs& roots) {
+  for (size_t i = 0; i < stores.size(); ++i) {
+    stores[i].value = roots[2 * i];
+    stores[i].guard = roots[2 * i + 1];
+  }
+}
+
+void Stage::set_roots(const Exprs& roots) {
+  jit::set_roots(stores, roots);
+  if (value != nullptr) value = roots.back();
+}
+
+Exprs Formula::roots() const {
+  Exprs roots;
+  for (const Stage& stage : stages) append(roots, stage.roots());
+  return roots;
+}
+
+Exprs roots_of(const Stores& stores) {
+  Exprs roots;
+  for (const Store& store : stores) roots.insert(roots.end(), {store.value, store.guard});
+  return roots;
+}
+
+Shape shape_of(const std::vector<Var>& vars) {
+  Shape shape;
+  for (const Var& var : vars) shape.push_back(var.extent());
+  return shape;
+}
+
+std::vector<Var> vars_of(const std::vector<Axis>& axes) {
+  std::vector<Var> vars;
+  vars.reserve(axes.size());
+  for (const Axis& axis : axes) vars.push_back(axis.var);
+  return vars;
+}
+
+Stores substitute_each(Builder& builder, const Stores& stores, const Var& var, const std::vector<Index>& replacements) {
+  const std::vector<Exprs> copies = builder.substitute_each(roots_of(stores), var, replacements);
+  Stores result;
+  for (size_t i = 0; i < stores.size(); ++i) {
+    for (size_t copy = 0; copy < copies.size(); ++copy) {
+      const Index index = stores[i].index.substitute(var, replacements[copy]);
+      result.push_back({stores[i].memory, index, copies[copy][2 * i], copies[copy][2 * i + 1]});
+    }
+  }
+  return result;
+}
+
+void restrict_to(Builder& builder, Stores& stores, Expr condition) {
+  for (Store& store : stores) store.guard = builder.both(store.guard, condition);
+}
+
+void rewrite(Builder& builder, Stage& stage, const Change& change) {
+  stage.set_roots(builder.rewrite(stage.roots(), change));
+}
+
+std::vector<Index> progression(const Index& first, int64_t count, int64_t step) {
+  std::vector<Index> indices;
+  for (int64_t i = 0; i < count; ++i) indices.push_back(first + i * step);
+  return indices;
+}
+
+Exprs outer_folds(const Exprs& roots) {
+  const Exprs folds = find_all(roots, Form::fold);
+  VarSet bound;
+  for (Expr fold : folds) {
+    for (const Axis& axis : fold->axes) bound.add(axis.var);
+  }
+  for (Expr loop : find_all(roots, Form::loop)) bound.add(loop->axes[0].var);
+  Exprs outer;
+  for (Expr fold : folds) {
+    if (!fold->free.meets(bound)) outer.push_back(fold);
+  }
+  return outer;
+}
+
+std::vector<Var> row_vars(const Stage& stage) {
+  std::vector<Var> folded;
+  for (Expr fold : find_all(stage.roots(), Form::fold)) append(folded, vars_of(fold->axes));
+  std::vector<Var> rows = stage.domain;
+  std::erase_if(rows, [&](const Var& var) { return !contains(folded, var); });
+  return rows;
+}
+
+bool works_in_place(const Stores& stores) {
+  return any_of(reachable(roots_of(stores)), [&](Expr expr) {
+    return any_of(stores, [&](const Store& store) { return store.memory == expr->memory; });
+  });
+}
+
+std::string to_string(const Formula& formula) {
+  std::string text;
+  for (const Stage& stage : formula.stages) {
+    text += "stage";
+    for (const Var& var : stage.domain) text += fmt::format(" i{} < {}", var.id, var.extent());
+    text += '\n' + to_string(stage.roots());
+    for (const Store& store : stage.stores) {
+      text += fmt::format("#{} [{}] = e{}\n", store.memory->buffer, to_string(store.index), store.value->id);
+    }
+  }
+  return text;
+}
+
+void verify(const Formula& formula) {
+  for (size_t position = 0; position < formula.stages.size(); ++position) {
+    const Stage& stage = formula.stages[position];
+    VarSet domain;
+    for (const Var& var : stage.domain) domain.add(var);
+    for (Expr root : stage.roots()) require(root->free.within(domain), "a variable has no loop");
+    for (const Store& store : stage.stores) {
+      require(store.value->type == store.memory->type, "a store changes the type");
+      require(store.index.range().within(0, store.memory->size - 1), "a store leaves its buffer");
+    }
+    for (Expr read : find_all(stage.roots(), Form::read)) {
+      require(read->number < position && formula.stages[read->number].value != nullptr, "a stage is read too early");
+    }
+  }
+}
+
+}  // namespace sinter::jit

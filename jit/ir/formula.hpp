@@ -1,0 +1,80 @@
+#pragma once
+
+// What one kernel computes, before a schedule lays it onto a device.
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "ir/expr.hpp"
+
+namespace sinter::jit {
+
+struct Store {
+  const Memory* memory;
+  Index index;
+  Expr value;
+  Expr guard;  // nothing is stored where this is false
+};
+
+using Stores = std::vector<Store>;
+
+/// Stores that are made at every point of a domain.
+struct Stage {
+  std::vector<Var> domain;  // outermost first
+  Stores stores;
+  /// What later stages read, if any does.
+  Expr value = nullptr;
+
+  Shape shape() const;
+  int64_t size() const { return element_count(shape()); }
+  Exprs roots() const;
+  void set_roots(const Exprs& roots);
+};
+
+/// One stage; or several, which read each other at bounded offsets and are streamed together, sources first.
+struct Formula {
+  std::shared_ptr<Builder> builder;
+  std::vector<Stage> stages;
+  /// If it is streamed: the axis for lanes, a bit for each axis with offsets, and one for each that wraps round.
+  size_t lane_axis = 0;
+  unsigned offset_axes = 0, periodic_axes = 0;
+  /// Whether lanes run along the outer folds, as for rows, and not along the domain, as for columns.
+  bool along_folds = false;
+
+  bool streamed() const { return stages.size() > 1; }
+  Exprs roots() const;
+};
+
+Exprs roots_of(const Stores& stores);
+void set_roots(Stores& stores, const Exprs& roots);
+Shape shape_of(const std::vector<Var>& vars);
+std::vector<Var> vars_of(const std::vector<Axis>& axes);
+
+/// The stores once for each replacement of `var`.
+Stores substitute_each(Builder& builder, const Stores& stores, const Var& var, const std::vector<Index>& replacements);
+inline Stores substitute(Builder& builder, const Stores& stores, const Var& var, const Index& replacement) {
+  return substitute_each(builder, stores, var, {replacement});
+}
+
+/// Nothing more is stored where `condition` is false.
+void restrict_to(Builder& builder, Stores& stores, Expr condition);
+
+using Change = std::function<Expr(Expr old, ExprNode& copy)>;
+/// Builder::rewrite for all that a stage computes.
+void rewrite(Builder& builder, Stage& stage, const Change& change);
+
+/// `first`, `first + step`, and so on.
+std::vector<Index> progression(const Index& first, int64_t count, int64_t step = 1);
+
+/// The folds that lie within no other.
+Exprs outer_folds(const Exprs& roots);
+/// The axes of the domain that a fold also runs over, as the columns of a softmax. They come last.
+std::vector<Var> row_vars(const Stage& stage);
+/// Whether a buffer is both read and written.
+bool works_in_place(const Stores& stores);
+
+std::string to_string(const Formula& formula);
+void verify(const Formula& formula);
+
+}  // namespace sinter::jit

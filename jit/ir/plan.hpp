@@ -1,0 +1,59 @@
+#pragma once
+
+// The compiler's output: kernels to launch in order, and the buffers that pass between them.
+
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "ir/tape.hpp"
+
+namespace sinter::jit {
+
+/// Buffer `i` holds tape node `i`; the compiler's own buffers come after those.
+using BufferId = size_t;
+
+/// Every buffer has room up to a multiple of this many bytes, so an aligned packet never runs past its end.
+inline constexpr int64_t buffer_granule = 32;
+
+struct BufferPlan {
+  DType type;
+  int64_t size;
+  /// If any, the buffer is a table of these scalars' values.
+  std::vector<NodeId> table{};
+
+  int64_t bytes() const { return size * size_of(type); }
+};
+
+struct Argument {
+  enum class Kind : std::uint8_t { buffer, scalar, constant };
+
+  Kind kind;
+  uint64_t value;  // a BufferId, a NodeId or the constant's bits
+  int bytes;
+};
+
+struct Kernel {
+  std::string source;
+  std::vector<Argument> arguments;
+  int64_t groups = 1;
+  int group_size = 1;
+
+  std::vector<BufferId> reads, writes;
+  /// In each pair, the first buffer takes over the memory of the second.
+  std::vector<std::pair<BufferId, BufferId>> takeovers;
+  /// No later kernel needs these.
+  std::vector<BufferId> last_uses;
+  /// For `explain`: the schedule's name, then a line for each decision.
+  std::string schedule, notes;
+};
+
+struct Plan {
+  std::vector<BufferPlan> buffers;
+  std::vector<Kernel> kernels;
+};
+
+std::string to_string(const Plan& plan);
+void verify(const Plan& plan, const Tape& tape);
+
+}  // namespace sinter::jit

@@ -1,0 +1,37 @@
+#pragma once
+
+// The compiler's input: the pending graph as a list, in the order in which the program recorded it.
+
+#include <string>
+#include <vector>
+
+#include "base/step.hpp"
+
+namespace sinter::jit {
+
+using NodeId = size_t;
+
+struct TapeNode : Step {
+  std::vector<NodeId> inputs{};
+  /// The evaluation must leave it in memory.
+  bool output = false;
+  /// Something can still read it afterwards, so its buffer must not be overwritten.
+  bool survives = false;
+  /// A scalar whose reciprocal is exact.
+  bool power_of_two = false;
+};
+
+using Tape = std::vector<TapeNode>;
+
+/// A word for what the node does: `exp`, `sum`, `view`.
+std::string_view name_of(const Step& step);
+/// `%7 exp float32(2, 3)`.
+std::string describe(const Tape& tape, NodeId id);
+std::string to_string(const Tape& tape);
+
+/// Throws std::logic_error if the tape is malformed.
+void verify(const Tape& tape);
+/// The verifiers' way to report a fault in the compiler.
+void require(bool holds, const char* what);
+
+}  // namespace sinter::jit

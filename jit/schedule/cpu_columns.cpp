@@ -1,0 +1,80 @@
+// Reductions down columns on a CPU. Memory is read in order, row after row, into a row of partial results.
+
+#include "base/containers.hpp"
+#include "schedule/cpu_sweep.hpp"
+#include "schedule/folds.hpp"
+#include "schedule/schedule.hpp"
+
+namespace sinter::jit {
+namespace {
+
+constexpr int64_t max_width = 1024;
+/// Rows that are joined pairwise before they meet the partial results.
+constexpr int64_t rows_at_once = 8;
+/// Longer sums would round more than pairwise ones do. Splitting keeps most below this.
+constexpr int64_t max_rows = 512;
+
+bool walks_down_columns(const Exprs& folds, const Var& across) {
+  if (folds.empty() || across.extent() < 32) return false;
+  int64_t rows = 1;
+  for (const Axis& axis : folds[0]->axes) rows *= axis.span;
+  const auto alike = [&](Expr fold) {
+    return fold->axes == folds[0]->axes && find_all(fold->operands, Form::fold).empty();
+  };
+  return rows <= max_rows && all_of(folds, alike) && cost(folds) <= 100 &&
+         any_of(find_all(folds, Form::load),
+                [&](Expr load) { return load->free.has(across) && load->free.has(folds[0]->axes.back().var); });
+}
+
+}  // namespace
+
+std::optional<Launch> cpu_columns(Evaluator& evaluator, Stage stage) {
+  Builder& builder = evaluator.builder();
+  const Exprs folds = outer_folds(stage.roots());
+  if (stage.domain.empty() || !walks_down_columns(folds, stage.domain.back())) return std::nullopt;
+  const Var across = stage.domain.back();
+  const Share share(evaluator, {stage.domain.begin(), stage.domain.end() - 1}, across.extent(),
+                    work(stage.roots()) * static_cast<double>(across.extent()), max_width);
+
+  std::vector<Axis> axes = folds[0]->axes;
+  const Axis down = axes.back();
+  axes.back() = {builder.var(down.var.range), down.begin, down.end, rows_at_once, down.span};
+  const Index place = Index(across) - share.begin;
+  Stores clear, add, add_one;
+  std::unordered_map<Expr, Tuple> totals;
+  for (Expr fold : folds) {
+    Tuple& total = totals[fold];
+    for (Expr part : fold->operands)
+      total.push_back(builder.load(builder.memory({Memory::Space::item, part->type, max_width}), {place}));
+    const Tuple first = identity(builder, fold->combiner, total);
+    const Tuple batch =
+        combine_all(builder, fold->combiner,
+                    builder.substitute_each(fold->operands, down.var, progression(axes.back().var, rows_at_once)));
+    const Tuple next = combine(builder, fold->combiner, total, batch);
+    const Tuple next_one = combine(builder, fold->combiner, total, fold->operands);
+    for (size_t part = 0; part < total.size(); ++part) {
+      clear.push_back({total[part]->memory, place, first[part], builder.truth(true)});
+      add.push_back({total[part]->memory, place, next[part], builder.truth(true)});
+      add_one.push_back({total[part]->memory, place, next_one[part], builder.truth(true)});
+    }
+  }
+  stage.set_roots(replace_folds(
+      builder, stage.roots(), [&](Expr old, const ExprNode&) { return totals.contains(old) ? totals[old] : Tuple(); }));
+  FoldLowering(builder).lower(stage.stores);
+
+  const auto along_row = [&](const Stores& stores) { sweep(evaluator, across, share.begin, share.end, stores); };
+  const Index batches_end = down.begin + div(down.end - down.begin, rows_at_once) * rows_at_once;
+  const std::function<void(size_t)> walk = [&](size_t depth) {
+    if (depth + 1 < axes.size()) return evaluator.loop(axes[depth], [&] { walk(depth + 1); });
+    evaluator.loop({axes.back().var, down.begin, batches_end, rows_at_once, down.span}, [&] { along_row(add); });
+    evaluator.loop({down.var, batches_end, down.end, 1, rows_at_once}, [&] { along_row(add_one); });
+  };
+  share.for_each_row([&] {
+    along_row(clear);
+    walk(0);
+    along_row(stage.stores);
+  });
+  return Launch{"columns, into a row of partial results", share.items, 1};
+}
+
+}  // namespace sinter::jit

@@ -1,0 +1,151 @@
+// Reductions along memory on a CPU. An item takes whole rows, and passes over each while it is in cache.
+
+#include <map>
+
+#include "base/containers.hpp"
+#include "schedule/cpu_sweep.hpp"
+#include "schedule/folds.hpp"
+#include "schedule/schedule.hpp"
+
+namespace sinter::jit {
+namespace {
+
+constexpr int64_t max_cached_row = 1 << 15;
+/// A value that costs this much is kept between passes, and not computed in each.
+constexpr int64_t worth_caching = 10;
+
+class Rows {
+ public:
+  Rows(Evaluator& evaluator, Stage stage)
+      : evaluator_(evaluator),
+        builder_(evaluator.builder()),
+        stage_(std::move(stage)),
+        columns_(row_vars(stage_)),
+        folds_(builder_) {}
+
+  Launch write() {
+    const std::vector<Var> rows(stage_.domain.begin(),
+                                stage_.domain.end() - static_cast<std::ptrdiff_t>(columns_.size()));
+    const Share share(evaluator_, rows, 1, work(stage_.roots()));
+    const SweepOptions options{!columns_.empty() && columns_.back().extent() >= 256 &&
+                               should_bypass_caches(stage_.stores, evaluator_.target())};
+    share.for_each_row([&] {
+      while (Expr costly = next_to_cache()) cache(costly, rows);
+      const Stores stores = lowered(stage_.stores);
+      evaluator_.hoist(roots_of(stores));
+      store_row(stores, 0, options);
+    });
+    if (options.past_caches) finish_stores(evaluator_);
+    return {"rows, in vectors", share.items, 1};
+  }
+
+ private:
+  Stores lowered(Stores stores) {
+    folds_.lower(stores, outer_folds(stage_.roots()), [&](const ExprNode& fold) {
+      return folds_.serial(fold.combiner, std::span(fold.axes).first(fold.axes.size() - 1), fold_in_vectors(fold));
+    });
+    return stores;
+  }
+
+  /// The innermost axis: vectors along its longest plain stretch, and single elements before and after.
+  Tuple fold_in_vectors(const ExprNode& fold) {
+    const Axis& axis = fold.axes.back();
+    const auto singly = [&](int purpose, const Index& begin, const Index& end, int64_t span) {
+      const Var var = folds_.counter(axis.var, purpose, axis.var.range, fold.operands);
+      return folds_.accumulate(fold.combiner, {var, begin, end, 1, span},
+                               builder_.substitute(fold.operands, axis.var, var));
+    };
+    const std::vector<Range> stretches = plain_stretches(fold.operands, axis.var, 16);
+    if (stretches.empty()) return singly(0, axis.begin, axis.end, 16 * axis.span);
+    const Range plain = stretches[0];
+    Vectors vectors = choose_vectors(fold.operands, plain.extent());
+    if (std::min(plain.extent(), axis.span) >= 1024 && cost(fold.operands) <= 24) vectors.copies = 2;
+    const int64_t span = vectors.span();
+
+    const Index begin = clamp(axis.begin, plain.low, plain.high + 1);
+    const Index end = begin + div(clamp(axis.end, plain.low, plain.high + 1) - begin, span) * span;
+    const Var start =
+        folds_.counter(axis.var, 1 + static_cast<int>(span), {plain.low, plain.high + 1 - span}, fold.operands);
+    const Var lane = evaluator_.lanes(vectors.width);
+    const std::vector<Index> places = progression(Index(start) + lane, vectors.copies, vectors.width);
+    const Tuple element =
+        combine_all(builder_, fold.combiner, builder_.substitute_each(fold.operands, axis.var, places));
+
+    std::vector<Tuple> parts;
+    if (plain.low > 0) parts.push_back(singly(0, axis.begin, min(begin, axis.end), plain.low));
+    parts.push_back(folds_.across(fold.combiner, lane,
+                                  folds_.accumulate(fold.combiner, {start, begin, end, span, axis.span}, element)));
+    parts.push_back(singly(1, max(end, axis.begin), axis.end, plain.high == axis.var.range.high ? 16 : axis.span));
+    return combine_all(builder_, fold.combiner, parts);
+  }
+
+  /// The first costly value that several passes over the row need.
+  Expr next_to_cache() const {
+    if (columns_.size() != 1 || columns_[0].extent() > max_cached_row) return nullptr;
+    const auto varies = [&](Expr expr) { return expr->free.has(columns_[0]); };
+    const Exprs folds = outer_folds(stage_.roots());
+    std::vector<Exprs> passes{roots_of(stage_.stores)};
+    VarSet domain;
+    for (const Var& var : stage_.domain) domain.add(var);
+    for (Expr fold : folds) {
+      if (fold->axes[0].var == columns_[0]) passes.push_back(fold->operands);
+    }
+    std::unordered_map<Expr, size_t> readers;
+    for (const Exprs& pass : passes) {
+      for (Expr expr : reachable(pass, varies)) ++readers[expr];
+    }
+    Exprs shared;
+    for (const Exprs& pass : passes) {
+      // The walk stops at the first shared value on each path.
+      reachable(pass, [&](Expr expr) {
+        if (!varies(expr)) return false;
+        if (readers[expr] < 2 || !expr->free.within(domain) || expr->form == Form::loop || expr->form == Form::fold)
+          return true;
+        int64_t saved = 0;
+        for (Expr part : reachable({expr}, varies)) saved += own_cost(part);
+        if (saved >= worth_caching) shared.push_back(expr);
+        return false;
+      });
+    }
+    return shared.empty() ? nullptr : reachable(shared, [&](Expr expr) { return contains(shared, expr); })[0];
+  }
+
+  void cache(Expr costly, const std::vector<Var>& rows) {
+    const Var& column = columns_[0];
+    const Memory* row = builder_.memory({Memory::Space::item, costly->type, max_cached_row});
+    // This pass computes and does not wait for memory, so it is the time to ask for the next row.
+    SweepOptions options;
+    for (Expr load : find_all({costly}, Form::load)) {
+      const Index& index = load->indices[0];
+      if (load->memory->space == Memory::Space::global && !rows.empty() && index.stride(column) == 1 &&
+          index.stride(rows.back()) != 0 && index.vars().within(costly->free)) {
+        options.prefetches.push_back(builder_.load(load->memory, {index + index.stride(rows.back())}));
+      }
+    }
+    sweep(evaluator_, column, 0, column.extent(), lowered({{row, column, costly, builder_.truth(true)}}), options);
+    std::vector<Index> place{column};
+    place.insert(place.end(), rows.begin(), rows.end());
+    rewrite(builder_, stage_, [&](Expr old, ExprNode& copy) {
+      return old == costly ? builder_.load(row, place) : builder_.make(std::move(copy));
+    });
+  }
+
+  void store_row(const Stores& stores, size_t depth, const SweepOptions& options) {
+    if (columns_.empty()) return evaluator_.store(stores);
+    const Var& var = columns_[depth];
+    if (depth + 1 == columns_.size()) return sweep(evaluator_, var, 0, var.extent(), stores, options);
+    evaluator_.loop(var, [&] { store_row(stores, depth + 1, options); });
+  }
+
+  Evaluator& evaluator_;
+  Builder& builder_;
+  Stage stage_;
+  std::vector<Var> columns_;
+  FoldLowering folds_;
+};
+
+}  // namespace
+
+Launch cpu_rows(Evaluator& evaluator, Stage stage) { return Rows(evaluator, std::move(stage)).write(); }
+
+}  // namespace sinter::jit

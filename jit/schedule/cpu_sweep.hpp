@@ -1,0 +1,56 @@
+#pragma once
+
+// What the CPU schedules share. A group is one item, which loops over contiguous memory in explicit vectors.
+
+#include <vector>
+
+#include "schedule/evaluator.hpp"
+
+namespace sinter::jit {
+
+/// How many elements one pass of a loop takes: `copies` vectors side by side, which hide each other's latency.
+struct Vectors {
+  int64_t width, copies;
+
+  int64_t span() const { return width * copies; }
+};
+
+Vectors choose_vectors(const Exprs& roots, int64_t extent);
+
+/// The long stretches of `var` within which no clamp, wrap or border test changes, longest first.
+std::vector<Range> plain_stretches(const Exprs& roots, const Var& var, int64_t at_least);
+
+struct SweepOptions {
+  bool past_caches = false;
+  /// Elements to ask for early, as loads in terms of the swept variable.
+  Exprs prefetches{};
+};
+
+/// Makes `stores` for `var` from `begin` up to `end`: in vectors along plain stretches, and singly elsewhere.
+void sweep(Evaluator& evaluator, const Var& var, const Index& begin, const Index& end, const Stores& stores,
+           const SweepOptions& options = {});
+
+/// Whether the stores are so large that they would only push other data out of the caches.
+bool should_bypass_caches(const Stores& stores, const Target& target);
+/// Ends a kernel that has stored past the caches.
+void finish_stores(Evaluator& evaluator);
+
+/// An item's share of a domain: some whole rows, or a part of one.
+class Share {
+ public:
+  /// `work` is the instructions for each row. A part is never wider than `max_width`.
+  Share(Evaluator& evaluator, std::vector<Var> rows, int64_t width, double work, int64_t max_width = max_elements);
+
+  /// Runs `body` for each of the item's rows, with their variables bound.
+  void for_each_row(const std::function<void()>& body) const;
+
+  int64_t items;
+  Var begin, end;  // along the row
+
+ private:
+  Evaluator& evaluator_;
+  std::vector<Var> rows_;
+  Var first_row_, end_row_;
+};
+
+}  // namespace sinter::jit

@@ -1,0 +1,261 @@
+#include "schedule/evaluator.hpp"
+
+#include <fmt/core.h>
+
+#include <unordered_set>
+
+#include "base/containers.hpp"
+#include "emit/arithmetic.hpp"
+#include "ir/tape.hpp"
+#include "schedule/packets.hpp"
+
+namespace sinter::jit {
+namespace {
+
+constexpr int64_t warp_size = 32;
+/// A GPU hides the wait for memory only if several loads are in flight.
+constexpr int64_t max_unrolled_loop_cost = 64;
+constexpr size_t max_early_loads = 48;
+
+bool is_load(Expr expr) { return expr->form == Form::load || expr->form == Form::packet; }
+
+}  // namespace
+
+Var Evaluator::input(const std::string& text, Range range) {
+  const Var var = builder_.var(range);
+  bind(var, writer_.define({writer_.index_type()}, text));
+  return var;
+}
+
+Var Evaluator::local_id(int64_t group_size) {
+  local_id_ = input("get_local_id(0)", {0, group_size - 1});
+  return *local_id_;
+}
+
+Var Evaluator::lanes(int64_t width) {
+  if (!lanes_.contains(width)) indices_.add_lanes(lanes_[width] = builder_.var(width));
+  return lanes_[width];
+}
+
+void Evaluator::bind(const Var& var, const Value& value) {
+  require(!indices_.bound().has(var), "a variable is bound twice");
+  indices_.bind(var, value);
+  scopes_.back().vars.push_back(var);
+}
+
+void Evaluator::scope(const std::function<void()>& body) {
+  scopes_.emplace_back();
+  body();
+  for (const Var& var : scopes_.back().vars) indices_.unbind(var);
+  scopes_.pop_back();
+}
+
+void Evaluator::block(const std::string& header, const std::function<void()>& body) {
+  writer_.block(header, [&] { scope(body); });
+}
+
+void Evaluator::loop(const Axis& axis, const std::function<void()>& body) {
+  const Value counter{writer_.fresh_name('i'), {writer_.index_type()}};
+  const std::string begin = indices_.bound(axis.begin).text;
+  const std::string end = indices_.bound(axis.end).text;
+  block(fmt::format("{0}for ({1} {2} = {3}; {2} < {4}; {2} += {5})", std::exchange(pragma_, ""), spell(counter.type),
+                    counter.text, begin, end, axis.step),
+        [&] {
+          bind(axis.var, counter);
+          body();
+        });
+}
+
+void Evaluator::when(Expr condition, const std::function<void()>& body) {
+  if (condition->form != Form::constant) {
+    block(fmt::format("if ({})", value(condition).text), body);
+  } else if (condition->number != 0) {
+    scope(body);
+  }
+}
+
+const Value* Evaluator::find(Expr expr) const {
+  for (const Scope& scope : scopes_) {
+    if (const auto known = scope.values.find(expr); known != scope.values.end()) return &known->second;
+  }
+  return nullptr;
+}
+
+Type Evaluator::type_of(Expr expr) const {
+  const std::optional<Var> lane = indices_.lanes_in(expr->free);
+  return {expr->type, lane ? static_cast<int>(lane->extent()) : 1};
+}
+
+Value Evaluator::value(Expr expr) {
+  if (find(expr) == nullptr) hoist({expr});
+  const Value* found = find(expr);
+  require(found != nullptr, "a value is needed outside its loop");
+  return *found;
+}
+
+void Evaluator::hoist(const Exprs& roots) {
+  const auto is_ready = [&](Expr expr) { return expr->form != Form::variable && expr->free.within(indices_.bound()); };
+  for (;;) {
+    const Exprs pending = reachable(roots, [&](Expr expr) { return find(expr) == nullptr; });
+    if (target().gpu_schedule()) {
+      Exprs loads = pending;
+      std::erase_if(loads, [&](Expr expr) { return !is_load(expr) || !is_ready(expr); });
+      if (loads.size() <= max_early_loads) {
+        for (Expr load : loads) provide(load, compute(load));
+      }
+    }
+    // Loops wait until all else is written, so that as many as possible can run together.
+    Exprs loops;
+    std::unordered_set<Expr> waiting, unknown;
+    for (Expr expr : pending) {
+      if (find(expr) != nullptr) continue;
+      if (expr->form == Form::variable ||
+          any_of(expr->operands, [&](Expr operand) { return unknown.contains(operand); })) {
+        unknown.insert(expr);
+      } else if (any_of(expr->operands, [&](Expr operand) { return waiting.contains(operand); })) {
+        waiting.insert(expr);
+      } else if (is_ready(expr) && expr->form == Form::loop) {
+        waiting.insert(expr);
+        if (loops.empty() || loops[0]->axes == expr->axes) loops.push_back(expr);
+      } else if (is_ready(expr)) {
+        provide(expr, compute(expr));
+      }
+    }
+    if (loops.empty()) return;
+    run_loops(loops);
+  }
+}
+
+void Evaluator::run_loops(const Exprs& loops) {
+  Exprs carried, next;
+  std::vector<Value> variables;
+  for (Expr whole : loops) {
+    const size_t count = whole->operands.size() / 2;
+    for (size_t part = 0; part < count; ++part) {
+      carried.push_back(whole->operands[part]);
+      next.push_back(whole->operands[count + part]);
+      const Type type{carried.back()->type, type_of(whole).lanes};
+      variables.push_back(writer_.variable(type, splat(writer_, value(carried.back()->operands[0]), type.lanes).text));
+    }
+  }
+  const Exprs body = reachable(next, [&](Expr expr) { return find(expr) == nullptr; });
+  int64_t body_cost = 0;
+  for (Expr expr : body) body_cost += expr->form == Form::loop ? max_unrolled_loop_cost : own_cost(expr);
+  if (target().gpu_schedule() && !target().is_cpu) {
+    pragma_ = body_cost <= max_unrolled_loop_cost ? "_Pragma(\"unroll 4\") " : "_Pragma(\"unroll 1\") ";
+  }
+  loop(loops[0]->axes[0], [&] {
+    for (size_t i = 0; i < carried.size(); ++i)
+      provide(carried[i], writer_.snapshot(variables[i].type, variables[i].text));
+    hoist(next);
+    for (size_t i = 0; i < carried.size(); ++i) {
+      writer_.line(
+          fmt::format("{} = {};", variables[i].text, splat(writer_, value(next[i]), variables[i].type.lanes).text));
+    }
+  });
+  auto variable = variables.begin();
+  for (Expr whole : loops) {
+    provide(whole, *variable);
+    for (size_t part = 0; part < whole->operands.size() / 2; ++part, ++variable)
+      provide(builder_.pick(whole, part), *variable);
+  }
+}
+
+Value Evaluator::compute(Expr expr) {
+  const Type type = type_of(expr);
+  std::vector<Value> operands;
+  for (Expr operand : expr->operands) operands.push_back(value(operand));
+  switch (expr->form) {
+    case Form::constant: return literal(writer_, expr->type, expr->number);
+    case Form::scalar: return writer_.scalar(expr->number, expr->type);
+    case Form::position: return convert(writer_, indices_.offset(expr->indices[0]), expr->type);
+    case Form::negative: {
+      const int64_t constant = expr->indices[0].constant();
+      return apply(writer_, Op::less, type, {indices_.offset(expr->indices[0] - constant), indices_.bound(-constant)});
+    }
+    case Form::load: return access_.load(expr->memory, expr->indices[0]);
+    case Form::packet: return access_.load_packet(expr->memory, expr->indices[0], static_cast<int64_t>(expr->number));
+    case Form::pick:
+      return access_.unpack(operands[0], expr->type, static_cast<int64_t>(expr->operands[0]->number),
+                            static_cast<int64_t>(expr->number));
+    case Form::draw: return access_.draw(expr->type, operands[0], operands[1], expr->indices[0]);
+    case Form::apply: return apply(writer_, expr->op, type, operands, expr->fast_math);
+    case Form::exchange:
+    case Form::first: return from_other_lane(expr);
+    default: require(false, "a schedule left an expression that has no statement"); return {};
+  }
+}
+
+Value Evaluator::from_other_lane(Expr expr) {
+  const Value own = value(expr->operands[0]);
+  const bool is_first = expr->form == Form::first;
+  const Var lane = is_first ? expr->axes[0].var : expr->indices[0].sole_atom()->var;
+  const auto distance = static_cast<int64_t>(expr->number);
+  if (indices_.lanes_in(Index(lane).vars())) {
+    if (own.type.lanes == 1) return own;
+    if (is_first)
+      return writer_.define({own.type.element}, (own.type.element == DType::boolean ? "-" : "") + lane_of(own, 0));
+    std::string order;
+    for (int64_t i = 0; i < lane.extent(); ++i) order += fmt::format("{:x}", i ^ distance);
+    return writer_.define(own.type, fmt::format("{}.s{}", own.text, order));
+  }
+  if (is_first && expr->number != 0) return own;
+  const std::string id = indices_.offset(*local_id_).text;
+  const std::string source =
+      is_first ? fmt::format("{} & {}", id, ~(lane.extent() - 1)) : fmt::format("{} ^ {}", id, distance);
+  const bool within_warp = is_first ? lane.extent() <= warp_size : distance < warp_size;
+  if (target().has_ptx && within_warp && local_id_->extent() % warp_size == 0 && size_of(own.type.element) >= 4) {
+    const std::string helper = writer_.helpers().call(is_first ? "warp_from" : "warp_xor", {DType::u32});
+    const std::string argument = is_first ? source : std::to_string(distance);
+    const std::string name = writer_.name(own.type);
+    if (size_of(own.type.element) == 4) {
+      return writer_.snapshot(own.type, fmt::format("as_{}({}(as_uint({}), {}))", name, helper, own.text, argument));
+    }
+    return writer_.snapshot(
+        own.type, fmt::format("as_{0}((uint2)({1}(as_uint2({2}).x, {3}), {1}(as_uint2({2}).y, {3})))", name, helper,
+                              own.text, argument));
+  }
+  auto& [mailbox, turn] = mailboxes_[own.type.element];
+  if (mailbox == nullptr) mailbox = builder_.memory({Memory::Space::group, own.type.element, 2 * local_id_->extent()});
+  const int64_t half = turn++ % 2 * local_id_->extent();
+  access_.store(mailbox, Index(*local_id_) + half, own);
+  writer_.barrier();
+  return access_.load(mailbox, Index(input(source, local_id_->range)) + half);
+}
+
+void Evaluator::store(const Stores& stores, bool past_caches) {
+  hoist(roots_of(stores));
+  for (const Stores& group : group_stores(stores, target().gpu_schedule())) {
+    if (group.size() == 1) {
+      store_one(group[0], past_caches);
+    } else {
+      store_packet(group);
+    }
+  }
+}
+
+void Evaluator::store_one(const Store& store, bool past_caches) {
+  when(store.guard, [&] {
+    access_.store(store.memory, store.index, value(store.value),
+                  past_caches && store.memory->space == Memory::Space::global);
+  });
+}
+
+void Evaluator::store_packet(const Stores& elements) {
+  Expr all = builder_.truth(true);
+  Exprs guards;
+  std::vector<Value> values;
+  for (const Store& element : elements) {
+    add_once(guards, element.guard);
+    values.push_back(value(element.value));
+  }
+  for (Expr guard : guards) all = builder_.both(all, guard);
+  const auto size = static_cast<int64_t>(elements.size());
+  when(all, [&] { access_.store_packet(elements[0].memory, div(elements[0].index, size), values); });
+  if (guards.size() == 1) return;
+  when(builder_.apply(Op::logical_not, {all}), [&] {
+    for (const Store& element : elements) store_one(element, false);
+  });
+}
+
+}  // namespace sinter::jit

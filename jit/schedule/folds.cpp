@@ -1,0 +1,92 @@
+#include "schedule/folds.hpp"
+
+#include "base/containers.hpp"
+
+namespace sinter::jit {
+namespace {
+
+/// Terms that are added one after another. NumPy's pairwise sum has runs of 16.
+constexpr int64_t run_length = 16;
+
+enum Purpose { plain = -1, blocks = -2 };
+
+VarSet free_in(const Exprs& exprs, const Axis& axis) {
+  VarSet vars = axis.begin.vars();
+  vars.add(axis.end.vars());
+  for (Expr expr : exprs) vars.add(expr->free);
+  return vars;
+}
+
+}  // namespace
+
+Var FoldLowering::counter(const Var& original, int purpose, Range range, const Exprs& body) {
+  VarSet bound;
+  for (Expr loop : find_all(body, Form::loop)) bound.add(loop->axes[0].var);
+  std::vector<Var>& known = counters_[{original.id, purpose, range.low, range.high}];
+  for (const Var& var : known) {
+    if (!bound.has(var)) return var;
+  }
+  return known.emplace_back(builder_.var(range));
+}
+
+Tuple FoldLowering::plain_loop(Combiner combiner, const Axis& axis, const Tuple& element) {
+  return builder_.loop(axis, identity(builder_, combiner, element), free_in(element, axis),
+                       [&](const Tuple& so_far) { return combine(builder_, combiner, so_far, element); });
+}
+
+Tuple FoldLowering::accumulate(Combiner combiner, const Axis& axis, const Tuple& element) {
+  const bool rounds = is_float(element[0]->type) && (combiner == Combiner::sum || combiner == Combiner::moments);
+  if (!rounds || axis.trips() <= run_length) return plain_loop(combiner, axis, element);
+
+  const int64_t block = run_length * axis.step;
+  const Var start = counter(axis.var, blocks, axis.var.range, element);
+  const Axis outer(start, axis.begin, axis.end, block, axis.span);
+  const Tuple part =
+      plain_loop(combiner, {axis.var, start, min(Index(start) + block, axis.end), axis.step, block}, element);
+  if (combiner == Combiner::moments) return plain_loop(combiner, outer, part);
+
+  // Kahan's summation. Infinities would turn its correction into NaN, so it is dropped for them.
+  Expr zero = builder_.constant(part[0]->type, 0);
+  return {builder_.loop(outer, {zero, zero}, free_in(part, outer), [&](const Exprs& so_far) {
+    Expr term = builder_.apply(Op::subtract, {part[0], so_far[1]});
+    Expr total = builder_.apply(Op::add, {so_far[0], term});
+    Expr lost = builder_.apply(Op::subtract, {builder_.apply(Op::subtract, {total, so_far[0]}), term});
+    return Exprs{total, builder_.select(builder_.apply(Op::isfinite, {lost}), lost, zero)};
+  })[0]};
+}
+
+Tuple FoldLowering::across(Combiner combiner, const Var& lane, Tuple partial) {
+  for (int64_t distance = lane.extent() / 2; distance > 0; distance /= 2) {
+    Tuple other;
+    for (Expr part : partial) {
+      const bool uniform = part->form == Form::constant;
+      other.push_back(
+          uniform ? part
+                  : builder_.make({Form::exchange, part->type, static_cast<uint64_t>(distance), {part}, {lane}}));
+    }
+    partial = combine(builder_, combiner, partial, other, false);
+  }
+  // Where combining commutes exactly, every lane now has the same result.
+  const uint64_t agree = combiner != Combiner::moments || lane.extent() == 1 ? 1 : 0;
+  for (Expr& part : partial) part = builder_.make({Form::first, part->type, agree, {part}, {}, {lane}});
+  return partial;
+}
+
+Exprs FoldLowering::lower(const Exprs& roots, const Exprs& outer, const std::function<Tuple(const ExprNode&)>& share) {
+  return replace_folds(builder_, roots, [&](Expr old, const ExprNode& fold) {
+    if (const auto known = lowered_.find(old); known != lowered_.end()) return known->second;
+    if (contains(outer, old)) return lowered_[old] = share(fold);
+    return lowered_[old] = serial(fold.combiner, fold.axes, fold.operands);
+  });
+}
+
+Tuple FoldLowering::serial(Combiner combiner, std::span<const Axis> axes, Tuple element) {
+  for (auto axis = axes.rbegin(); axis != axes.rend(); ++axis) {
+    Axis renamed = *axis;
+    renamed.var = counter(axis->var, plain, axis->var.range, element);
+    element = accumulate(combiner, renamed, builder_.substitute(element, axis->var, renamed.var));
+  }
+  return element;
+}
+
+}  // namespace sinter::jit

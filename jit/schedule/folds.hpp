@@ -1,0 +1,44 @@
+#pragma once
+
+// Turns folds into loops: run by one lane, or shared among the lanes of a vector or the items of a group.
+
+#include <map>
+#include <unordered_map>
+
+#include "ir/formula.hpp"
+#include "transform/combine.hpp"
+
+namespace sinter::jit {
+
+class FoldLowering {
+ public:
+  explicit FoldLowering(Builder& builder) : builder_(builder) {}
+
+  /// Lowers every fold to loops of one lane, except that `outer` ones go to `share`. Results are remembered.
+  Exprs lower(const Exprs& roots, const Exprs& outer = {},
+              const std::function<Tuple(const ExprNode& fold)>& share = {});
+  void lower(Stores& stores, const Exprs& outer = {}, const std::function<Tuple(const ExprNode& fold)>& share = {}) {
+    set_roots(stores, lower(roots_of(stores), outer, share));
+  }
+
+  /// A loop over `axis`. Long sums run in short blocks, whose totals are added with compensation.
+  Tuple accumulate(Combiner combiner, const Axis& axis, const Tuple& element);
+
+  Tuple serial(Combiner combiner, std::span<const Axis> axes, Tuple element);
+
+  /// Joins the partial results of all values of `lane`, a power of two of them.
+  Tuple across(Combiner combiner, const Var& lane, Tuple partial);
+
+  /// A loop variable that is the same for folds of the same variable, which then run as one loop; but that is not
+  /// one which `body` binds already.
+  Var counter(const Var& original, int purpose, Range range, const Exprs& body);
+
+ private:
+  Tuple plain_loop(Combiner combiner, const Axis& axis, const Tuple& element);
+
+  Builder& builder_;
+  std::map<std::tuple<int, int, int64_t, int64_t>, std::vector<Var>> counters_;
+  std::unordered_map<Expr, Tuple> lowered_;
+};
+
+}  // namespace sinter::jit

@@ -1,0 +1,66 @@
+// Element-wise work on a GPU, with any reductions that one item can run. An item takes several elements, so that
+// enough loads are in flight and a Philox block's words are all used.
+
+#include "base/containers.hpp"
+#include "schedule/folds.hpp"
+#include "schedule/packets.hpp"
+#include "schedule/schedule.hpp"
+#include "transform/axes.hpp"
+
+namespace sinter::jit {
+namespace {
+
+int64_t elements_per_item(const Stage& stage, const Target& target) {
+  const Exprs roots = stage.roots();
+  const int64_t text = cost(roots);
+  if (!find_all(roots, Form::draw).empty() && text <= 800) return 4;
+  // Long loops keep an item busy, and then the count of items is what matters.
+  if (work(roots) > 2 * static_cast<double>(text) && stage.size() < 2048 * int64_t{target.compute_units}) return 1;
+  if (find_all(roots, Form::load).size() > 24 || stage.stores.size() > 8) return text <= 400 ? 2 : 1;
+  return text <= 200 ? 4 : text <= 400 ? 2 : 1;
+}
+
+/// Neighbouring elements suit packets. Otherwise an item's elements lie a group apart, and its accesses coalesce.
+bool prefers_neighbours(Builder& builder, const Stage& stage, const Var& flat, int64_t lanes) {
+  if (!find_all(stage.roots(), Form::draw).empty()) return true;
+  int balance = 0;
+  for (const Store& store : stage.stores) balance += suits_packets(builder, store.index, flat, lanes) ? 1 : -2;
+  for (Expr load : find_all(stage.roots(), Form::load)) {
+    if (load->free.has(flat)) balance += suits_packets(builder, load->indices[0], flat, lanes) ? 1 : -1;
+  }
+  return balance > 0;
+}
+
+}  // namespace
+
+Launch gpu_map(Evaluator& evaluator, Stage stage, bool large) {
+  Builder& builder = evaluator.builder();
+  const Var flat = flatten_axes(builder, stage, std::vector<Var>(stage.domain));
+  const int64_t size = flat.extent();
+  const int64_t group = std::min(256, evaluator.target().max_group_size);
+  const int64_t lanes = large ? elements_per_item(stage, evaluator.target()) : 1;
+  const int64_t groups = ceil_div(size, group * lanes);
+  const bool neighbours = lanes == 1 || prefers_neighbours(builder, stage, flat, lanes);
+
+  FoldLowering(builder).lower(stage.stores);
+  std::vector<Index> elements;
+  if (neighbours) {
+    const Var item = evaluator.input("get_global_id(0)", {0, ceil_div(size, lanes) - 1});
+    evaluator.writer().line("if (" + evaluator.indices().offset(item).text +
+                            " >= " + evaluator.indices().bound(item.extent()).text + ") return;");
+    elements = progression(Index(item) * lanes, lanes);
+  } else {
+    const std::string first = "get_group_id(0) * " + std::to_string(group * lanes) + " + get_local_id(0)";
+    elements = progression(evaluator.input(first, {0, (groups - 1) * group * lanes + group - 1}), lanes, group);
+  }
+  // The guard is made for a variable of the wider range, since it would fold away for the domain's own.
+  const Var padded = builder.var(groups * group * lanes + 1);
+  Stores stores = substitute(builder, stage.stores, flat, padded);
+  restrict_to(builder, stores, builder.less(padded, size));
+  stores = substitute_each(builder, stores, padded, elements);
+  if (large) pack_loads(builder, stores);
+  evaluator.store(stores);
+  return {"element-wise, " + std::to_string(lanes) + " an item", groups, group};
+}
+
+}  // namespace sinter::jit

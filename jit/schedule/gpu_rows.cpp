@@ -1,0 +1,215 @@
+// Reductions along memory on a GPU. Several items share a row, and short rows are packed into a group. A row that
+// is passed over more than once stays in registers if it fits.
+
+#include <fmt/core.h>
+
+#include <bit>
+
+#include "base/containers.hpp"
+#include "schedule/folds.hpp"
+#include "schedule/packets.hpp"
+#include "schedule/schedule.hpp"
+#include "transform/axes.hpp"
+
+namespace sinter::jit {
+namespace {
+
+constexpr int64_t usual_share = 16;
+constexpr int64_t max_held_share = 32;
+
+int64_t power_of_two_above(int64_t n) { return static_cast<int64_t>(std::bit_ceil(static_cast<uint64_t>(n))); }
+
+class Rows {
+ public:
+  Rows(Evaluator& evaluator, Stage stage, bool large)
+      : evaluator_(evaluator),
+        builder_(evaluator.builder()),
+        stage_(std::move(stage)),
+        large_(large),
+        folds_(builder_) {
+    flatten_all();
+    choose_shape();
+  }
+
+  Launch write() {
+    const int64_t rows_per_group = group_ / sharers_;
+    const int64_t groups = ceil_div(row_.extent(), rows_per_group);
+    const Var id = evaluator_.local_id(group_);
+    sharer_ =
+        evaluator_.input(fmt::format("{} % {}", evaluator_.indices().offset(id).text, sharers_), {0, sharers_ - 1});
+    // Items past the last row cannot leave before the barriers, so they repeat it and store nothing.
+    const Var row = evaluator_.input(
+        fmt::format("get_group_id(0) * {} + {} / {}", rows_per_group, evaluator_.indices().offset(id).text, sharers_),
+        {0, row_.extent() + (rows_per_group > 1 ? rows_per_group : 0) - 1});
+    evaluator_.bind(row_, min(row, row_.extent() - 1));
+
+    Stores stores = stage_.stores;
+    folds_.lower(stores, outer_folds(stage_.roots()), [&](const ExprNode& fold) {
+      const Tuple share = held_ ? fold_held(fold) : fold_in_loop(fold);
+      return folds_.across(fold.combiner, sharer_, share);
+    });
+    restrict_to(builder_, stores, builder_.less(row, row_.extent()));
+    if (!column_) {
+      restrict_to(builder_, stores, builder_.less(sharer_, 1));
+      finish(stores);
+    } else if (held_) {
+      store_held(stores);
+    } else {
+      store_in_loop(stores);
+    }
+    return {fmt::format("rows{}, {} items to each", held_ ? " held in registers" : "", sharers_), groups, group_};
+  }
+
+ private:
+  void flatten_all() {
+    const std::vector<Var> columns = row_vars(stage_);
+    if (!columns.empty()) column_ = flatten_axes(builder_, stage_, columns);
+    row_ = flatten_axes(builder_, stage_, {stage_.domain.begin(), stage_.domain.end() - (column_ ? 1 : 0)});
+    for (size_t i = 0; i < outer_folds(stage_.roots()).size(); ++i) {
+      flatten_axes(builder_, stage_, vars_of(outer_folds(stage_.roots())[i]->axes));
+    }
+  }
+
+  void choose_shape() {
+    const Target& target = evaluator_.target();
+    const Exprs folds = outer_folds(stage_.roots());
+    int64_t length = 1;
+    bool revisits = column_.has_value();
+    bool whole = true;
+    for (Expr fold : folds) {
+      length = std::max(length, fold->axes[0].span);
+      whole = whole && fold->axes[0] == Axis(fold->axes[0].var);
+      revisits = revisits || any_of(reachable(fold->operands), [&](Expr inner) { return contains(folds, inner); });
+    }
+    const auto limit = static_cast<int64_t>(std::bit_floor(static_cast<unsigned>(target.max_group_size)));
+    group_ = std::min<int64_t>(limit, revisits && length > 256 * max_held_share ? 512 : 256);
+    sharers_ = group_;
+    if (!large_ && row_.extent() <= 64) return;  // one kernel for all small sizes
+
+    sharers_ = std::max<int64_t>(power_of_two_above(ceil_div(length, usual_share)), 8);
+    while (sharers_ * row_.extent() < 1024 * int64_t{target.compute_units} && 4 * sharers_ < length) sharers_ *= 2;
+    sharers_ = std::min({sharers_, group_, power_of_two_above(ceil_div(length, 4))});
+    const int64_t share = ceil_div(length, sharers_);
+    held_ = large_ && revisits && whole && share <= max_held_share && share * cost(stage_.roots()) <= 4000;
+  }
+
+  /// How many neighbouring elements an item takes at once.
+  int64_t neighbours(const Var& var) const {
+    if (!large_) return 1;
+    const Exprs all = reachable(stage_.roots());
+    if (any_of(all, [&](Expr expr) { return expr->form == Form::draw && expr->free.has(var); })) return 4;
+    const bool aligned = all_of(
+        all, [&](Expr expr) { return expr->form != Form::load || suits_packets(builder_, expr->indices[0], var, 4); });
+    return aligned && (var.extent() % 4 == 0 || !held_) && cost(stage_.roots()) <= 400 ? 4 : 1;
+  }
+
+  /// An element of the row that an item holds, and whether the row reaches it.
+  struct Held {
+    std::vector<Index> places;
+    Expr valid;
+  };
+
+  std::vector<Held> held_elements(const Var& var) const {
+    const int64_t width = var.extent() % 4 == 0 ? neighbours(var) : 1;
+    const int64_t count = var.extent() / width;
+    std::vector<Held> held;
+    for (int64_t start = 0; start < count; start += sharers_) {
+      const Index place = Index(sharer_) + start;
+      held.push_back({progression(min(place, count - 1) * width, width), builder_.less(place, count)});
+    }
+    return held;
+  }
+
+  Tuple fold_held(const ExprNode& fold) {
+    std::vector<Tuple> parts;
+    for (const Held& held : held_elements(fold.axes[0].var)) {
+      const Tuple part =
+          combine_all(builder_, fold.combiner, builder_.substitute_each(fold.operands, fold.axes[0].var, held.places));
+      parts.push_back(identity_unless(builder_, fold.combiner, held.valid, part));
+    }
+    return combine_all(builder_, fold.combiner, parts);
+  }
+
+  void store_held(const Stores& stores) {
+    Stores all;
+    for (const Held& held : held_elements(*column_)) {
+      Stores part = substitute_each(builder_, stores, *column_, held.places);
+      restrict_to(builder_, part, held.valid);
+      append(all, part);
+    }
+    finish(all);
+  }
+
+  /// An item's share of an axis: whole groups of neighbours, and then the elements that are left over.
+  struct Share {
+    Axis axis;
+    std::vector<Index> places;
+  };
+
+  std::vector<Share> shares(const Axis& axis, const Exprs& body) {
+    const int64_t extent = axis.var.extent();
+    const int64_t width = extent >= 4 && mod(axis.begin, 4) == 0 && (axis.span % 4 == 0 || axis.span == extent)
+                              ? neighbours(axis.var)
+                              : 1;
+    const Var group = folds_.counter(axis.var, 0, {0, extent / width - 1}, body);
+    std::vector<Share> all{
+        {{group, div(axis.begin, width) + sharer_, div(axis.end, width), sharers_, ceil_div(axis.span, width)},
+         progression(Index(group) * width, width)}};
+    if (extent % width != 0) {
+      const Var last = folds_.counter(axis.var, 1, axis.var.range, body);
+      all.push_back({{last, div(axis.end, width) * width + sharer_, axis.end, sharers_, width}, {last}});
+    }
+    return all;
+  }
+
+  Tuple fold_in_loop(const ExprNode& fold) {
+    std::vector<Tuple> parts;
+    for (const Share& share : shares(fold.axes[0], fold.operands)) {
+      const Tuple element =
+          combine_all(builder_, fold.combiner, builder_.substitute_each(fold.operands, fold.axes[0].var, share.places));
+      parts.push_back(folds_.accumulate(fold.combiner, share.axis, element));
+    }
+    return combine_all(builder_, fold.combiner, parts);
+  }
+
+  void store_in_loop(const Stores& stores) {
+    // Packed as a whole, so that the reductions are the same expressions in every loop.
+    const std::vector<Share> all = shares(*column_, roots_of(stores));
+    Stores every;
+    std::vector<size_t> ends;
+    for (const Share& share : all) {
+      append(every, substitute_each(builder_, stores, *column_, share.places));
+      ends.push_back(every.size());
+    }
+    if (large_) pack_loads(builder_, every);
+    evaluator_.hoist(roots_of(every));
+    for (size_t i = 0; i < all.size(); ++i) {
+      const Stores part(every.begin() + static_cast<std::ptrdiff_t>(i == 0 ? 0 : ends[i - 1]),
+                        every.begin() + static_cast<std::ptrdiff_t>(ends[i]));
+      evaluator_.loop(all[i].axis, [&] { evaluator_.store(part); });
+    }
+  }
+
+  void finish(Stores stores) {
+    if (large_) pack_loads(builder_, stores);
+    evaluator_.store(stores);
+  }
+
+  Evaluator& evaluator_;
+  Builder& builder_;
+  Stage stage_;
+  bool large_;
+  FoldLowering folds_;
+  Var row_, sharer_;
+  std::optional<Var> column_;
+  int64_t group_ = 1, sharers_ = 1;
+  bool held_ = false;
+};
+
+}  // namespace
+
+Launch gpu_rows(Evaluator& evaluator, Stage stage, bool large) {
+  return Rows(evaluator, std::move(stage), large).write();
+}
+
+}  // namespace sinter::jit

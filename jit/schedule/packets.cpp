@@ -1,0 +1,84 @@
+#include "schedule/packets.hpp"
+
+#include <map>
+#include <optional>
+#include <set>
+
+#include "base/containers.hpp"
+#include "emit/access.hpp"
+
+namespace sinter::jit {
+namespace {
+
+struct Slot {
+  int64_t size;
+  Index packet;
+  int64_t element;
+};
+
+/// The largest packet in which the element's place is known.
+std::optional<Slot> slot_of(const Memory* memory, const Index& index) {
+  if (memory->space != Memory::Space::global) return std::nullopt;
+  for (int64_t size = packet_size(memory->type); size > 1; size /= 2) {
+    if (const Index element = mod(index, size); element.is_constant())
+      return Slot{size, div(index, size), element.constant()};
+  }
+  return std::nullopt;
+}
+
+using PacketKey = std::tuple<size_t, int64_t, Index>;
+
+}  // namespace
+
+Exprs pack_loads(Builder& builder, const Exprs& roots) {
+  std::map<PacketKey, int> readers;
+  for (Expr load : find_all(roots, Form::load)) {
+    if (const auto slot = slot_of(load->memory, load->indices[0]))
+      ++readers[{load->memory->buffer, slot->size, slot->packet}];
+  }
+  return builder.rewrite(roots, [&](Expr old, ExprNode& copy) {
+    const auto slot = old->form == Form::load ? slot_of(old->memory, old->indices[0]) : std::nullopt;
+    if (!slot || readers[{old->memory->buffer, slot->size, slot->packet}] < 2) return builder.make(std::move(copy));
+    copy.form = Form::packet;
+    copy.number = static_cast<uint64_t>(slot->size);
+    copy.indices = {slot->packet};
+    return builder.pick(builder.make(std::move(copy)), static_cast<size_t>(slot->element));
+  });
+}
+
+void pack_loads(Builder& builder, Stores& stores) { set_roots(stores, pack_loads(builder, roots_of(stores))); }
+
+std::vector<Stores> group_stores(const Stores& stores, bool into_packets) {
+  std::map<PacketKey, std::map<int64_t, size_t>> packets;
+  for (size_t i = 0; into_packets && i < stores.size(); ++i) {
+    if (const auto slot = slot_of(stores[i].memory, stores[i].index)) {
+      packets[{stores[i].memory->buffer, slot->size, slot->packet}][slot->element] = i;
+    }
+  }
+  // By the first store of each group, so that the order does not vary with sizes.
+  std::map<size_t, Stores> groups;
+  std::set<size_t> packed;
+  for (const auto& [key, elements] : packets) {
+    if (static_cast<int64_t>(elements.size()) != std::get<1>(key)) continue;
+    for (const auto& [element, i] : elements) {
+      groups[elements.begin()->second].push_back(stores[i]);
+      packed.insert(i);
+    }
+  }
+  for (size_t i = 0; i < stores.size(); ++i) {
+    if (!packed.contains(i)) groups[i] = {stores[i]};
+  }
+  std::vector<Stores> result;
+  result.reserve(groups.size());
+  for (auto& [first, group] : groups) result.push_back(std::move(group));
+  return result;
+}
+
+bool suits_packets(Builder& builder, const Index& index, const Var& var, int64_t lanes) {
+  const Index start = Index(builder.var(ceil_div(var.extent(), lanes))) * lanes;
+  const Index first = index.substitute(var, start);
+  const Index span = index.substitute(var, start + lanes - 1) - first;
+  return span.is_constant() && (span.constant() == 0 || mod(first, lanes).is_constant());
+}
+
+}  // namespace sinter::jit

@@ -1,0 +1,75 @@
+#include "schedule/schedule.hpp"
+
+#include <cstdlib>
+
+#include "base/containers.hpp"
+#include "transform/axes.hpp"
+
+namespace sinter::jit {
+namespace {
+
+constexpr int64_t min_tile_extent = 16;
+constexpr size_t max_tiles = 4;
+
+Launch choose_and_write(Evaluator& evaluator, const Formula& formula, bool large) {
+  const Target& target = evaluator.target();
+  const bool gpu = target.gpu_schedule();
+  if (formula.streamed()) return gpu ? gpu_stream(evaluator, formula) : cpu_stream(evaluator, formula);
+  const Stage& stage = formula.stages[0];
+  if (formula.along_folds) return gpu ? gpu_rows(evaluator, stage, large) : cpu_rows(evaluator, stage);
+  if (const auto transposition = find_transposition(stage); transposition && large && !works_in_place(stage.stores)) {
+    if (!gpu) return cpu_tiles(evaluator, stage, *transposition);
+    if (target.max_group_size >= 256) return gpu_tiles(evaluator, stage, *transposition);
+  }
+  if (gpu) return gpu_map(evaluator, stage, large);
+  if (const std::optional<Launch> launch = large ? cpu_columns(evaluator, stage) : std::nullopt) return *launch;
+  return cpu_map(evaluator, stage);
+}
+
+Kernel write_kernel(const Formula& formula, const Target& target, DType index_type) {
+  const bool large = formula.streamed() || is_large(formula.stages[0], target);
+  Writer writer(target, index_type);
+  Evaluator evaluator(*formula.builder, writer, large);
+  const Launch launch = choose_and_write(evaluator, formula, large);
+  return writer.finish(launch.name, launch.groups, static_cast<int>(launch.group_size));
+}
+
+}  // namespace
+
+Kernel schedule(const Formula& formula, const Target& target) {
+  try {
+    return write_kernel(formula, target, DType::i32);
+  } catch (const IndexOverflow&) {
+    return write_kernel(formula, target, DType::i64);
+  }
+}
+
+bool stream_fits(const Formula& formula, const Target& target) {
+  return target.gpu_schedule() ? gpu_stream_fits(formula, target) : cpu_stream_fits(formula);
+}
+
+bool may_work_in_place(const Formula& formula) {
+  return !formula.streamed() && find_all(formula.roots(), Form::fold).empty() && !find_transposition(formula.stages[0]);
+}
+
+std::optional<Transposition> find_transposition(const Stage& stage) {
+  if (stage.domain.size() < 2 || stage.domain.back().extent() < min_tile_extent) return std::nullopt;
+  if (!find_all(stage.roots(), Form::fold).empty()) return std::nullopt;
+  const Var& inner = stage.domain.back();
+  VarSet domain;
+  for (const Var& var : stage.domain) domain.add(var);
+  const Exprs loads = find_all(stage.roots(), Form::load);
+  for (auto var = stage.domain.rbegin() + 1; var != stage.domain.rend(); ++var) {
+    Transposition found{*var, loads};
+    std::erase_if(found.loads, [&](Expr load) {
+      const Index& index = load->indices[0];
+      return !load->free.within(domain) || !index.linear_in(inner) || !index.linear_in(*var) ||
+             index.stride(*var) != 1 || std::abs(index.stride(inner)) < min_tile_extent;
+    });
+    if (found.loads.size() > max_tiles) found.loads.resize(max_tiles);
+    if (!found.loads.empty() && var->extent() >= min_tile_extent) return found;
+  }
+  return std::nullopt;
+}
+
+}  // namespace sinter::jit

@@ -1,0 +1,226 @@
+#include "transform/axes.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+#include <optional>
+
+#include "base/containers.hpp"
+#include "fuse/costs.hpp"
+#include "transform/combine.hpp"
+
+namespace sinter::jit {
+namespace {
+
+constexpr int64_t max_unrolled_cost = 640;
+
+/// Puts `fresh` in the place of the adjacent axes `old`, whose values are then `values`.
+void rebind(Builder& builder, Stage& stage, const std::vector<Var>& old, const std::vector<Var>& fresh,
+            const Coordinates& values) {
+  const auto renew = [&](Index& index) {
+    for (size_t i = 0; i < old.size(); ++i) index = index.substitute(old[i], values[i]);
+  };
+  const auto splice = [&](std::vector<Var> vars) {
+    const auto place = std::search(vars.begin(), vars.end(), old.begin(), old.end());
+    if (place == vars.end()) return vars;
+    vars.insert(vars.erase(place, place + static_cast<std::ptrdiff_t>(old.size())), fresh.begin(), fresh.end());
+    return vars;
+  };
+  rewrite(builder, stage, [&](Expr /*old*/, ExprNode& node) {
+    for (Index& index : node.indices) renew(index);
+    for (Axis& axis : node.axes) {
+      renew(axis.begin);
+      renew(axis.end);
+    }
+    if (node.form == Form::fold && contains(vars_of(node.axes), old[0])) {
+      const std::vector<Var> vars = splice(vars_of(node.axes));
+      node.axes.assign(vars.begin(), vars.end());
+    }
+    return builder.make(std::move(node));
+  });
+  for (Store& store : stage.stores) renew(store.index);
+  stage.domain = splice(stage.domain);
+}
+
+std::vector<Index> all_indices(const Stage& stage) {
+  std::vector<Index> indices;
+  for (const Store& store : stage.stores) indices.push_back(store.index);
+  for (Expr expr : reachable(stage.roots())) {
+    if (expr->form != Form::carried) append(indices, expr->indices);
+  }
+  return indices;
+}
+
+/// The domain, and the axes of each fold.
+std::vector<std::vector<Var>> all_nests(const Stage& stage) {
+  std::vector<std::vector<Var>> nests{stage.domain};
+  for (Expr fold : find_all(stage.roots(), Form::fold)) add_once(nests, vars_of(fold->axes));
+  return nests;
+}
+
+bool split_one(Builder& builder, Stage& stage) {
+  const std::vector<std::vector<Var>> nests = all_nests(stage);
+  for (const Index& index : all_indices(stage)) {
+    for (const Index::Term& term : index.terms()) {
+      const Atom& atom = *term.atom;
+      const Atom* operand =
+          atom.kind == Atom::Kind::div || atom.kind == Atom::Kind::mod ? atom.left.sole_atom() : nullptr;
+      if (operand == nullptr || operand->kind != Atom::Kind::var) continue;
+      const Var var = operand->var;
+      const int64_t inner = atom.right.constant();
+      const auto has_var = [&](const std::vector<Var>& nest) { return contains(nest, var); };
+      const auto is_full = [&](const std::vector<Var>& nest) { return nest.size() == max_rank; };
+      if (var.extent() % inner != 0 || !any_of(nests, has_var) || any_of(nests, is_full)) continue;
+      const std::vector<Var> parts{builder.var(var.extent() / inner), builder.var(inner)};
+      rebind(builder, stage, {var}, parts, {Index(parts[0]) * inner + parts[1]});
+      return true;
+    }
+  }
+  return false;
+}
+
+bool walks_as_one(const Index& index, const Var& outer, const Var& inner) {
+  return index.stride(outer) == index.stride(inner) * inner.extent() &&
+         all_of(index.terms(), [&](const Index::Term& term) {
+           return term.atom->kind == Atom::Kind::var ||
+                  (walks_as_one(term.atom->left, outer, inner) && walks_as_one(term.atom->right, outer, inner));
+         });
+}
+
+bool merge_one(Builder& builder, Stage& stage) {
+  const std::vector<std::vector<Var>> nests = all_nests(stage);
+  const std::vector<Index> indices = all_indices(stage);
+  for (const std::vector<Var>& nest : nests) {
+    for (size_t axis = 0; axis + 1 < nest.size(); ++axis) {
+      const std::vector<Var> pair{nest[axis], nest[axis + 1]};
+      const auto keeps_together = [&](const std::vector<Var>& other) {
+        return std::search(other.begin(), other.end(), pair.begin(), pair.end()) != other.end() ||
+               (!contains(other, pair[0]) && !contains(other, pair[1]));
+      };
+      if (!all_of(nests, keeps_together)) continue;
+      if (!all_of(indices, [&](const Index& index) { return walks_as_one(index, pair[0], pair[1]); })) continue;
+      const Var merged = builder.var(pair[0].extent() * pair[1].extent());
+      rebind(builder, stage, pair, {merged}, {0, merged});
+      return true;
+    }
+  }
+  return false;
+}
+
+void order_fold_axes(Builder& builder, Stage& stage) {
+  const Exprs folds = find_all(stage.roots(), Form::fold);
+  const Exprs loads = find_all(stage.roots(), Form::load);
+  const auto stride = [&](const Axis& axis) {
+    int64_t total = 0;
+    for (Expr load : loads) total += std::abs(load->indices[0].stride(axis.var));
+    return total;
+  };
+  rewrite(builder, stage, [&](Expr /*old*/, ExprNode& node) {
+    // Positions must come in order, and so must the axes of a row.
+    const auto fixes_order = [&](Expr fold) { return fold->operands.size() == 2 && fold->axes == node.axes; };
+    if (node.form == Form::fold && !any_of(folds, fixes_order) && !contains(stage.domain, node.axes[0].var) &&
+        all_of(node.axes, [&](const Axis& axis) { return stride(axis) > 0; })) {
+      std::stable_sort(node.axes.begin(), node.axes.end(),
+                       [&](const Axis& a, const Axis& b) { return stride(a) > stride(b); });
+    }
+    return builder.make(std::move(node));
+  });
+}
+
+Tuple expand(Builder& builder, const ExprNode& fold) {
+  Tuple tuple = fold.operands;
+  for (auto axis = fold.axes.rbegin(); axis != fold.axes.rend(); ++axis) {
+    tuple = combine_all(builder, fold.combiner, builder.substitute_each(tuple, axis->var, progression(0, axis->span)));
+  }
+  return tuple;
+}
+
+int64_t cost_along(const Exprs& roots, const std::vector<Var>& vars) {
+  int64_t total = 0;
+  for (Expr expr : reachable(roots)) {
+    if (any_of(vars, [&](const Var& var) { return expr->free.has(var); })) total += own_cost(expr);
+  }
+  return total * element_count(shape_of(vars));
+}
+
+void expand_folds(Builder& builder, Stage& stage, const std::function<bool(Expr old, const ExprNode&)>& is_short) {
+  stage.set_roots(replace_folds(builder, stage.roots(), [&](Expr old, const ExprNode& fold) {
+    return is_short(old, fold) ? expand(builder, fold) : Tuple();
+  }));
+}
+
+}  // namespace
+
+void simplify_axes(Formula& formula) {
+  if (formula.streamed()) return;
+  Builder& builder = *formula.builder;
+  Stage& stage = formula.stages[0];
+  while (split_one(builder, stage)) {
+  }
+  order_fold_axes(builder, stage);
+  while (merge_one(builder, stage)) {
+  }
+}
+
+void unroll_short_axes(Formula& formula, const Target& target) {
+  Builder& builder = *formula.builder;
+  if (formula.streamed()) {
+    for (Stage& stage : formula.stages) expand_folds(builder, stage, [](Expr, const ExprNode&) { return true; });
+    return;
+  }
+  Stage& stage = formula.stages[0];
+  if (!is_large(stage, target)) return;
+  // Longer rows are read best by several lanes each.
+  const int64_t longest_row = target.gpu_schedule() ? 8 : 16;
+  const Exprs outer = outer_folds(stage.roots());
+  const std::vector<Var> row = row_vars(stage);
+  const bool unrolls_row = !row.empty() && element_count(shape_of(row)) <= longest_row &&
+                           cost_along(stage.roots(), row) <= max_unrolled_cost;
+  expand_folds(builder, stage, [&](Expr old, const ExprNode& fold) {
+    const std::vector<Var> vars = vars_of(fold.axes);
+    if (contains(row, vars[0])) return unrolls_row;
+    const int64_t limit = contains(outer, old) && vars.size() == 1 ? longest_row : max_expanded_fold;
+    return element_count(shape_of(vars)) <= limit && cost_along(fold.operands, vars) <= max_unrolled_cost;
+  });
+
+  const auto unroll_last = [&] {
+    const Var var = stage.domain.back();
+    stage.stores = substitute_each(builder, stage.stores, var, progression(0, var.extent()));
+    stage.domain.pop_back();
+  };
+  if (unrolls_row) {
+    for (size_t axis = 0; axis < row.size(); ++axis) unroll_last();
+  } else if (row.empty() && !stage.domain.empty()) {
+    // A GPU flattens its domain, so there only work that the copies can share makes this worth while.
+    const Var last = stage.domain.back();
+    const bool shares = !outer.empty() || !target.gpu_schedule();
+    if (shares && last.extent() <= 4 && cost_along(stage.roots(), {last}) <= max_unrolled_cost) unroll_last();
+  }
+}
+
+Var flatten_axes(Builder& builder, Stage& stage, const std::vector<Var>& vars) {
+  if (vars.size() == 1) return vars[0];
+  const Shape shape = shape_of(vars);
+  const Var flat = builder.var(element_count(shape));
+  if (vars.empty()) {
+    stage.domain.insert(stage.domain.begin(), flat);
+  } else {
+    rebind(builder, stage, vars, {flat}, unflatten(flat, shape));
+  }
+  return flat;
+}
+
+double points_of(const Stage& stage) {
+  double longest = 1;
+  for (Expr fold : outer_folds(stage.roots())) {
+    double length = 1;
+    for (const Axis& axis : fold->axes) length *= contains(stage.domain, axis.var) ? 1 : static_cast<double>(axis.span);
+    longest = std::max(longest, length);
+  }
+  return longest * static_cast<double>(stage.size());
+}
+
+bool is_large(const Stage& stage, const Target& target) {
+  return points_of(stage) >= static_cast<double>(target.large_kernel_elements);
+}
+
+}  // namespace sinter::jit

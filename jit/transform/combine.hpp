@@ -1,0 +1,27 @@
+#pragma once
+
+// The algebra of reductions: each combiner's identity, and its way to join two partial results.
+
+#include <vector>
+
+#include "ir/expr.hpp"
+
+namespace sinter::jit {
+
+/// A partial result: a value; a value and its position; or a count, a mean and a sum of squared deviations.
+using Tuple = Exprs;
+
+/// `in_order` promises that all of `a` came before all of `b`, which spares argmin and argmax a test.
+Tuple combine(Builder& builder, Combiner combiner, const Tuple& a, const Tuple& b, bool in_order = true);
+/// Joins neighbours pairwise.
+Tuple combine_all(Builder& builder, Combiner combiner, std::vector<Tuple> parts);
+
+/// `like` gives the types.
+Tuple identity(Builder& builder, Combiner combiner, const Tuple& like);
+Tuple identity_unless(Builder& builder, Combiner combiner, Expr valid, const Tuple& element);
+
+/// Replaces each fold for which `lower` returns a tuple, innermost first. It sees the fold with new operands.
+using LowerFold = std::function<Tuple(Expr old, const ExprNode& fold)>;
+Exprs replace_folds(Builder& builder, const Exprs& roots, const LowerFold& lower);
+
+}  // namespace sinter::jit

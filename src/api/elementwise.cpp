@@ -1,0 +1,120 @@
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "api/record.hpp"
+#include "base/operations.hpp"
+#include "sinter/error.hpp"
+
+namespace sinter::detail {
+namespace {
+
+bool is_comparison(Op op) { return op >= Op::equal && op <= Op::greater_equal; }
+
+/// The answer of a comparison whose left operand is known to be the smaller, or the larger.
+bool compares(Op op, bool left_is_smaller) {
+  if (op == Op::equal || op == Op::not_equal) return op == Op::not_equal;
+  return (op == Op::less || op == Op::less_equal) == left_is_smaller;
+}
+
+Handle as_type(Operand& operand, DType type, runtime::Context& context, std::string_view caller) {
+  return operand.array ? cast(std::move(operand.array), type)
+                       : scalar_node(context, type, to_bits(operand.scalar, type, caller));
+}
+
+/// No type holds both int64 and uint64, so a negative operand is compared apart.
+Handle compare_across_signs(Op op, Handle left, Handle right) {
+  runtime::Context& context = left->context;
+  const bool left_is_signed = is_signed(left->step.type);
+  const Handle& with_sign = left_is_signed ? left : right;
+  Handle negative = map(Op::less, with_sign, constant_node(context, with_sign->step.type, 0));
+  left = cast(std::move(left), DType::u64);
+  right = cast(std::move(right), DType::u64);
+  Handle answer = map(op, std::move(left), std::move(right));
+  return map(Op::where, std::move(negative),
+             constant_node(context, DType::boolean, compares(op, left_is_signed) ? 1 : 0), std::move(answer));
+}
+
+/// Comparisons that promotion would get wrong, or nothing.
+Handle compare_exactly(Op op, DType working, std::span<Operand> operands) {
+  if (operands[0].array && operands[1].array) {
+    const bool both_whole = is_integer(operands[0].array->step.type) && is_integer(operands[1].array->step.type);
+    return both_whole && is_float(working)
+               ? compare_across_signs(op, std::move(operands[0].array), std::move(operands[1].array))
+               : nullptr;
+  }
+  const size_t scalar = operands[0].array ? 1 : 0;
+  const int side = is_integer(working) ? side_of_range(operands[scalar].scalar, working) : 0;
+  if (side == 0) return nullptr;
+  const Handle& array = operands[1 - scalar].array;
+  return filled(array->context, DType::boolean, array->step.shape, compares(op, (side > 0) == (scalar == 1)) ? 1 : 0);
+}
+
+/// Small whole and half exponents, by multiplication and square roots: many times as fast, and as exact.
+Handle small_power(const Handle& x, double exponent) {
+  const double size = std::abs(exponent);
+  const bool real = is_float(x->step.type);
+  if (exponent < 0 && !real)
+    throw Error(fmt::format("pow: integers cannot be raised to the negative power {}", exponent));
+  Handle power;
+  if (size == 1) power = x;
+  if (size == 2) power = map(Op::square, x);
+  if (size == 3) power = map(Op::multiply, map(Op::square, x), x);
+  if (exponent == 4) power = map(Op::square, map(Op::square, x));
+  if (exponent == 0.5) return map(Op::sqrt, x);  // as NumPy does
+  if (size == 0.5 || size == 1.5) {
+    // The magnitude makes these right for -0 and minus infinity too.
+    const Handle magnitude = map(Op::abs, x);
+    Handle root = map(Op::sqrt, map(Op::where, map(Op::isinf, x), magnitude, x));
+    power = map(Op::abs, size == 0.5 ? std::move(root) : map(Op::multiply, std::move(root), magnitude));
+  }
+  return power && exponent < 0 ? map(Op::reciprocal, std::move(power)) : power;
+}
+
+}  // namespace
+
+Handle cast(Handle array, DType type) {
+  if (array->step.type == type) return array;
+  Step step{.kind = Kind::map, .type = type, .op = Op::cast, .shape = array->step.shape};
+  return record(std::move(step), {std::move(array)});
+}
+
+Handle apply(Op op, DType working, std::span<Operand> operands) {
+  runtime::Context& context = (operands[0].array ? operands[0] : operands[1]).array->context;
+  if (is_comparison(op)) {
+    if (Handle answer = compare_exactly(op, working, operands)) return answer;
+  }
+  // An integer's class does not depend on its width, and a double may be beyond the device.
+  if (op >= Op::isnan && op <= Op::signbit && !is_float(operands[0].array->step.type)) working = DType::f32;
+
+  Handle first = as_type(operands[0], working, context, info(op).name);
+  if (op == Op::pow && !operands[1].array) {
+    if (Handle power = small_power(first, to_real(operands[1].scalar))) return power;
+  }
+  Handle second = operands.size() > 1 ? as_type(operands[1], working, context, info(op).name) : nullptr;
+  return map(op, std::move(first), std::move(second));
+}
+
+Handle where(DType type, Operand condition, Operand chosen, Operand otherwise) {
+  runtime::Context& context = condition.array->context;
+  Handle mask = cast(std::move(condition.array), DType::boolean);
+  Handle first = as_type(chosen, type, context, "where");
+  return map(Op::where, std::move(mask), std::move(first), as_type(otherwise, type, context, "where"));
+}
+
+Handle clip(DType type, Handle array, Operand* low, Operand* high) {
+  runtime::Context& context = array->context;
+  array = cast(std::move(array), type);
+  for (const auto& [bound, op, harmless_side] : {std::tuple(low, Op::maximum, -1), {high, Op::minimum, 1}}) {
+    if (bound == nullptr) continue;
+    if (!bound->array && is_integer(type) && side_of_range(bound->scalar, type) == harmless_side) continue;
+    if (bound->array && !broadcast_shapes(array->step.shape, bound->array->step.shape)) {
+      throw ShapeError(fmt::format("clip: the shapes {} and {} do not broadcast", to_string(array->step.shape),
+                                   to_string(bound->array->step.shape)));
+    }
+    array = map(op, std::move(array), as_type(*bound, type, context, "clip"));
+  }
+  return array;
+}
+
+}  // namespace sinter::detail

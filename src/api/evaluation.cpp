@@ -1,0 +1,81 @@
+#include "sinter/evaluation.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "api/record.hpp"
+#include "runtime/counters.hpp"
+#include "sinter/device.hpp"
+#include "sinter/error.hpp"
+
+namespace sinter {
+namespace detail {
+namespace {
+
+/// Calls `action` with the arrays on each device in turn. Empty ones need no work.
+template <class Action>
+void for_each_device(std::span<const Handle* const> arrays, Action action) {
+  std::vector<const Handle*> rest(arrays.begin(), arrays.end());
+  std::erase_if(rest, [](const Handle* array) { return size_of(*array) == 0; });
+  for (auto begin = rest.begin(); begin != rest.end();) {
+    const runtime::Context* context = &(**begin)->context;
+    const auto end =
+        std::partition(begin, rest.end(), [&](const Handle* array) { return &(*array)->context == context; });
+    action(std::span<const Handle* const>(begin, end));
+    begin = end;
+  }
+}
+
+}  // namespace
+
+void eval(std::span<const Handle* const> arrays) { for_each_device(arrays, lazy::evaluate); }
+
+std::string explain(std::span<const Handle* const> arrays) {
+  std::string text;
+  for_each_device(arrays, [&](std::span<const Handle* const> some) { text += lazy::explain(some); });
+  return text.empty() ? lazy::explain({}) : text;
+}
+
+void download(const Handle& array, void* values, size_t count, const char* caller) {
+  if (static_cast<uint64_t>(size_of(array)) != count) {
+    throw ShapeError(fmt::format("{}: an array of shape {} has {} elements, not {}", caller, to_string(shape_of(array)),
+                                 size_of(array), count));
+  }
+  if (count > 0) lazy::download(array, values);
+}
+
+}  // namespace detail
+
+using runtime::counters;
+
+void sync() { runtime::finish_all(); }
+
+Stats stats() {
+  return {counters.launches,     counters.compiles,   counters.disk_hits,
+          counters.bytes_in_use, counters.peak_bytes, counters.bytes_pooled};
+}
+
+void reset_stats() {
+  counters.launches = counters.compiles = counters.disk_hits = 0;
+  counters.peak_bytes = counters.bytes_in_use.load();
+}
+
+FastMath::FastMath() : before_(std::exchange(lazy::modes().fast_math, true)) {}
+FastMath::~FastMath() { lazy::modes().fast_math = before_; }
+
+Unfused::Unfused() : before_(std::exchange(lazy::modes().unfused, true)) {}
+Unfused::~Unfused() { lazy::modes().unfused = before_; }
+
+const std::string& Device::name() const { return context_->name(); }
+bool Device::is_gpu() const { return context_->is_gpu(); }
+
+std::vector<Device> devices() {
+  std::vector<Device> all;
+  for (runtime::Context* context : runtime::all_contexts()) all.push_back(Device(*context));
+  return all;
+}
+
+Device current_device() { return Device(runtime::current_context()); }
+
+}  // namespace sinter

@@ -1,0 +1,184 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "api/record.hpp"
+#include "base/containers.hpp"
+#include "sinter/error.hpp"
+
+namespace sinter::detail {
+namespace {
+
+/// The box that an array of `shape` fills, from the origin.
+std::vector<AxisRule> box_of(const Shape& shape) {
+  std::vector<AxisRule> box;
+  for (const int64_t extent : shape) box.push_back({0, 1, extent});
+  return box;
+}
+
+}  // namespace
+
+Handle reshape(Handle array, const Shape& shape) {
+  const Shape& old = array->step.shape;
+  Shape resolved = shape;
+  const auto unknown = static_cast<size_t>(std::find(shape.begin(), shape.end(), -1) - shape.begin());
+  if (unknown < shape.size()) resolved[unknown] = 1;
+  const bool valid = all_of(resolved, [](int64_t extent) { return extent >= 0; });
+  if (valid) check_shape(resolved, "reshape");
+  const int64_t known = valid ? element_count(resolved) : 0;
+  if (unknown < shape.size() && known > 0) resolved[unknown] = element_count(old) / known;
+  if (!valid || (unknown < shape.size() && known == 0) || element_count(resolved) != element_count(old)) {
+    throw ShapeError(fmt::format("reshape: the shape {} cannot become {}", to_string(old), to_string(shape)));
+  }
+  if (resolved == old) return array;
+  Step step{.kind = Kind::reshape, .type = array->step.type, .shape = resolved};
+  return record(std::move(step), {std::move(array)});
+}
+
+Handle permute_dims(Handle array, const Axes& axes) {
+  const Shape old = array->step.shape;
+  std::vector<size_t> order = resolve_axes(axes, old.size(), "permute_dims", old);
+  if (axes.all()) std::reverse(order.begin(), order.end());
+  if (order.size() != old.size()) {
+    throw ShapeError(fmt::format("permute_dims: the axes {} do not name each axis of the shape {}",
+                                 to_string(axes.list()), to_string(old)));
+  }
+  Shape shape;
+  std::vector<AxisRule> rules(old.size());
+  for (const size_t axis : order) {
+    rules[axis].axis = static_cast<int>(shape.size());
+    shape.push_back(old[axis]);
+  }
+  return view(std::move(array), shape, std::move(rules));
+}
+
+Handle broadcast_to(Handle array, const Shape& shape) {
+  const Shape old = array->step.shape;
+  check_shape(shape, "broadcast_to");
+  if (broadcast_shapes(old, shape) != shape) {
+    throw ShapeError(
+        fmt::format("broadcast_to: the shape {} does not broadcast to {}", to_string(old), to_string(shape)));
+  }
+  std::vector<AxisRule> rules(old.size());
+  for (size_t axis = 0; axis < old.size(); ++axis) {
+    const size_t own = shape.size() - old.size() + axis;
+    if (old[axis] == shape[own]) rules[axis].axis = static_cast<int>(own);
+  }
+  return view(std::move(array), shape, std::move(rules));
+}
+
+Handle expand_dims(Handle array, const Axes& axes) {
+  const Shape old = array->step.shape;
+  if (axes.all()) throw ShapeError("expand_dims: the new axes must be named");
+  const size_t rank = old.size() + axes.list().size();
+  const std::vector<size_t> added = resolve_axes(axes, rank, "expand_dims", old);
+  Shape shape;
+  for (const int64_t* extent = old.begin(); shape.size() < rank;)
+    shape.push_back(contains(added, shape.size()) ? 1 : *extent++);
+  return reshape(std::move(array), shape);
+}
+
+Handle squeeze(Handle array, const Axes& axes) {
+  const Shape old = array->step.shape;
+  const std::vector<size_t> named = resolve_axes(axes, old.size(), "squeeze", old);
+  Shape shape;
+  for (size_t axis = 0; axis < old.size(); ++axis) {
+    if (contains(named, axis) && old[axis] != 1 && !axes.all()) {
+      throw ShapeError(
+          fmt::format("squeeze: axis {} of the shape {} does not have an extent of 1", axis, to_string(old)));
+    }
+    if (!contains(named, axis) || old[axis] != 1) shape.push_back(old[axis]);
+  }
+  return reshape(std::move(array), shape);
+}
+
+Handle flip(Handle array, const Axes& axes) {
+  const Shape shape = array->step.shape;
+  std::vector<AxisRule> rules = identity_rules(shape);
+  for (const size_t axis : resolve_axes(axes, shape.size(), "flip", shape)) {
+    rules[axis].start = shape[axis] - 1;
+    rules[axis].step = -1;
+  }
+  return view(std::move(array), shape, std::move(rules));
+}
+
+Handle roll(Handle array, const Shape& shifts, const Axes& axes) {
+  const Shape shape = array->step.shape;
+  if (axes.all()) return reshape(roll(reshape(std::move(array), Shape{element_count(shape)}), shifts, 0), shape);
+  const Shape& named = axes.list();
+  if (shifts.size() != named.size() && shifts.size() != 1 && named.size() != 1) {
+    throw ShapeError(fmt::format("roll: the shifts {} do not match the axes {}", to_string(shifts), to_string(named)));
+  }
+  std::vector<AxisRule> rules = identity_rules(shape);
+  for (size_t i = 0; i < (named.size() == 1 ? shifts.size() : named.size()); ++i) {
+    const size_t axis = resolve_axis(named[i % named.size()], shape.size(), "roll", shape);
+    if (shape[axis] == 0) continue;
+    rules[axis].start = floor_mod(rules[axis].start - shifts[i % shifts.size()] % shape[axis], shape[axis]);
+    rules[axis].border = Border::wrap;
+  }
+  return view(std::move(array), shape, std::move(rules));
+}
+
+// The first array, read past its end, with the others written over that.
+Handle concat(std::span<Handle> arrays, const Axes& axis) {
+  if (arrays.empty()) throw ShapeError("concat: there are no arrays to join");
+  if (!axis.all() && axis.list().size() != 1)
+    throw ShapeError("concat: it takes one axis, not " + to_string(axis.list()));
+  for (size_t i = 0; axis.all() && i < arrays.size(); ++i) arrays[i] = reshape(std::move(arrays[i]), Shape{-1});
+  const Shape first = arrays[0]->step.shape;
+  const size_t along = resolve_axis(axis.all() ? 0 : axis.list()[0], first.size(), "concat", first);
+  Shape shape = first;
+  shape[along] = 0;
+  for (const Handle& array : arrays) {
+    Shape other = array->step.shape;
+    if (other.size() == first.size()) shape[along] += std::exchange(other[along], first[along]);
+    if (other != first) {
+      throw ShapeError(fmt::format("concat: the shapes {} and {} differ outside axis {}", to_string(first),
+                                   to_string(array->step.shape), along));
+    }
+    check_shape(shape, "concat");
+  }
+  if (element_count(shape) == 0) return filled(arrays[0]->context, arrays[0]->step.type, shape, 0);
+
+  Handle joined;
+  int64_t start = 0;
+  for (Handle& array : arrays) {
+    std::vector<AxisRule> box = box_of(array->step.shape);
+    box[along].start = start;
+    start += box[along].count;
+    if (box[along].count == 0) continue;
+    joined = joined ? update(std::move(joined), std::move(array), std::move(box))
+                    : view(std::move(array), shape, identity_rules(shape));
+  }
+  return joined;
+}
+
+Handle pad(Handle array, std::span<const PadWidth> widths, Border border, Scalar value) {
+  const Shape old = array->step.shape;
+  if (widths.size() != 1 && widths.size() != old.size()) {
+    throw ShapeError(fmt::format("pad: {} pairs of widths do not suit the shape {}", widths.size(), to_string(old)));
+  }
+  Shape shape = old;
+  std::vector<AxisRule> box = box_of(old);
+  std::vector<AxisRule> rules = identity_rules(old);
+  for (size_t axis = 0; axis < old.size(); ++axis) {
+    const auto [before, after] = widths[axis % widths.size()];
+    if (std::min(before, after) < 0 || std::max(before, after) > max_elements) {
+      throw ShapeError(fmt::format("pad: the widths ({}, {}) are out of range", before, after));
+    }
+    if (old[axis] == 0 && before + after > 0 && border != Border::constant) {
+      throw ShapeError(
+          fmt::format("pad: only a constant border can extend the empty axis {} of {}", axis, to_string(old)));
+    }
+    shape[axis] += before + after;
+    box[axis].start = before;
+    rules[axis].start = -before;
+    if (before + after > 0) rules[axis].border = border;
+  }
+  check_shape(shape, "pad");
+  if (border != Border::constant) return view(std::move(array), shape, std::move(rules));
+  Handle ground = filled(array->context, array->step.type, shape, to_bits(value, array->step.type, "pad"));
+  return update(std::move(ground), std::move(array), std::move(box));
+}
+
+}  // namespace sinter::detail

@@ -1,0 +1,52 @@
+#pragma once
+
+// The ways in which the API's functions add nodes, after they have checked their arguments.
+
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "base/step.hpp"
+#include "eval/evaluate.hpp"
+#include "sinter/detail/untyped.hpp"
+
+namespace sinter::detail {
+
+/// Throws ShapeError for a negative extent, or more elements than can be counted.
+void check_shape(const Shape& shape, std::string_view caller);
+
+/// NumPy's broadcasting, or nothing.
+std::optional<Shape> broadcast_shapes(const Shape& a, const Shape& b);
+
+/// The position of an axis that may count from the end.
+size_t resolve_axis(int64_t axis, size_t rank, std::string_view caller, const Shape& shape);
+std::vector<size_t> resolve_axes(const Axes& axes, size_t rank, std::string_view caller, const Shape& shape);
+
+/// -1, 0 or 1: whether an integer lies below, within or above the range of an integer type.
+int side_of_range(const Scalar& integer, DType type);
+double to_real(const Scalar& scalar);
+/// Throws if the value does not fit an integer type. Fractions are cut off.
+Bits to_bits(const Scalar& scalar, DType type, std::string_view caller);
+
+/// Adds a node on the device of its inputs, or on `context` if it has none. An empty result needs no step.
+Handle record(Step&& step, graph::Node::Inputs&& inputs);
+Handle record(runtime::Context& context, Step&& step);
+
+/// A value that reaches its kernel as an argument.
+Handle scalar_node(runtime::Context& context, DType type, Bits bits);
+/// A value of the library's own that never changes, and so is written into the kernel.
+Handle constant_node(runtime::Context& context, DType type, Bits bits);
+Handle real_node(const Handle& like, double value);
+Handle filled(runtime::Context& context, DType type, const Shape& shape, Bits bits);
+/// Each element's position in row-major order.
+Handle positions(runtime::Context& context, const Shape& shape);
+
+/// An element-wise operation on inputs of one type.
+Handle map(Op op, Handle a, Handle b = nullptr, Handle c = nullptr);
+Handle view(Handle source, const Shape& shape, std::vector<AxisRule> rules);
+/// Rules that change nothing.
+std::vector<AxisRule> identity_rules(const Shape& shape);
+/// `base` with the box replaced by `value`, which broadcasts to it.
+Handle update(Handle base, Handle value, std::vector<AxisRule> box);
+
+}  // namespace sinter::detail

@@ -1,0 +1,101 @@
+#include <fmt/core.h>
+
+#include <array>
+
+#include "api/record.hpp"
+#include "sinter/error.hpp"
+
+namespace sinter::detail {
+namespace {
+
+std::string_view name_of(Reduction reduction) {
+  static constexpr std::array<std::string_view, 11> names = {"sum",    "prod", "min", "max",    "mean",  "var",
+                                                             "stddev", "any",  "all", "argmin", "argmax"};
+  return names[static_cast<size_t>(reduction)];
+}
+
+/// One choice of axes, over which any combiner can then run.
+class Reducer {
+ public:
+  Reducer(Reduction reduction, const Shape& input, const Axes& axes, bool keep)
+      : name_(name_of(reduction)), input_(input) {
+    for (const size_t axis : resolve_axes(axes, input.size(), name_, input))
+      step_.reduced_axes |= static_cast<std::uint16_t>(1U << axis);
+    for (size_t axis = 0; axis < input.size(); ++axis) {
+      if (step_.reduces(axis)) count_ *= input[axis];
+      if (keep || !step_.reduces(axis)) step_.shape.push_back(step_.reduces(axis) ? 1 : input[axis]);
+    }
+  }
+
+  int64_t count() const { return count_; }
+
+  /// `if_empty` is the result of no elements, where there is one.
+  Handle operator()(Combiner combiner, Handle array, DType type, std::optional<Scalar> if_empty = std::nullopt) const {
+    if (count_ == 0 && !if_empty) {
+      throw ShapeError(
+          fmt::format("{}: the shape {} has no elements along the reduced axes", name_, to_string(input_)));
+    }
+    if (count_ == 0) return filled(array->context, type, step_.shape, to_bits(*if_empty, type, name_));
+    Step step = step_;
+    step.combiner = combiner;
+    step.type = type;
+    return record(std::move(step), {std::move(array)});
+  }
+
+  /// In 32 bits where the total cannot overflow them, which is twice as fast.
+  Handle sum(Handle array) const {
+    const DType own = array->step.type;
+    const bool narrow =
+        !is_float(own) && highest_value(own) < static_cast<uint64_t>(INT32_MAX / std::max<int64_t>(count_, 1));
+    const DType type = narrow || (own == DType::boolean && count_ <= INT32_MAX) ? DType::i32 : to_accumulator(own);
+    return (*this)(Combiner::sum, cast(std::move(array), type), type, 0);
+  }
+
+ private:
+  std::string_view name_;
+  Shape input_;
+  Step step_{.kind = Kind::reduce};
+  int64_t count_ = 1;
+};
+
+Handle divided(Handle total, double count) {
+  Handle divisor = real_node(total, count);
+  return map(Op::divide, std::move(total), std::move(divisor));
+}
+
+}  // namespace
+
+Handle reduce(Reduction reduction, Handle array, const Axes& axes, KeepDims keep, double correction) {
+  const Reducer over(reduction, array->step.shape, axes, keep.value || axes.kept());
+  const DType type = array->step.type;
+  const DType average = to_quotient(type);
+  // A device without fp64 averages integers in float, and widens only the answer.
+  const DType working = array->context.target().has_fp64 ? average : DType::f32;
+  const auto count = static_cast<double>(over.count());
+  switch (reduction) {
+    case Reduction::sum: return cast(over.sum(std::move(array)), to_accumulator(type));
+    case Reduction::prod:
+      return over(Combiner::prod, cast(std::move(array), to_accumulator(type)), to_accumulator(type), 1);
+    case Reduction::min: return over(Combiner::min, std::move(array), type);
+    case Reduction::max: return over(Combiner::max, std::move(array), type);
+    case Reduction::any: return over(Combiner::max, cast(std::move(array), DType::boolean), DType::boolean, false);
+    case Reduction::all: return over(Combiner::min, cast(std::move(array), DType::boolean), DType::boolean, true);
+    case Reduction::mean: {
+      const bool could_overflow = size_of(type) == 8 || (size_of(type) == 4 && over.count() > INT32_MAX);
+      Handle total = over.sum(could_overflow ? cast(std::move(array), working) : std::move(array));
+      return cast(divided(cast(std::move(total), working), count), average);
+    }
+    case Reduction::var:
+    case Reduction::stddev: {
+      Handle squares = over(Combiner::moments, cast(std::move(array), working), working, 0);
+      Handle variance = divided(std::move(squares), std::max(count - correction, 0.0));
+      return cast(reduction == Reduction::var ? std::move(variance) : map(Op::sqrt, std::move(variance)), average);
+    }
+    default: {
+      const Combiner combiner = reduction == Reduction::argmin ? Combiner::argmin : Combiner::argmax;
+      return cast(over(combiner, std::move(array), over.count() <= INT32_MAX ? DType::i32 : DType::i64), DType::i64);
+    }
+  }
+}
+
+}  // namespace sinter::detail

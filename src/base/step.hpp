@@ -1,0 +1,65 @@
+#pragma once
+
+// What a node computes. The graph records steps, and the compiler reads them.
+
+#include <cstdint>
+#include <vector>
+
+#include "base/types.hpp"
+
+namespace sinter {
+
+enum class Kind : std::uint8_t {
+  input,     // stored data
+  scalar,    // a value that reaches the kernel as an argument
+  constant,  // one of the library's own, which is written into the kernel
+  iota,      // the sum of each coordinate times its rule's step
+  draw,      // random words (u32, u64) or normals (f32, f64); the inputs are the key and the draw's number
+  map,       // an element-wise operation on inputs that broadcast
+  view,      // the input, at coordinates given by one rule for each of its axes
+  reshape,   // the input, in the same row-major order
+  reduce,    // the input, combined along `reduced_axes`, which keep an extent of 1 or are dropped
+  update,    // the first input, with the box that the rules describe replaced by the second
+};
+
+enum class Combiner : std::uint8_t {
+  sum,
+  prod,
+  min,
+  max,
+  argmin,
+  argmax,
+  moments,  // gives the sum of squared deviations from the mean
+};
+
+/// In a view, the coordinate `start + step * (coordinate of axis)`. In a box, `count` such coordinates.
+struct AxisRule {
+  int64_t start = 0;
+  int64_t step = 1;
+  int64_t count = 0;
+  /// The axis of the result that moves this one, or -1 for none.
+  int axis = -1;
+  /// How a view finds coordinates out of range. With `constant` the value there is unspecified, and an update
+  /// must replace it.
+  Border border = Border::constant;
+};
+
+struct Step {
+  Kind kind = Kind::input;
+  DType type = DType::f32;
+  Op op = Op::cast;
+  Combiner combiner = Combiner::sum;
+  bool fast_math = false;
+  std::uint16_t reduced_axes = 0;  // a bit for each axis of the input
+  Bits value = 0;                  // of a scalar or a constant
+  Shape shape{};
+  std::vector<AxisRule> rules{};
+
+  int64_t size() const { return element_count(shape); }
+  int64_t bytes() const { return size() * size_of(type); }
+  bool reduces(size_t axis) const { return ((reduced_axes >> axis) & 1) != 0; }
+  bool is_number() const { return kind == Kind::scalar || kind == Kind::constant; }
+  bool only_moves_indices() const { return kind == Kind::view || kind == Kind::reshape; }
+};
+
+}  // namespace sinter

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+
+namespace sinter {
+
+/// All that the compiler knows of a device. Tests narrow it, or give a CPU the description of a GPU.
+struct Target {
+  enum class Schedule : std::uint8_t { gpu, cpu };
+
+  Schedule schedule = Schedule::gpu;
+  int compute_units = 1;
+  int max_group_size = 256;
+  int max_argument_bytes = 1024;
+  std::int64_t local_memory_bytes = 32 << 10;
+  std::int64_t cache_bytes = 32 << 20;
+  std::int64_t max_buffer_bytes = std::int64_t{1} << 30;
+  bool has_fp64 = true;
+  /// NVIDIA's driver takes inline PTX, which reaches the shuffles within a warp.
+  bool has_ptx = false;
+  /// Built-in functions run on a CPU, where they are slow or vary with the vector's width: see jit/emit/cl.
+  bool is_cpu = false;
+  /// From this many elements, a kernel is specialised to small extents and to alignment. Below it, one general
+  /// kernel serves all sizes, since a build costs more than specialising could save.
+  std::int64_t large_kernel_elements = 1 << 15;
+
+  bool gpu_schedule() const { return schedule == Schedule::gpu; }
+};
+
+}  // namespace sinter

@@ -1,0 +1,55 @@
+#pragma once
+
+// Element types and shapes, as the layers below the public headers use them.
+
+#include <cstdint>
+#include <string_view>
+
+#include "sinter/detail/operation.hpp"
+#include "sinter/shape.hpp"
+
+namespace sinter {
+
+using detail::DType;
+using detail::is_float;
+using detail::is_integer;
+using detail::is_signed;
+using detail::is_unsigned;
+using detail::Op;
+using detail::size_of;
+using std::int64_t;
+using std::size_t;
+using std::uint64_t;
+
+/// NumPy's name: `float32`.
+std::string_view name_of(DType type);
+
+/// The value of a scalar: the bytes of its type, in the low end.
+using Bits = uint64_t;
+
+Bits bits_of_real(DType type, double value);
+double real_of_bits(DType type, Bits bits);
+/// Drops the bits that an integer type does not have.
+Bits truncate(DType type, uint64_t value);
+/// For floats, the infinities.
+Bits lowest_value(DType type);
+Bits highest_value(DType type);
+
+/// More than any device holds, and small enough that sums of indices cannot overflow.
+inline constexpr int64_t max_elements = int64_t{1} << 56;
+
+inline int64_t element_count(const Shape& shape) {
+  int64_t count = 1;
+  for (const int64_t extent : shape) count *= extent;
+  return count;
+}
+
+/// The shape without its axes of extent 1.
+Shape squeezed(const Shape& shape);
+
+constexpr int64_t floor_div(int64_t a, int64_t b) { return a / b - (a % b != 0 && (a < 0) != (b < 0) ? 1 : 0); }
+constexpr int64_t floor_mod(int64_t a, int64_t b) { return a - floor_div(a, b) * b; }
+constexpr int64_t ceil_div(int64_t a, int64_t b) { return -floor_div(-a, b); }
+constexpr int64_t round_up(int64_t a, int64_t multiple) { return ceil_div(a, multiple) * multiple; }
+
+}  // namespace sinter

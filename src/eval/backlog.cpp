@@ -1,0 +1,91 @@
+#include "eval/backlog.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include "fuse/cut.hpp"
+
+namespace sinter::lazy {
+namespace {
+
+constexpr std::uint32_t first_checkpoint = 8;
+constexpr std::uint32_t max_depth = 4096;
+constexpr size_t max_nodes = 16384;
+/// Of stored arrays that only pending work still holds.
+constexpr int max_orphans = 32;
+constexpr int min_orphans = 8;
+constexpr int64_t max_orphan_bytes = 64 << 20;
+constexpr int64_t max_reading_size = 4096;
+
+bool is_overdue(const Pending& pending, const Node& newest) {
+  int orphans = 0;
+  int64_t orphan_bytes = 0;
+  for (const Pending::Entry& entry : pending.entries()) {
+    if (!entry.node->is_stored() || entry.is_held()) continue;
+    ++orphans;
+    orphan_bytes += entry.node->step.bytes();
+  }
+  return newest.depth >= max_depth || pending.entries().size() >= max_nodes || orphans >= max_orphans ||
+         (orphans >= min_orphans && orphan_bytes >= max_orphan_bytes);
+}
+
+}  // namespace
+
+bool Backlog::is_checkpoint(const Node& node) {
+  const std::uint32_t depth = node.depth.load(std::memory_order_relaxed);
+  return depth >= first_checkpoint && std::has_single_bit(depth);
+}
+
+bool Backlog::is_reading(const Step& step, const Node& source) {
+  return (step.kind == Kind::reduce || step.kind == Kind::view) && step.size() <= max_reading_size &&
+         source.step.size() >= 16 * step.size() && source.depth.load(std::memory_order_relaxed) > 0;
+}
+
+void Backlog::drop_stale_readings() {
+  std::erase_if(readings_, [](const std::weak_ptr<Node>& weak) {
+    const Handle node = weak.lock();
+    return !node || node->is_stored();
+  });
+  next_sweep_ = 2 * readings_.size() + 64;
+}
+
+void Backlog::add_reading(const Handle& node) {
+  if (readings_.size() >= next_sweep_) drop_stale_readings();
+  readings_.push_back(node);
+}
+
+std::vector<Handle> Backlog::work_to_start(const Handle& node) {
+  std::vector<const Handle*> roots{&node};
+  const Pending chain(roots);
+  if (!is_overdue(chain, *node)) return {};
+
+  drop_stale_readings();
+  std::vector<Handle> readings;
+  for (const std::weak_ptr<Node>& weak : readings_) {
+    Handle reading = weak.lock();
+    if (reading && reading->walk != node->walk && reading->sequence > chain.entries()[0].node->sequence)
+      readings.push_back(std::move(reading));
+  }
+  for (const Handle& reading : readings) roots.push_back(&reading);
+
+  const Pending pending(roots);
+  const std::span<const Pending::Entry> entries = pending.entries();
+  std::vector<bool> stored;
+  for (const Pending::Entry& entry : entries) stored.push_back(entry.node->is_stored());
+  const std::vector<jit::NodeId> cut = jit::choose_cut(pending.tape(), stored, {node->place});
+  if (cut.empty()) return {};
+
+  std::vector<Handle> work;
+  for (const jit::NodeId id : cut) {
+    if (entries[id].node->step.bytes() > node->context.target().max_buffer_bytes) return {};
+    work.push_back(*entries[id].handle);
+  }
+  // What else is still wanted from before the cut would keep the whole chain pending.
+  for (const Pending::Entry& entry : entries.first(cut.back())) {
+    if (entry.output || (entry.is_held() && entry.node->depth > first_checkpoint && entry.is_worth_keeping()))
+      work.push_back(*entry.handle);
+  }
+  return work;
+}
+
+}  // namespace sinter::lazy

@@ -1,0 +1,32 @@
+#pragma once
+
+// Keeps pending work bounded, so that no program needs `eval`. The caller holds the graph mutex.
+
+#include <memory>
+#include <vector>
+
+#include "eval/pending.hpp"
+
+namespace sinter::lazy {
+
+class Backlog {
+ public:
+  /// Whether a new node should be shown to `work_to_start`. Looking at depths that double costs constant time a node.
+  static bool is_checkpoint(const Node& node);
+
+  /// Whether a new node is a small reading of a large pending array, such as its sum or one of its elements.
+  static bool is_reading(const Step& step, const Node& source);
+  /// Readings are taken when a chain is cut, since each would otherwise keep its step of the chain in memory.
+  void add_reading(const Handle& node);
+
+  /// The nodes to evaluate now, if the work under `node` is too long or keeps too many dead arrays alive.
+  std::vector<Handle> work_to_start(const Handle& node);
+
+ private:
+  void drop_stale_readings();
+
+  std::vector<std::weak_ptr<Node>> readings_;
+  size_t next_sweep_ = 64;
+};
+
+}  // namespace sinter::lazy

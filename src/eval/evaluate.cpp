@@ -1,0 +1,112 @@
+#include "eval/evaluate.hpp"
+
+#include <cstdlib>
+#include <map>
+#include <mutex>
+#include <string_view>
+
+#include "compile.hpp"
+#include "eval/backlog.hpp"
+#include "eval/execute.hpp"
+#include "eval/pending.hpp"
+#include "eval/plan_cache.hpp"
+#include "eval/stored_range.hpp"
+
+namespace sinter::lazy {
+namespace {
+
+/// What this layer keeps for a device, under that device's graph mutex.
+struct DeviceState {
+  PlanCache plans;
+  Backlog backlog;
+};
+
+DeviceState& state_of(const runtime::Context& context) {
+  static std::mutex mutex;
+  static auto& states = *new std::map<const runtime::Context*, DeviceState>;
+  const std::scoped_lock lock(mutex);
+  return states[&context];
+}
+
+bool fusion_is_on() {
+  static const bool allowed = [] {
+    const char* variable = std::getenv("SINTER_FUSE");
+    return variable == nullptr || std::string_view(variable) != "0";
+  }();
+  return allowed && !modes().unfused;
+}
+
+/// The buffer that holds just the node's elements already, if there is one.
+std::shared_ptr<runtime::Buffer> whole_buffer(const Node& node) {
+  const std::optional<StoredRange> range = find_stored_range(node);
+  return range && range->holder->step.size() == node.step.size() ? range->holder->buffer() : nullptr;
+}
+
+void evaluate_locked(std::span<const Handle* const> roots) {
+  std::vector<const Handle*> wanted;
+  for (const Handle* root : roots) {
+    if (std::shared_ptr<runtime::Buffer> buffer = whole_buffer(**root)) {
+      (*root)->store(std::move(buffer));
+    } else {
+      wanted.push_back(root);
+    }
+  }
+  if (wanted.empty()) return;
+  runtime::Context& context = (*wanted[0])->context;
+  Pending pending(wanted);
+  pending.prepare();
+  execute(state_of(context).plans.get(pending, context, fusion_is_on()), pending, context);
+}
+
+}  // namespace
+
+Modes& modes() {
+  thread_local Modes own;
+  return own;
+}
+
+Handle record(runtime::Context& context, Step&& step, graph::Node::Inputs&& inputs) {
+  const bool is_reading = inputs[0] && Backlog::is_reading(step, *inputs[0]);
+  Handle node = std::make_shared<Node>(context, std::move(step), std::move(inputs));
+  if (!is_reading && !Backlog::is_checkpoint(*node)) return node;
+
+  const std::scoped_lock lock(context.graph_mutex());
+  Backlog& backlog = state_of(context).backlog;
+  if (is_reading) backlog.add_reading(node);
+  if (!Backlog::is_checkpoint(*node)) return node;
+  const std::vector<Handle> work = backlog.work_to_start(node);
+  std::vector<const Handle*> roots;
+  roots.reserve(work.size());
+  for (const Handle& handle : work) roots.push_back(&handle);
+  evaluate_locked(roots);
+  if (!roots.empty()) Pending(std::array{static_cast<const Handle*>(&node)});  // brings the depths down
+  return node;
+}
+
+void evaluate(std::span<const Handle* const> roots) {
+  if (roots.empty()) return;
+  const std::scoped_lock lock((*roots[0])->context.graph_mutex());
+  evaluate_locked(roots);
+}
+
+std::string explain(std::span<const Handle* const> roots) {
+  if (roots.empty()) return to_string(jit::Plan());
+  runtime::Context& context = (*roots[0])->context;
+  const std::scoped_lock lock(context.graph_mutex());
+  std::vector<const Handle*> wanted(roots.begin(), roots.end());
+  std::erase_if(wanted, [](const Handle* root) { return whole_buffer(**root) != nullptr; });
+  Pending pending(wanted);
+  pending.prepare();
+  return to_string(jit::compile(pending.tape(), context.target(), fusion_is_on()));
+}
+
+void download(const Handle& node, void* data) {
+  std::unique_lock lock(node->context.graph_mutex());
+  if (!find_stored_range(*node)) evaluate_locked(std::array{&node});
+  const StoredRange range = *find_stored_range(*node);
+  const std::shared_ptr<runtime::Buffer> buffer = range.holder->buffer();
+  lock.unlock();
+  node->context.download(*buffer, range.first * size_of(node->step.type), data, node->step.bytes());
+}
+
+}  // namespace sinter::lazy

@@ -1,0 +1,79 @@
+#include "eval/execute.hpp"
+
+#include <cstring>
+
+namespace sinter::lazy {
+namespace {
+
+using BufferHandle = std::shared_ptr<runtime::Buffer>;
+
+/// What a run needs of a node. It is copied out first, since nodes die as their readers are stored.
+struct Slot {
+  BufferHandle buffer;
+  Handle destination;
+  Bits scalar = 0;
+};
+
+BufferHandle upload_table(const jit::BufferPlan& table, const std::vector<Slot>& slots, runtime::Context& context) {
+  const auto width = static_cast<size_t>(size_of(table.type));
+  std::vector<char> bytes(table.table.size() * width);
+  for (size_t i = 0; i < table.table.size(); ++i) std::memcpy(&bytes[i * width], &slots[table.table[i]].scalar, width);
+  BufferHandle buffer = context.allocate(table.bytes());
+  context.upload(*buffer, bytes.data(), table.bytes());
+  return buffer;
+}
+
+void launch(const jit::Kernel& kernel, runtime::Program& program, const std::vector<Slot>& slots,
+            runtime::Context& context) {
+  std::vector<runtime::KernelArgument> arguments;
+  arguments.reserve(kernel.arguments.size());
+  for (const jit::Argument& argument : kernel.arguments) {
+    switch (argument.kind) {
+      case jit::Argument::Kind::buffer: arguments.push_back({slots[argument.value].buffer.get(), 0, 0}); break;
+      case jit::Argument::Kind::scalar:
+        arguments.push_back({nullptr, slots[argument.value].scalar, argument.bytes});
+        break;
+      default: arguments.push_back({nullptr, argument.value, argument.bytes});
+    }
+  }
+  context.launch(program, arguments, kernel.groups, kernel.group_size, kernel.schedule);
+}
+
+}  // namespace
+
+void execute(const BuiltPlan& built, const Pending& pending, runtime::Context& context) {
+  const jit::Plan& plan = built.plan;
+  const std::span<const Pending::Entry> entries = pending.entries();
+  std::vector<Slot> slots(plan.buffers.size());
+  for (size_t id = 0; id < entries.size(); ++id) {
+    Node& node = *entries[id].node;
+    slots[id].buffer = node.buffer();
+    slots[id].scalar = node.step.value;
+    node.was_computed = true;
+  }
+  for (const jit::Kernel& kernel : plan.kernels) {
+    for (const jit::BufferId id : kernel.writes) {
+      if (id < entries.size()) slots[id].destination = *entries[id].handle;
+    }
+  }
+
+  for (size_t index = 0; index < plan.kernels.size(); ++index) {
+    const jit::Kernel& kernel = plan.kernels[index];
+    for (const jit::BufferId id : kernel.reads) {
+      if (!plan.buffers[id].table.empty() && !slots[id].buffer)
+        slots[id].buffer = upload_table(plan.buffers[id], slots, context);
+    }
+    for (const auto& [heir, donor] : kernel.takeovers) slots[heir].buffer = slots[donor].buffer;
+    for (const jit::BufferId id : kernel.writes) {
+      if (!slots[id].buffer) slots[id].buffer = context.allocate(plan.buffers[id].bytes());
+    }
+    launch(kernel, *built.programs[index], slots, context);
+    context.flush();  // so that the device does not wait while a long graph is freed
+    for (const jit::BufferId id : kernel.writes) {
+      if (const Handle node = std::move(slots[id].destination)) node->store(slots[id].buffer);
+    }
+    for (const jit::BufferId id : kernel.last_uses) slots[id].buffer = nullptr;
+  }
+}
+
+}  // namespace sinter::lazy

@@ -1,0 +1,54 @@
+#pragma once
+
+// The part of the graph that an evaluation meets, in the order of recording. The caller holds the graph mutex.
+
+#include <span>
+#include <vector>
+
+#include "graph/node.hpp"
+#include "ir/tape.hpp"
+
+namespace sinter::lazy {
+
+using graph::Handle;
+using graph::Node;
+
+class Pending {
+ public:
+  struct Entry {
+    Node* node;
+    /// One of its owners. It is valid until a node is stored.
+    const Handle* handle;
+    /// The references to it from this graph's own nodes.
+    long internal_references = 0;
+    /// The most elements in any stored or generated array that it is made from.
+    int64_t source_size = 0;
+    bool reads_memory = false;
+    bool output = false;
+    bool survives = false;
+    bool power_of_two = false;
+
+    /// By a variable, or by a pending node outside this graph.
+    bool is_held() const { return handle->use_count() > internal_references; }
+    /// Whether it is worth a buffer of its own only because it is held. A broadcast that is much larger than what
+    /// it is made from is not, and nor is a short recipe for random numbers.
+    bool is_worth_keeping() const;
+  };
+
+  /// Also brings the depths of the nodes up to date.
+  explicit Pending(std::span<const Handle* const> roots);
+
+  std::span<const Entry> entries() const { return entries_; }
+
+  /// Chooses what else to store, and finds which values outlive the evaluation.
+  void prepare();
+
+  /// All that a plan depends on: structure and sizes, but not the values of scalars or the contents of buffers.
+  void write_key(std::vector<uint64_t>& key) const;
+  jit::Tape tape() const;
+
+ private:
+  std::vector<Entry> entries_;
+};
+
+}  // namespace sinter::lazy

@@ -1,0 +1,46 @@
+#include "eval/plan_cache.hpp"
+
+#include "base/hash.hpp"
+#include "compile.hpp"
+#include "runtime/trace.hpp"
+
+namespace sinter::lazy {
+namespace {
+
+constexpr size_t max_plans = 8192;
+constexpr size_t max_key_words = 1 << 21;
+
+}  // namespace
+
+size_t PlanCache::Hash::operator()(const Key& key) const {
+  return hash_bytes(key.data(), key.size() * sizeof(uint64_t));
+}
+
+const BuiltPlan& PlanCache::get(const Pending& pending, runtime::Context& context, bool fuse) {
+  key_.assign(1, fuse ? 1 : 0);
+  pending.write_key(key_);
+  if (const auto known = entries_.find(key_); known != entries_.end()) {
+    by_age_.splice(by_age_.end(), by_age_, known->second.age);
+    return known->second.built;
+  }
+
+  BuiltPlan built;
+  {
+    const runtime::TraceSpan span("build", "plan");
+    built.plan = jit::compile(pending.tape(), context.target(), fuse);
+  }
+  for (jit::Kernel& kernel : built.plan.kernels) {
+    built.programs.push_back(&context.program(std::exchange(kernel.source, {})));
+    kernel.notes = std::string();
+  }
+  for (; !by_age_.empty() && (entries_.size() >= max_plans || words_ > max_key_words); by_age_.pop_front()) {
+    words_ -= by_age_.front()->size();
+    entries_.erase(entries_.find(*by_age_.front()));
+  }
+  auto& [key, entry] = *entries_.emplace(key_, Entry{std::move(built), {}}).first;
+  entry.age = by_age_.insert(by_age_.end(), &key);
+  words_ += key.size();
+  return entry.built;
+}
+
+}  // namespace sinter::lazy

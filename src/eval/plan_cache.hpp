@@ -1,0 +1,42 @@
+#pragma once
+
+// Plans by the structure and sizes of their graphs. A new size costs a new plan, but seldom a new kernel: sizes
+// reach kernels as arguments, and programs are cached by their text.
+
+#include <list>
+#include <memory>
+#include <unordered_map>
+#include <vector>
+
+#include "eval/pending.hpp"
+#include "ir/plan.hpp"
+
+namespace sinter::lazy {
+
+struct BuiltPlan {
+  jit::Plan plan;
+  std::vector<runtime::Program*> programs;  // by kernel
+};
+
+class PlanCache {
+ public:
+  /// Plans and builds on a miss. The result stays valid until the next call.
+  const BuiltPlan& get(const Pending& pending, runtime::Context& context, bool fuse);
+
+ private:
+  using Key = std::vector<uint64_t>;
+  struct Hash {
+    size_t operator()(const Key& key) const;
+  };
+  struct Entry {
+    BuiltPlan built;
+    std::list<const Key*>::iterator age;
+  };
+
+  std::unordered_map<Key, Entry, Hash> entries_;
+  std::list<const Key*> by_age_;  // the longest unused first
+  size_t words_ = 0;
+  Key key_;  // kept for its capacity
+};
+
+}  // namespace sinter::lazy

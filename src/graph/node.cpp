@@ -1,0 +1,49 @@
+#include "graph/node.hpp"
+
+#include <algorithm>
+#include <vector>
+
+namespace sinter::graph {
+namespace {
+
+std::atomic<uint64_t> recorded;
+
+/// Set while this thread frees a graph. Nodes that die meanwhile add their inputs to it, and do not recurse.
+thread_local std::vector<Handle>* dying = nullptr;
+
+}  // namespace
+
+Node::Node(runtime::Context& device, Step&& what, Inputs&& inputs)
+    : context(device),
+      step(std::move(what)),
+      sequence(recorded.fetch_add(1, std::memory_order_relaxed)),
+      inputs_(std::move(inputs)) {
+  std::uint32_t longest = 0;
+  for (; input_count_ < inputs_.size() && inputs_[input_count_]; ++input_count_) {
+    longest = std::max(longest, inputs_[input_count_]->depth.load(std::memory_order_relaxed) + 1);
+  }
+  depth.store(longest, std::memory_order_relaxed);
+}
+
+Node::~Node() { release_inputs(); }
+
+void Node::store(std::shared_ptr<runtime::Buffer> buffer) {
+  buffer_ = std::move(buffer);
+  depth.store(0, std::memory_order_relaxed);
+  release_inputs();
+}
+
+void Node::release_inputs() {
+  std::vector<Handle> worklist;
+  std::vector<Handle>& pile = dying != nullptr ? *dying : worklist;
+  for (; input_count_ > 0; --input_count_) pile.push_back(std::move(inputs_[input_count_ - 1]));
+  if (dying != nullptr) return;
+  dying = &worklist;
+  while (!worklist.empty()) {
+    const Handle last = std::move(worklist.back());
+    worklist.pop_back();
+  }
+  dying = nullptr;
+}
+
+}  // namespace sinter::graph

@@ -1,0 +1,56 @@
+#pragma once
+
+// A value in the lazy graph: a step and its inputs until it is evaluated, and a buffer afterwards.
+
+#include <array>
+#include <atomic>
+#include <memory>
+#include <span>
+
+#include "base/step.hpp"
+#include "runtime/context.hpp"
+
+namespace sinter::graph {
+
+class Node;
+using Handle = std::shared_ptr<Node>;
+
+/// The constant members may be read by any thread. The rest belong to whoever holds the context's graph mutex.
+class Node {
+ public:
+  using Inputs = std::array<Handle, 3>;
+
+  Node(runtime::Context& device, Step&& what, Inputs&& inputs);
+  /// Frees the graph under it with a worklist, since it may be millions deep.
+  ~Node();
+  Node(const Node&) = delete;
+  Node& operator=(const Node&) = delete;
+
+  std::span<const Handle> inputs() const { return {inputs_.data(), input_count_}; }
+  bool is_stored() const { return buffer_ != nullptr; }
+  const std::shared_ptr<runtime::Buffer>& buffer() const { return buffer_; }
+  /// Lets go of the inputs.
+  void store(std::shared_ptr<runtime::Buffer> buffer);
+
+  runtime::Context& context;
+  const Step step;
+  /// Rises with the time of recording.
+  const uint64_t sequence;
+
+  /// At least the longest chain of pending nodes that ends here.
+  std::atomic<std::uint32_t> depth = 0;
+  /// An evaluation has computed it inline, and did not keep it.
+  bool was_computed = false;
+  /// Which walk met it last, and where in that walk it stands.
+  uint64_t walk = 0;
+  size_t place = 0;
+
+ private:
+  void release_inputs();
+
+  Inputs inputs_;
+  size_t input_count_ = 0;
+  std::shared_ptr<runtime::Buffer> buffer_;
+};
+
+}  // namespace sinter::graph

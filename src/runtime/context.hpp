@@ -1,0 +1,90 @@
+#pragma once
+
+// A device with its one context and queue. This layer makes the only OpenCL calls, and this header hides them.
+
+#include <atomic>
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "base/target.hpp"
+
+namespace sinter::runtime {
+
+struct DeviceInfo;
+class Buffer;
+class Program;
+
+/// A buffer, or else the low `bytes` of `bits`.
+struct KernelArgument {
+  const Buffer* buffer;
+  std::uint64_t bits;
+  int bytes;
+};
+
+/// Contexts are never destroyed, since OpenCL calls from global destructors may crash. All calls are thread-safe.
+class Context {
+ public:
+  Context(const DeviceInfo& device, const Target& target);
+  ~Context() = delete;
+
+  const DeviceInfo& device() const { return device_; }
+  const std::string& name() const;
+  bool is_gpu() const;
+  const Target& target() const { return target_; }
+
+  /// Guards the pending graph on this device.
+  std::mutex& graph_mutex() { return graph_mutex_; }
+
+  /// The buffer goes back to the pool when its last owner drops it. The queue runs in order, so that is safe at once.
+  std::shared_ptr<Buffer> allocate(std::int64_t bytes);
+  /// The caller may reuse `data` as soon as this returns.
+  void upload(Buffer& buffer, const void* data, std::int64_t bytes);
+  /// Waits for the data.
+  void download(const Buffer& buffer, std::int64_t offset, void* data, std::int64_t bytes);
+
+  /// From memory, from disk or from source. The source must define one kernel, named `fused`.
+  Program& program(const std::string& source);
+  /// `label` names the launch in a trace.
+  void launch(Program& program, std::span<const KernelArgument> arguments, std::int64_t groups, int group_size,
+              const std::string& label);
+
+  /// Starts queued work. A failure shows at the next wait.
+  void flush();
+  void finish();
+
+ private:
+  struct Open;
+  Open& open();
+
+  const DeviceInfo& device_;
+  Target target_;
+  std::mutex graph_mutex_;
+  std::atomic<Open*> open_ = nullptr;
+};
+
+/// One for each device of each platform.
+const std::vector<Context*>& all_contexts();
+
+/// Where this thread's new arrays live.
+Context& current_context();
+
+/// Waits for every context that has been used.
+void finish_all();
+
+/// Makes a context this thread's current one for a while.
+class ContextScope {
+ public:
+  explicit ContextScope(Context& context);
+  ~ContextScope();
+  ContextScope(const ContextScope&) = delete;
+  ContextScope& operator=(const ContextScope&) = delete;
+
+ private:
+  Context* before_;
+};
+
+}  // namespace sinter::runtime

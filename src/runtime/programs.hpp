@@ -1,0 +1,46 @@
+#pragma once
+
+// Built kernels, cached in memory and on disk by source, options, device and driver.
+
+#include <memory>
+#include <mutex>
+#include <string>
+#include <unordered_map>
+
+#include "runtime/disk_cache.hpp"
+#include "runtime/driver.hpp"
+
+namespace sinter::runtime {
+
+class Program {
+ public:
+  cl::Program program;
+  cl::Kernel kernel;
+  /// Held from the first argument to the enqueue, since setting arguments is not thread-safe.
+  std::mutex mutex;
+  /// The source, until the binary has been saved.
+  std::string unsaved_source;
+};
+
+class Programs {
+ public:
+  Programs(const DeviceInfo& device, cl::Context context)
+      : device_(device), context_(std::move(context)), disk_(DiskCache::default_folder()) {}
+
+  Program& get(const std::string& source);
+
+  /// To be called once the first launch has run: PoCL finishes compiling only then.
+  void save(Program& program);
+
+ private:
+  bool load(Program& program, const std::string& source);
+  void build(Program& program, const std::string& source);
+
+  const DeviceInfo& device_;
+  cl::Context context_;
+  DiskCache disk_;
+  std::mutex mutex_;
+  std::unordered_map<std::string, std::unique_ptr<Program>> built_;
+};
+
+}  // namespace sinter::runtime

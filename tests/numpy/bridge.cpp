@@ -1,0 +1,272 @@
+// Lets Python drive sinter's untyped functions, so that one program can run on both NumPy and sinter.
+// A command is a line of words. `@7` is an array, and a list is its length followed by its items.
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <sinter/sinter.hpp>
+#include <sstream>
+
+#include "base/operations.hpp"
+#include "runtime/context.hpp"
+
+namespace {
+
+using namespace sinter;
+using namespace sinter::detail;
+
+struct Typed {
+  Handle handle;
+  DType type;
+};
+
+std::map<int, Typed> arrays;
+std::optional<runtime::ContextScope> scope;
+std::optional<Unfused> unfused;
+std::optional<FastMath> fast_math;
+std::optional<Generator> generator;
+
+class Words {
+ public:
+  explicit Words(const char* line) : in_(line) {}
+
+  bool done() { return (in_ >> std::ws).eof(); }
+  std::string word() {
+    std::string text;
+    in_ >> text;
+    return text;
+  }
+  int64_t integer() { return std::stoll(word()); }
+  double real() { return std::strtod(word().c_str(), nullptr); }
+  void* pointer() { return reinterpret_cast<void*>(std::stoull(word())); }  // NOLINT(performance-no-int-to-ptr)
+  DType type() { return static_cast<DType>(integer()); }
+  const Typed& array() { return arrays.at(std::stoi(word().substr(1))); }
+
+  Shape shape() {
+    Shape shape;
+    for (int64_t count = integer(); count > 0; --count) shape.push_back(integer());
+    return shape;
+  }
+
+  bool none_follows() { return (in_ >> std::ws).peek() == 'N' && word() == "None"; }
+  Axes axes() { return none_follows() ? Axes(none) : Axes(shape()); }
+  slice::Bound bound() { return none_follows() ? slice::Bound(none) : slice::Bound(integer()); }
+
+  /// Also folds the operand's type into `common`.
+  Operand operand() {
+    const std::string text = word();
+    if (text[0] == '@') {
+      const Typed& array = arrays.at(std::stoi(text.substr(1)));
+      array_type_ = promote(array_type_, array.type);
+      return array.handle;
+    }
+    const DType kind = text[0] == 'f' ? DType::f64 : text[0] == 'b' ? DType::boolean : DType::i64;
+    scalar_type_ = promote(scalar_type_, kind);
+    if (kind == DType::f64) return Scalar(std::strtod(text.c_str() + 1, nullptr));
+    return text[1] == '-' ? Scalar(std::stoll(text.substr(1))) : Scalar(std::stoull(text.substr(1)));
+  }
+  DType common() const { return promote_weak(array_type_, scalar_type_); }
+
+  std::vector<Subscript> subscripts() {
+    std::vector<Subscript> list;
+    while (!done()) {
+      const std::string kind = word();
+      if (kind == "at") list.emplace_back(integer());
+      if (kind == "slice") list.emplace_back(slice{bound(), bound(), bound()});
+      if (kind == "newaxis") list.emplace_back(newaxis);
+      if (kind == "ellipsis") list.emplace_back(ellipsis);
+    }
+    return list;
+  }
+
+  std::vector<const Handle*> roots() {
+    std::vector<const Handle*> list;
+    while (!done()) list.push_back(&array().handle);
+    return list;
+  }
+
+ private:
+  std::istringstream in_;
+  DType array_type_ = DType::boolean, scalar_type_ = DType::boolean;
+};
+
+template <class T>
+Typed typed(Array<T> array) {
+  return {Access::take(array), dtype_of<T>};
+}
+
+Typed elementwise(Words& in) {
+  const std::string name = in.word();
+  Op op{};
+  while (info(op).name != name) op = static_cast<Op>(static_cast<int>(op) + 1);
+  std::vector<Operand> operands;
+  while (!in.done()) operands.push_back(in.operand());
+  const DType working = working_type(op, in.common());
+  if (!accepts(op, working)) throw std::invalid_argument("the types are refused");
+  return {apply(op, working, operands), result_type(op, working)};
+}
+
+Typed reduction(Words& in) {
+  const auto which = static_cast<Reduction>(in.integer());
+  const Typed& a = in.array();
+  const Axes axes = in.axes();
+  const KeepDims keep{in.integer() != 0};
+  const DType type = which <= Reduction::prod     ? to_accumulator(a.type)
+                     : which <= Reduction::max    ? a.type
+                     : which <= Reduction::stddev ? to_quotient(a.type)
+                     : which <= Reduction::all    ? DType::boolean
+                                                  : DType::i64;
+  return {reduce(which, a.handle, axes, keep, in.real()), type};
+}
+
+Typed draw(Words& in) {
+  const std::string kind = in.word();
+  const Shape shape = in.shape();
+  if (kind == "uniform32") return typed(generator->uniform<float>(shape));
+  if (kind == "uniform64") return typed(generator->uniform<double>(shape));
+  if (kind == "normal32") return typed(generator->normal<float>(shape));
+  if (kind == "normal64") return typed(generator->normal<double>(shape));
+  if (kind == "bits") return typed(generator->bits(shape));
+  const int64_t low = in.integer();
+  return typed(generator->integers<int64_t>(shape, low, in.integer()));
+}
+
+Handle rearrange(const std::string& command, Handle a, Words& in) {
+  if (command == "index") return subscript(a, in.subscripts());
+  if (command == "reshape") return reshape(a, in.shape());
+  if (command == "transpose") return permute_dims(a, in.axes());
+  if (command == "broadcast_to") return broadcast_to(a, in.shape());
+  if (command == "flip") return flip(a, in.axes());
+  if (command == "assign") {
+    const Operand value = in.operand();
+    return assign(a, in.subscripts(), value);
+  }
+  if (command == "roll") {
+    const Shape shifts = in.shape();
+    return roll(a, shifts, in.axes());
+  }
+  if (command == "concat") {
+    const Axes axis = in.axes();
+    std::vector<Handle> all{a};
+    while (!in.done()) all.push_back(in.array().handle);
+    return concat(all, axis);
+  }
+  const auto border = static_cast<Border>(in.integer());
+  const Scalar value = in.operand().scalar;
+  std::vector<PadWidth> widths;
+  while (!in.done()) widths.push_back({in.integer(), in.integer()});
+  return pad(a, widths, border, value);
+}
+
+Typed make(const std::string& command, Words& in) {
+  if (command == "apply") return elementwise(in);
+  if (command == "reduce") return reduction(in);
+  if (command == "draw") return draw(in);
+  if (command == "where") {
+    const Handle condition = in.array().handle;
+    const std::array<Operand, 2> sides{in.operand(), in.operand()};
+    return {where(in.common(), condition, sides[0], sides[1]), in.common()};
+  }
+  if (command == "clip") {
+    std::array<Operand, 3> all{in.operand(), in.operand(), in.operand()};
+    return {clip(in.common(), all[0].array, &all[1], &all[2]), in.common()};
+  }
+  const DType type = in.type();
+  if (command == "astype") return {cast(in.array().handle, type), type};
+  if (command == "load") return {load(type, in.word()), type};
+  if (command == "arange") {
+    const std::array<Scalar, 3> all{in.operand().scalar, in.operand().scalar, in.operand().scalar};
+    return {arange(type, all[0], all[1], all[2]), type};
+  }
+  if (command == "linspace") {
+    const std::array<double, 2> ends{in.real(), in.real()};
+    return {linspace(type, ends[0], ends[1], in.integer(), true), type};
+  }
+  if (command == "full" || command == "upload") {
+    const Shape shape = in.shape();
+    const auto count = static_cast<size_t>(element_count(shape));
+    return {command == "full" ? full(type, shape, in.operand().scalar) : upload(type, in.pointer(), count, shape),
+            type};
+  }
+  return {rearrange(command, in.array().handle, in), type};
+}
+
+/// Contexts are kept, so that each keeps its built programs.
+void use_device(const std::string& description, Words& in) {
+  static auto& known = *new std::map<std::string, runtime::Context*>;
+  scope.reset();
+  runtime::Context*& context = known[description];
+  if (context == nullptr) {
+    Target target = runtime::current_context().target();
+    while (!in.done()) {
+      const std::string key = in.word();
+      const int value = static_cast<int>(in.integer());
+      if (key == "gpu") target.schedule = value != 0 ? Target::Schedule::gpu : Target::Schedule::cpu;
+      if (key == "large") target.large_kernel_elements = value;
+      if (key == "group") target.max_group_size = std::min(value, target.max_group_size);
+      if (key == "units") target.compute_units = value;
+    }
+    context = new runtime::Context(runtime::current_context().device(), target);
+  }
+  scope.emplace(*context);
+}
+
+template <class Scope>
+void set_mode(std::optional<Scope>& mode, bool on) {
+  mode.reset();
+  if (on) mode.emplace();
+}
+
+std::string run(const char* line) {
+  Words in(line);
+  const std::string command = in.word();
+  std::ostringstream out;
+  if (command == "device") {
+    use_device(line, in);
+  } else if (command == "is_gpu") {
+    out << current_device().is_gpu();
+  } else if (command == "unfused") {
+    set_mode(unfused, in.integer() != 0);
+  } else if (command == "fast_math") {
+    set_mode(fast_math, in.integer() != 0);
+  } else if (command == "seed") {
+    generator.emplace(std::stoull(in.word()));
+  } else if (command == "drop") {
+    arrays.erase(static_cast<int>(in.integer()));
+  } else if (command == "eval") {
+    detail::eval(in.roots());
+  } else if (command == "explain") {
+    out << detail::explain(in.roots());
+  } else if (command == "operations") {
+    for (const OpInfo& row : operation_table) out << row.name << ' ' << row.arity << ' ' << row.ulp << '\n';
+  } else if (command == "download" || command == "print" || command == "save") {
+    const Typed& a = in.array();
+    if (command == "download") download(a.handle, in.pointer(), static_cast<size_t>(size_of(a.handle)), "download");
+    if (command == "print") print(out, a.handle);
+    if (command == "save") save(in.word(), a.type, a.handle);
+  } else {
+    static int count = 0;
+    Typed made = make(command, in);
+    out << ++count << ' ' << static_cast<int>(made.type);
+    for (const int64_t extent : shape_of(made.handle)) out << ' ' << extent;
+    arrays.emplace(count, std::move(made));
+  }
+  return out.str();
+}
+
+}  // namespace
+
+/// The answer, or `!` and an error.
+extern "C" const char* bridge_call(const char* line) {
+  static std::string answer;
+  try {
+    answer = run(line);
+  } catch (const FileError& error) {
+    answer = std::string("!FileError ") + error.what();
+  } catch (const std::invalid_argument& error) {
+    answer = std::string("!TypeError ") + error.what();
+  } catch (const std::exception& error) {
+    answer = std::string("!Error ") + error.what();
+  }
+  return answer.c_str();
+}

@@ -1,0 +1,32 @@
+import numpy as np
+import pytest
+from bridge import call
+
+
+def pytest_addoption(parser):
+    parser.addoption("--seeds", default="0:4", help="the random programs to run of each family, as first:end")
+
+
+def pytest_generate_tests(metafunc):
+    if "seed" in metafunc.fixturenames:
+        metafunc.parametrize("seed", range(*map(int, metafunc.config.getoption("seeds").split(":"))))
+
+
+@pytest.fixture(autouse=True)
+def own_device():
+    with np.errstate(all="ignore"):
+        yield
+    call("device")
+
+
+@pytest.fixture(params=["gpu", "cpu"])
+def schedule(request):
+    """Runs a test under both schedules. Calling the fixture narrows the device's description further."""
+    if request.param == "cpu" and call("is_gpu") == "1":
+        pytest.skip("the CPU schedule needs a CPU")
+
+    def narrow(**limits):
+        call("device", "gpu", int(request.param == "gpu"), *(word for pair in limits.items() for word in pair))
+
+    narrow()
+    return narrow

@@ -1,0 +1,276 @@
+"""Families of random programs. Each is a function of an array namespace and a seeded generator.
+
+They use only operations that IEEE 754 rounds exactly, and reduce only whole numbers, so every bit must match NumPy's.
+Sizes lie round the widths of vectors, tiles and groups.
+"""
+
+import numpy as np
+from bridge import BORDERS, DTYPES
+
+EDGES = [1, 2, 3, 4, 5, 7, 8, 15, 16, 17, 31, 32, 33, 63, 64, 65]
+WIDE = [24, 31, 32, 61, 64, 127, 128, 130, 255, 257, 496, 513, 1030]
+
+
+def data(xp, rng, shape, dtype="f4", special=False):
+    dtype = np.dtype(dtype)
+    source = np.random.default_rng(rng.getrandbits(32))
+    if dtype.kind == "f":
+        values = source.uniform(-4, 4, shape).astype(dtype)
+        rare = [np.nan, np.inf, -np.inf, 0.0, -0.0]
+    elif dtype.kind == "b":
+        return xp.array(source.random(shape) < 0.5)
+    else:
+        values = source.integers(-20 if dtype.kind == "i" else 0, 40, shape).astype(dtype)
+        rare = [np.iinfo(dtype).min, np.iinfo(dtype).max, 0]
+    if special:
+        values = np.where(source.random(shape) < 0.03, source.choice(np.array(rare, dtype), shape), values)
+    return xp.array(np.asarray(values, dtype))
+
+
+def whole(xp, a):
+    """Small whole numbers, whose sums are exact in any order."""
+    if a.dtype.kind != "f":
+        return a
+    return xp.floor(xp.clip(xp.where(xp.isnan(a), 0, a), -8, 8)) + 0.0
+
+
+def random_slice(rng, extent):
+    if rng.random() < 0.4:
+        return slice(None)
+    low = rng.randrange(extent)
+    high = rng.randrange(low, extent) + 1
+    step = rng.choice([1, 1, 1, 2, 3])
+    return slice(low, high, step) if rng.random() < 0.75 else slice(high - 1, low - 1 if low else None, -step)
+
+
+def random_index(rng, shape):
+    return tuple(rng.randrange(-n, n) if rng.random() < 0.2 else random_slice(rng, n) for n in shape)
+
+
+def partner(xp, rng, pool, shape, dtype=None):
+    """An earlier value that broadcasts to the shape, or a new one."""
+    fitting = [
+        a for a in pool if a.ndim <= len(shape) and all(n in (1, m) for n, m in zip(a.shape[::-1], shape[::-1], strict=False))
+    ]
+    if fitting and rng.random() < 0.6:
+        return rng.choice(fitting)
+    own = tuple(n if rng.random() < 0.8 else 1 for n in shape[rng.randrange(len(shape) + 1) if rng.random() < 0.3 else 0 :])
+    return data(xp, rng, own, dtype or rng.choice(DTYPES), special=True)
+
+
+def arithmetic(xp, rng, pool, a):
+    b = partner(xp, rng, pool, a.shape) if rng.random() < 0.75 else rng.randrange(1, 9)
+    kind = np.result_type(a.dtype, getattr(b, "dtype", 1)).kind
+    names = ["add", "multiply", "divide", "less", "equal", "greater_equal", "maximum", "minimum", "floor_divide", "remainder"]
+    names += {"f": ["subtract"], "b": ["bitwise_xor"]}.get(kind, ["subtract", "bitwise_and", "bitwise_left_shift", "bitwise_right_shift"])
+    name = rng.choice(names)
+    result = getattr(xp, name)(a, b)
+    return result + 0.0 if kind == "f" and name in ("maximum", "minimum") else result
+
+
+def selection(xp, rng, pool, a):
+    return xp.where(partner(xp, rng, pool, a.shape, "?"), a, partner(xp, rng, pool, a.shape))
+
+
+def conversion(xp, rng, pool, a):
+    dtype = rng.choice(DTYPES)
+    return (xp.abs(whole(xp, a)) if a.dtype.kind == "f" and dtype.kind in "iu" else a).astype(dtype)
+
+
+def rearrangement(xp, rng, pool, a):
+    if a.ndim == 0:
+        return xp.broadcast_to(a, (rng.choice(EDGES),))
+    axis = rng.randrange(a.ndim)
+    kind = rng.choice(["index", "index", "transpose", "reshape", "flip", "roll", "concat", "pad", "broadcast"])
+    if kind == "index":
+        return a[random_index(rng, a.shape)]
+    if kind == "transpose":
+        return xp.transpose(a, rng.sample(range(a.ndim), a.ndim))
+    if kind == "reshape":
+        first = rng.choice([n for n in range(1, 70) if a.size % n == 0])
+        return xp.reshape(a, rng.choice([(first, -1), (-1, first), (-1,), (first, 1, -1)]))
+    if kind == "flip":
+        return xp.flip(a, axis)
+    if kind == "roll":
+        return xp.roll(a, rng.randrange(-70, 70), rng.choice([axis, axis, None]))
+    if a.size > 20000:
+        return a
+    if kind == "concat":
+        pieces = [a[(slice(None),) * axis + (random_slice(rng, a.shape[axis]),)] for _ in range(rng.choice([2, 2, 3, 11]))]
+        return xp.concat(pieces, axis)
+    if kind == "pad":
+        return xp.pad(a, [(rng.randrange(5), rng.randrange(3)) for _ in a.shape], rng.choice(BORDERS))
+    return xp.broadcast_to(a[..., None], (*a.shape, rng.randrange(1, 5))) if a.ndim < 4 else a
+
+
+def reduction(xp, rng, pool, a):
+    name = rng.choice(["sum", "sum", "min", "max", "any", "all", "argmin", "argmax", "mean", "prod"])
+    if a.ndim == 0:
+        return a
+    axis = rng.choice([None, rng.randrange(a.ndim), tuple(rng.sample(range(a.ndim), rng.randrange(1, a.ndim + 1)))])
+    if name.startswith("arg") and isinstance(axis, tuple):
+        axis = axis[0]
+    if name == "mean":
+        a = whole(xp, a.astype(rng.choice(["f4", "f8"])))
+    if name in ("sum", "prod"):
+        a = whole(xp, a)
+    if name == "prod" and a.dtype.kind == "f":
+        a = xp.sign(a)
+    result = getattr(xp, name)(a, axis=axis, keepdims=rng.random() < 0.5)
+    return result + 0.0 if result.dtype.kind == "f" else result
+
+
+def write(xp, rng, pool, a):
+    index = random_index(rng, a.shape)
+    part = a[index]
+    value = rng.choice([lambda: part + part, lambda: xp.flip(part), lambda: 1, lambda: data(xp, rng, part.shape[1:], a.dtype)])
+    return xp.assigned(a, index, value())
+
+
+def anything(xp, rng):
+    shape = tuple(rng.choice(EDGES[: 16 - 3 * axis]) for axis in range(rng.randrange(4)))[::-1]
+    pool = [data(xp, rng, shape, rng.choice(DTYPES), special=True)]
+    steps = [arithmetic] * 4 + [rearrangement] * 4 + [selection, conversion, reduction, reduction, write, write]
+    for _ in range(rng.randrange(4, 12)):
+        pool.append(rng.choice(steps)(xp, rng, pool, rng.choice(pool[-2:])))
+        if rng.random() < 0.05:
+            xp.eval(pool[-1])
+    return [pool[-1], rng.choice(pool)]
+
+
+def rows(xp, rng):
+    length = rng.choice(EDGES[1:] + WIDE + [4096, 4099, 9000, 20001, 70001])
+    leading = rng.choice([(), (rng.choice(EDGES),), (3, 5), (300,)] if length < 5000 else [(), (3,), (18,)])
+    shape, axis = ((*leading, length), -1) if length % 3 or rng.random() < 0.5 else ((*leading, 3, length // 3), (-2, -1))
+    x = whole(xp, data(xp, rng, shape, rng.choice(["f4", "f4", "f8", "i2"])))
+    shifted = x - xp.max(x, axis=axis, keepdims=True)
+    costly = xp.floor(xp.sqrt(-shifted + 0) * 3) + 1
+    total = xp.sum(costly, axis=axis, keepdims=True)
+    choices = [costly / total, total + xp.min(x, axis=axis, keepdims=True), x - xp.mean(x, axis=axis, keepdims=True)]
+    return rng.sample([*choices, xp.argmin(xp.roll(costly, 1, -1), axis=-1)], rng.choice([1, 1, 2]))
+
+
+def columns(xp, rng):
+    shape = (rng.choice([9, 33, 257, 600, 5000]), *rng.choice([(rng.choice(EDGES),), (130,), (1030,), (5, 36)]))
+    x = whole(xp, data(xp, rng, shape, rng.choice(["f4", "f8", "u1", "?"])))
+    choices = [x - xp.mean(x, axis=0), xp.sum(x[1:], axis=0), xp.argmax(x, axis=0), xp.max(x, axis=0), xp.sum(x[:, ::2])]
+    return rng.sample(choices, 2)
+
+
+def nested(xp, rng):
+    count, centres, dims = rng.choice([33, 257, 1000]), rng.choice([3, 10, 32, 70]), rng.choice([2, 3, 16, 40])
+    points, others = whole(xp, data(xp, rng, (count, dims))), whole(xp, data(xp, rng, (centres, dims)))
+    xp.eval(points, others)
+    gaps = points[:, None, :] - others[None, :, :]
+    distances = xp.sum(gaps**2, axis=2)
+    side = rng.choice([2, 3, 4])
+    picture = whole(xp, data(xp, rng, (side * rng.choice(EDGES), side * rng.choice(EDGES))))
+    blocks = xp.reshape(picture, (-1, side, picture.shape[1] // side, side))
+    choices = [
+        xp.argmin(distances, axis=1),
+        xp.sum(gaps * (distances % 7)[..., None], axis=1) + 0.0,
+        xp.max(blocks, axis=(1, 3)),
+        xp.sum(points[:, :, None] * xp.transpose(others)[None], axis=1) + 0.0,
+    ]
+    return [rng.choice(choices)]
+
+
+def _shifted(a, offsets, halo):
+    return a[tuple(slice(h + o, n - h + o) for o, h, n in zip(offsets, halo, a.shape, strict=True))]
+
+
+def stencils(xp, rng):
+    shape = rng.choice([(rng.choice([100, 511, 3000, 9001]),), (rng.choice([17, 40, 75]), rng.choice(WIDE))] * 2
+                       + [(rng.choice([9, 20]), rng.choice([13, 37]), rng.choice(WIDE[:7])), (20, rng.choice(WIDE[:7]), 3)])  # fmt: skip
+    dtype = rng.choice(["f4", "f4", "f4", "f8", "i4", "u1"])
+    fields = [data(xp, rng, shape, dtype) for _ in range(rng.choice([1, 1, 2]))]
+    halo = [0 if n < 8 or rng.random() < 0.1 else rng.choice([1, 1, 1, 2]) for n in shape]
+    taps = [[rng.randint(-h, h) for h in halo] for _ in range(rng.randrange(2, 6))]
+    interior = tuple(slice(h, -h or None) for h in halo)
+    styles = rng.sample(["shrink", "interior", "boundary", "roll", "concat", *BORDERS], rng.choice([1, 1, 1, 2]))
+    weight = 0.3 if np.dtype(dtype).kind == "f" else 3
+
+    def mix(terms):
+        total = terms[0] * weight
+        for term in terms[1:]:
+            total = total * weight - term
+        return total
+
+    for step in range(rng.choice([2, 3, 5, 11])):
+        style = styles[step % len(styles)]
+        if style == "shrink" and any(n <= 4 * h for n, h in zip(fields[0].shape, halo, strict=True)):
+            break
+        updated = []
+        for u, v in zip(fields, fields[::-1], strict=True):
+            if style == "roll":
+                u = u + mix([xp.roll(v, tap, tuple(range(v.ndim))) for tap in taps])
+            elif style == "concat":
+                u = u + mix([xp.concat([v[..., 1:], v[..., -1:]], -1), xp.concat([v[:1], v[:-1]], 0), v])
+            elif style in BORDERS:
+                padded = xp.pad(v, [(h, h) for h in halo], style)
+                u = u + mix([_shifted(padded, tap, halo) for tap in taps])
+            else:
+                inner = u[interior] + mix([_shifted(v, tap, halo) for tap in taps])
+                u = inner if style == "shrink" else xp.assigned(u, interior, inner)
+            if style == "boundary":
+                u = xp.assigned(xp.assigned(u, (..., -1), u[..., -2]), 0, 1)
+            updated.append(u)
+        fields = updated
+    return fields
+
+
+def staggered(xp, rng):
+    """Fields of slightly different shapes, as on Yee's grid."""
+    n, m = rng.choice([17, 40]), rng.choice(WIDE[1:])
+    e, hx, hy = data(xp, rng, (n, m)), data(xp, rng, (n, m - 1)), data(xp, rng, (n - 1, m))
+    for step in range(rng.choice([1, 2, 3, 9])):
+        hx = hx - 0.5 * (e[:, 1:] - e[:, :-1])
+        hy = hy + 0.5 * (e[1:] - e[:-1])
+        curl = hy[1:, 1:-1] - hy[:-1, 1:-1] - hx[1:-1, 1:] + hx[1:-1, :-1]
+        e = xp.assigned(e, (slice(1, -1), slice(1, -1)), e[1:-1, 1:-1] + 0.5 * curl)
+        e = xp.assigned(e, (n // 2, m // 2), e[n // 2, m // 2] + 0.1 * step)
+    return [e, hx, hy]
+
+
+def loops(xp, rng):
+    shape = rng.choice([(rng.choice(EDGES + WIDE),), (rng.choice(EDGES), rng.choice(WIDE))])
+    steps = rng.choice([5, 12, 33, 100])
+    x, before, forcing = data(xp, rng, shape), data(xp, rng, shape[-1:]), data(xp, rng, (steps, *shape))
+    count = xp.full(shape, 0, "i4")
+    forced, leapfrog = rng.random() < 0.5, rng.random() < 0.5
+    kept = x
+    for step in range(steps):
+        new = xp.where(x * x < 4, x * rng.uniform(-2, 2), x / (step + 2)) + (forcing[step] if forced else 0.25)
+        x, before = (new - 0.5 * before, x) if leapfrog else (new, before)
+        count = count + (x > 0)
+        kept = x if step == steps // 2 else kept
+    return rng.choice([[x], [x, count], [count, before], [x, kept], [xp.sum(count, axis=-1)]])
+
+
+def transposes(xp, rng):
+    shape = (*rng.choice([(), (), (3,)]), rng.choice(WIDE[:10] + [16, 17]), rng.choice(WIDE[:10] + [16, 17]))
+    axes = (1, 0) if len(shape) == 2 else rng.choice([(0, 2, 1), (2, 0, 1), (2, 1, 0)])
+    a, b = (data(xp, rng, shape, rng.choice(DTYPES)) for _ in range(2))
+    turned = xp.transpose(a * b if rng.random() < 0.5 else a, axes)
+    return [rng.choice([turned, turned[1:, ..., 2:], turned + data(xp, rng, turned.shape)])]
+
+
+def writes(xp, rng):
+    """Chains of small writes, which work in place unless something else can see the old values."""
+    a = data(xp, rng, (rng.choice([5, 12, 33]), rng.choice(EDGES[3:])), rng.choice(["f4", "i4", "u1"]))
+    seen = []
+    for _ in range(rng.choice([1, 3, 10])):
+        row, other = rng.randrange(a.shape[0]), rng.randrange(a.shape[0])
+        if rng.random() < 0.15:
+            seen.append(rng.choice([a, a[row] * 2]))
+        a = rng.choice([
+            lambda a=a, row=row, other=other: xp.assigned(a, row, a[other] + 1),
+            lambda a=a, row=row: xp.assigned(a, (row, slice(1, None)), a[row, :-1]),
+            lambda a=a, row=row: xp.assigned(a, (slice(None), 1), xp.max(a, axis=1) + a[row, 1]),
+        ])()  # fmt: skip
+        if rng.random() < 0.2:
+            xp.eval(a)
+    return [a, *seen]
+
+
+FAMILIES = [anything, rows, columns, nested, stencils, staggered, loops, transposes, writes]
