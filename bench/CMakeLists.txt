@@ -1,0 +1,20 @@
+find_package(benchmark REQUIRED)
+find_package(Eigen3 3.4 REQUIRED NO_MODULE)
+
+# The tests count these programs' launches and bytes.
+add_library(sinter_workloads STATIC workloads.cpp schemes.cpp)
+target_include_directories(sinter_workloads PUBLIC .)
+target_link_libraries(sinter_workloads PUBLIC sinter)
+sinter_warnings(sinter_workloads)
+
+add_executable(sinter_bench main.cpp bare_launch.cpp eigen.cpp)
+target_link_libraries(sinter_bench PRIVATE sinter_workloads benchmark::benchmark Eigen3::Eigen OpenCL::OpenCL)
+sinter_warnings(sinter_bench)
+
+include(CheckCXXCompilerFlag)
+check_cxx_compiler_flag(-march=native SINTER_HAS_MARCH_NATIVE)
+if(SINTER_HAS_MARCH_NATIVE)
+  # GCC 12's own AVX-512 headers draw the warning.
+  set_source_files_properties(eigen.cpp PROPERTIES COMPILE_OPTIONS
+                              "-O3;-march=native;$<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized;-Wno-uninitialized>")
+endif()

@@ -1,0 +1,11 @@
+function(sinter_example name library)
+  add_executable(sinter_${name} ${name}.cpp)
+  target_link_libraries(sinter_${name} PRIVATE ${library})
+  set_target_properties(sinter_${name} PROPERTIES OUTPUT_NAME ${name})
+  sinter_warnings(sinter_${name})
+endfunction()
+
+sinter_example(pi sinter::sinter)
+if(TARGET sinter::image)
+  sinter_example(demo sinter::image)
+endif()
