@@ -40,8 +40,8 @@ void add(const std::string& name, const std::function<Job()>& prepare) {
 
 Job black_scholes() {
   const Index n = 1 << 22;
-  return [s = noise(1, n, 1, 5, 30), k = noise(1, n, 2, 1, 100), t = noise(1, n, 3, 0.25, 10), d1 = Grid(), n1 = Grid(), n2 = Grid(),
-          discounted = Grid(), put = Grid()](Grid& call) mutable {
+  return [s = noise(1, n, 1, 5, 30), k = noise(1, n, 2, 1, 100), t = noise(1, n, 3, 0.25, 10), d1 = Grid(), n1 = Grid(),
+          n2 = Grid(), discounted = Grid(), put = Grid()](Grid& call) mutable {
     d1 = ((s / k).log() + 0.065F * t) / (0.3F * t.sqrt());
     n1 = 0.5F * (1 + (d1 * std::sqrt(0.5F)).erf());
     n2 = 0.5F * (1 + ((d1 - 0.3F * t.sqrt()) * std::sqrt(0.5F)).erf());
@@ -92,7 +92,8 @@ Job heat() {
       const Grid& u = step == 0 ? start : buffers[step % 2];
       const auto n = static_cast<Index>(4094 - 2 * step);
       const auto at = [&](Index y, Index x) { return u.block(y, x, n, n); };
-      (step == 7 ? out : buffers[1 - step % 2]).topLeftCorner(n, n) = at(1, 1) + 0.2F * (at(0, 1) + at(2, 1) + at(1, 2) + at(1, 0) - 4 * at(1, 1));
+      (step == 7 ? out : buffers[1 - step % 2]).topLeftCorner(n, n) =
+          at(1, 1) + 0.2F * (at(0, 1) + at(2, 1) + at(1, 2) + at(1, 0) - 4 * at(1, 1));
     }
   };
 }
@@ -118,14 +119,23 @@ Job mandelbrot() {
 }  // namespace
 
 void register_eigen() {
-  add("hypot2", [] { return [a = noise(1, 1 << 24, 1), b = noise(1, 1 << 24, 2)](Grid& out) { out = a * a + b * b; }; });
+  add("hypot2",
+      [] { return [a = noise(1, 1 << 24, 1), b = noise(1, 1 << 24, 2)](Grid& out) { out = a * a + b * b; }; });
   add("black_scholes", black_scholes);
-  add("sq_distance", [] { return [a = noise(4096, 4096, 1), b = noise(4096, 4096, 2)](Grid& out) { out.setConstant(1, 1, (a - b).square().rowwise().sum().sum()); }; });
+  add("sq_distance", [] {
+    return [a = noise(4096, 4096, 1), b = noise(4096, 4096, 2)](Grid& out) {
+      out.setConstant(1, 1, (a - b).square().rowwise().sum().sum());
+    };
+  });
   add("softmax", softmax);
   add("standardize", standardize);
   add("nearest", nearest);
   add("add_transposed", [] { return [a = noise(4096, 4096, 1)](Grid& out) { out = a + a.transpose(); }; });
   add("heat", heat);
   add("mandelbrot", mandelbrot);
-  add("small_chain", [] { return [a = noise(1, 1024, 1), b = noise(1, 1024, 2)](Grid& out) { out = (a * b + 1).tanh() * (a - b) / (1 + a * a) + b; }; });
+  add("small_chain", [] {
+    return [a = noise(1, 1024, 1), b = noise(1, 1024, 2)](Grid& out) {
+      out = (a * b + 1).tanh() * (a - b) / (1 + a * a) + b;
+    };
+  });
 }

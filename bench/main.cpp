@@ -55,7 +55,9 @@ void store(const sn::Array<T>& input) {
 void store(int64_t /*count*/) {}
 
 /// A mean in which each position has its own weight.
-double fingerprint(const Floats& result) { return sn::mean(sn::abs(result) * noise(result.shape(), 99, 0.5, 1.5)).item(); }
+double fingerprint(const Floats& result) {
+  return sn::mean(sn::abs(result) * noise(result.shape(), 99, 0.5, 1.5)).item();
+}
 
 template <class Function, class MakeInputs>
 void add(const std::string& name, Function function, MakeInputs make_inputs) {
@@ -102,9 +104,15 @@ void add_workloads() {
     return std::tuple(noise(n, 1, 5, 30), noise(n, 2, 1, 100), noise(n, 3, 0.25, 10));
   });
   add("sq_distance", sq_distance, two_vectors);
-  add("softmax", softmax, [](const Sizes& size) { return std::tuple(noise({size.leading(65536, 4096), size(4096, 4096)}, 1, -5, 5)); });
-  add("standardize", standardize, [](const Sizes& size) { return std::tuple(noise({size.leading(1 << 20, 65536), size(256, 256)}, 1, 10, 11)); });
-  add("nearest", nearest, [](const Sizes& size) { return std::tuple(noise({size.leading(1 << 22, 1 << 18), 16}, 1), noise({32, 16}, 2)); });
+  add("softmax", softmax, [](const Sizes& size) {
+    return std::tuple(noise({size.leading(65536, 4096), size(4096, 4096)}, 1, -5, 5));
+  });
+  add("standardize", standardize, [](const Sizes& size) {
+    return std::tuple(noise({size.leading(1 << 20, 65536), size(256, 256)}, 1, 10, 11));
+  });
+  add("nearest", nearest, [](const Sizes& size) {
+    return std::tuple(noise({size.leading(1 << 22, 1 << 18), 16}, 1), noise({32, 16}, 2));
+  });
   add("add_transposed", add_transposed, [](const Sizes& size) {
     const sn::Shape shape = size.grid(16384, 4096);
     const Floats a = noise(shape, 1);
@@ -115,7 +123,8 @@ void add_workloads() {
     return std::tuple(sn::astype<std::uint8_t>(noise({size.leading(16384, 4096), size(16384, 4096), 3}, 1, 0, 256)));
   });
   add("mandelbrot", mandelbrot, [](const Sizes& size) {
-    return std::tuple(sn::linspace<float>(-2, 1, size(8192, 2048)), sn::linspace<float>(-1.5, 1.5, size.leading(8192, 2048)));
+    return std::tuple(sn::linspace<float>(-2, 1, size(8192, 2048)),
+                      sn::linspace<float>(-1.5, 1.5, size.leading(8192, 2048)));
   });
   add("mc_pi", mc_pi, [](const Sizes& size) { return std::tuple(size.leading(1 << 30, 1 << 24)); });
   add("mc_asian", mc_asian, [](const Sizes& size) { return std::tuple(size.leading(1 << 24, 1 << 18)); });
@@ -137,8 +146,12 @@ void add_schemes() {
     const int64_t n = size(16384, 4096) * 1000 / (size.tenth ? 3162 : 1000);  // the work is n squared
     return std::tuple(noise({n, 3}, 1), noise({n, 3}, 2), noise(n, 3));
   });
-  add("kmeans", kmeans, [](const Sizes& size) { return std::tuple(noise({size.leading(1 << 22, 1 << 18), 8}, 1), noise({16, 8}, 2)); });
-  add("diffusion3d", diffusion3d, [](const Sizes& size) { return std::tuple(noise({size.leading(512, 200), size(512, 200), size(512, 200)}, 1)); });
+  add("kmeans", kmeans, [](const Sizes& size) {
+    return std::tuple(noise({size.leading(1 << 22, 1 << 18), 8}, 1), noise({16, 8}, 2));
+  });
+  add("diffusion3d", diffusion3d, [](const Sizes& size) {
+    return std::tuple(noise({size.leading(512, 200), size(512, 200), size(512, 200)}, 1));
+  });
 }
 
 }  // namespace

@@ -9,7 +9,14 @@ import workloads
 Rows = dict[str, dict[str, Any]]  # by variant or peer
 Results = dict[str, Rows]  # by workload
 
-PEER_NAMES = {"numpy": "NumPy", "numexpr": "numexpr", "eigen": "Eigen", "cupy": "CuPy", "jax": "JAX", "torch": "torch.compile"}
+PEER_NAMES = {
+    "numpy": "NumPy",
+    "numexpr": "numexpr",
+    "eigen": "Eigen",
+    "cupy": "CuPy",
+    "jax": "JAX",
+    "torch": "torch.compile",
+}
 GROUPS = {"Kernels": workloads.CORE, "Numerical schemes": workloads.SCHEMES}
 
 
@@ -35,13 +42,20 @@ def _times(results: Results, names: list[str], peers: list[str]) -> str:
         times = [rows[column]["ms"] if column in rows else None for column in [*peers, "unfused", "fused"]]
         lines.append([name, *map(_figure, times), _figure(lead(rows))])
     if leads := [value for name in names if (value := lead(results[name])) is not None]:
-        lines.append(["**Geometric mean**", *[""] * (len(peers) + 2), f"**{_figure(statistics.geometric_mean(leads))}**"])
+        lines.append(
+            ["**Geometric mean**", *[""] * (len(peers) + 2), f"**{_figure(statistics.geometric_mean(leads))}**"]
+        )
     return _markdown(["Workload", *(PEER_NAMES[peer] for peer in peers), "sinter, unfused", "sinter", "Lead"], lines)
 
 
 def table(context: dict[str, Any], results: Results) -> str:
     peers = [peer for peer in PEER_NAMES if any(peer in rows for rows in results.values())]
-    versions = {PEER_NAMES[peer]: rows[peer]["version"] for rows in results.values() for peer in peers if "version" in rows.get(peer, {})}
+    versions = {
+        PEER_NAMES[peer]: rows[peer]["version"]
+        for rows in results.values()
+        for peer in peers
+        if "version" in rows.get(peer, {})
+    }
     text = f"# Results on {context['device']}\n\nWritten by `./dev bench`; see [the method](../benchmarks.md). "
     text += f"The host has {context['num_cpus']} cores. Peers: {', '.join(map(' '.join, versions.items()))}.\n"
     text += "Times are median milliseconds. The lead is the fastest peer's time over sinter's, so below 1 is a loss.\n"
@@ -49,22 +63,36 @@ def table(context: dict[str, Any], results: Results) -> str:
         if names := [function.__name__ for function in functions if function.__name__ in results]:
             text += f"\n## {title}\n\n" + _times(results, names, peers)
     if rows := results.get("small_chain"):
-        columns = {"bare_launch": "A bare launch and wait", "fused": "sinter"} | {peer: PEER_NAMES[peer] for peer in peers}
+        columns = {"bare_launch": "A bare launch and wait", "fused": "sinter"} | {
+            peer: PEER_NAMES[peer] for peer in peers
+        }
         text += "\n## Latency\n\n`small_chain`, on 1,024 elements, in microseconds.\n\n"
         text += _markdown(list(columns.values()), [[_figure(1000 * rows[column]["ms"]) for column in columns]])
-    lines = [
-        [name, f"{rows['fused']['launches']:.0f}", f"{rows['unfused']['launches']:.0f}", f"{rows['fused']['first_call_s']:.2f}",
-         f"{rows['prime']['ms'] / rows['fused']['ms']:.2f}", f"{rows['fused']['ms'] / rows['tenth']['ms']:.1f}"]
-        for name, rows in results.items() if name != "small_chain"
-    ]  # fmt: skip
-    header = ["Workload", "Launches", "Unfused", "Cold first call, s", "Prime sizes, time ratio", "Ten times the size, time ratio"]
-    return text + "\n## Launches, compiling and scaling\n\n" + _markdown(header, lines)
+    lines = []
+    for name, rows in results.items():
+        fused = rows["fused"]
+        counts = [f"{fused['launches']:.0f}", f"{rows['unfused']['launches']:.0f}", f"{fused['first_call_s']:.2f}"]
+        ratios = [f"{rows['prime']['ms'] / fused['ms']:.2f}", f"{fused['ms'] / rows['tenth']['ms']:.1f}"]
+        if name != "small_chain":
+            lines.append([name, *counts, *ratios])
+    header = [
+        "Workload",
+        "Launches",
+        "Unfused",
+        "Cold first call, s",
+        "Prime sizes",
+        "Ten times the size",
+    ]
+    text += "\n## Launches, compiling and scaling\n\nThe last two columns are ratios of times.\n\n"
+    return text + _markdown(header, lines)
 
 
 def chart(context: dict[str, Any], results: Results, path: Path) -> None:
     from matplotlib.figure import Figure
 
-    leads = {name: value for name, rows in results.items() if name != "small_chain" and (value := lead(rows)) is not None}
+    leads = {
+        name: value for name, rows in results.items() if name != "small_chain" and (value := lead(rows)) is not None
+    }
     figure = Figure(figsize=(7, 1.2 + 0.26 * len(leads)), layout="constrained")
     axes = figure.subplots()
     colours = ["#2a6fb0" if value >= 1 else "#c0504d" for value in leads.values()]

@@ -12,14 +12,16 @@ const slice all, low(none, -2), mid(1, -1), high(2, none);
 Triple shallow_water(Floats h, Floats hu, Floats hv) {
   const auto advance = [](const Floats& q, const Floats& along_x, const Floats& along_y) {
     auto mean = 0.25 * (sn::roll(q, 1, 0) + sn::roll(q, -1, 0) + sn::roll(q, 1, 1) + sn::roll(q, -1, 1));
-    return mean - 0.02 * (sn::roll(along_x, -1, 1) - sn::roll(along_x, 1, 1) + sn::roll(along_y, -1, 0) - sn::roll(along_y, 1, 0));
+    return mean - 0.02 * (sn::roll(along_x, -1, 1) - sn::roll(along_x, 1, 1) + sn::roll(along_y, -1, 0) -
+                          sn::roll(along_y, 1, 0));
   };
   for (int step = 0; step < 4; ++step) {
     auto u = hu / h;
     auto v = hv / h;
     auto pressure = 4.905 * h * h;
     auto shear = hu * v;
-    std::tie(h, hu, hv) = Triple{advance(h, hu, hv), advance(hu, hu * u + pressure, shear), advance(hv, shear, hv * v + pressure)};
+    std::tie(h, hu, hv) =
+        Triple{advance(h, hu, hv), advance(hu, hu * u + pressure, shear), advance(hv, shear, hv * v + pressure)};
   }
   return {h, hu, hv};
 }
@@ -79,7 +81,8 @@ Floats kmeans(const Floats& points, Floats centres) {
 
 Floats diffusion3d(Floats u) {
   for (int step = 0; step < 8; ++step) {
-    auto around = u(low, mid, mid) + u(high, mid, mid) + u(mid, low, mid) + u(mid, high, mid) + u(mid, mid, low) + u(mid, mid, high);
+    auto around = u(low, mid, mid) + u(high, mid, mid) + u(mid, low, mid) + u(mid, high, mid) + u(mid, mid, low) +
+                  u(mid, mid, high);
     u.at(mid, mid, mid) += 0.1 * (around - 6 * u(mid, mid, mid));
   }
   return u;

@@ -46,7 +46,9 @@ Floats heat(Floats u) {
 
 Bytes edges(const Bytes& rgb) {
   const auto blur = [](auto at) {
-    return (at(slice(none, -4)) + 4 * at(slice(1, -3)) + 6 * at(slice(2, -2)) + 4 * at(slice(3, -1)) + at(slice(4, none))) / 16;
+    return (at(slice(none, -4)) + 4 * at(slice(1, -3)) + 6 * at(slice(2, -2)) + 4 * at(slice(3, -1)) +
+            at(slice(4, none))) /
+           16;
   };
   const slice low(none, -2), mid(1, -1), high(2, none);
   auto f = sn::astype<float>(rgb);

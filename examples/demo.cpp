@@ -90,7 +90,8 @@ void write(const std::filesystem::path& path, const Picture& picture) {
 
 int main(int argc, char** argv) try {
   if (argc > 2 || (argc == 2 && argv[1][0] == '-')) {
-    std::puts("usage: demo [picture.png]\nWrites edges.png, and mandelbrot.png if no picture is given, in this folder.");
+    std::puts(
+        "usage: demo [picture.png]\nWrites edges.png, and mandelbrot.png if no picture is given, in this folder.");
     return argc == 2 && std::string(argv[1]) == "--help" ? 0 : 2;
   }
   if (std::error_code absent; argc == 2 && std::filesystem::equivalent(argv[1], "edges.png", absent)) {

@@ -81,7 +81,7 @@ class Planner {
       }
       return;
     }
-    const std::vector<NodeId> cut = choose_cut(tape_, available_, nodes);
+    const std::vector<NodeId> cut = choose_cut(tape_, available_, nodes).nodes;
     if (cut.empty()) return compute(wanted, later, false);
     std::map<NodeId, std::string> first;
     for (const NodeId id : cut) first[id] = wanted.contains(id) ? wanted[id] : "one kernel would be too large";

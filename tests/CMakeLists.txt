@@ -1,3 +1,53 @@
-add_library(sinter_bridge MODULE numpy/bridge.cpp)
-target_link_libraries(sinter_bridge PRIVATE sinter sinter_runtime_headers)
-sinter_warnings(sinter_bridge)
+find_package(Catch2 REQUIRED)
+find_package(PNG REQUIRED)
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+find_program(OCLGRIND oclgrind)
+
+function(sinter_test_target kind name)
+  cmake_parse_arguments(TEST "" "" "SOURCES;USES" ${ARGN})
+  if(kind STREQUAL "program")
+    add_executable(${name} ${TEST_SOURCES})
+  else()
+    add_library(${name} MODULE ${TEST_SOURCES})
+  endif()
+  target_link_libraries(${name} PRIVATE sinter ${TEST_USES})
+  sinter_warnings(${name})
+endfunction()
+
+file(GLOB cases CONFIGURE_DEPENDS *_test.cpp)
+sinter_test_target(program sinter_tests SOURCES support.cpp ${cases} USES sinter_workloads sinter_eval_headers)
+target_compile_definitions(sinter_tests PRIVATE SINTER_CATCH_VERSION=${Catch2_VERSION_MAJOR})
+target_compile_options(sinter_tests PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-O0>) # they build twice as fast
+if(Catch2_VERSION_MAJOR GREATER_EQUAL 3)
+  target_link_libraries(sinter_tests PRIVATE Catch2::Catch2WithMain)
+else()
+  target_sources(sinter_tests PRIVATE catch_main.cpp)
+  target_link_libraries(sinter_tests PRIVATE Catch2::Catch2)
+endif()
+
+sinter_test_target(module sinter_bridge SOURCES numpy/bridge.cpp USES sinter_runtime_headers)
+sinter_test_target(program probe SOURCES programs/probe.cpp USES sinter::image)
+sinter_test_target(program exit_with_work SOURCES programs/exit_with_work.cpp)
+sinter_test_target(module exit_with_work_module SOURCES programs/exit_with_work.cpp)
+set_target_properties(exit_with_work_module PROPERTIES OUTPUT_NAME exit_with_work)
+
+foreach(tag jit api values scaling fusion)
+  add_test(NAME ${tag} COMMAND sinter_tests [${tag}])
+endforeach()
+
+set(pytest ${Python3_EXECUTABLE} -B -m pytest -q -rs -p no:cacheprovider)
+file(GLOB scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */test_*.py)
+foreach(script IN LISTS scripts)
+  string(REGEX REPLACE "test_(.*)\\.py" "\\1" name ${script})
+  add_test(NAME ${name} COMMAND ${pytest} ${CMAKE_CURRENT_SOURCE_DIR}/${script})
+endforeach()
+if(OCLGRIND)
+  add_test(NAME oclgrind COMMAND ${OCLGRIND} --data-races --uniform-writes ${pytest} -s
+                                 ${CMAKE_CURRENT_SOURCE_DIR}/numpy/test_programs.py -k "gpu" --seeds 0:3)
+  # Oclgrind reports a fault in these words, and leaves the exit code alone.
+  set_tests_properties(oclgrind PROPERTIES FAIL_REGULAR_EXPRESSION "Kernel: fused;Work-group divergence" ENVIRONMENT SINTER_DEVICE=0)
+endif()
+
+get_directory_property(tests TESTS)
+set_property(TEST ${tests} APPEND PROPERTY ENVIRONMENT SINTER_CACHE_DIR= SINTER_TEST_BRIDGE=$<TARGET_FILE:sinter_bridge>
+             SINTER_TEST_PROGRAMS=${PROJECT_BINARY_DIR} CMAKE_COMMAND=${CMAKE_COMMAND})

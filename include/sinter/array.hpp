@@ -70,18 +70,21 @@ constexpr DType element_type() {
 template <class... X>
 constexpr DType common_type() {
   DType arrays = DType::boolean;
-  DType scalars = DType::boolean;
-  (((is_array<X> ? arrays : scalars) = promote(is_array<X> ? arrays : scalars, element_type<X>())), ...);
-  if (!(is_array<X> || ...)) return scalars;
-  const bool any_real = ((!is_array<X> && is_float(element_type<X>())) || ...);
-  const bool any_double = ((!is_array<X> && element_type<X>() == DType::f64) || ...);
-  if (any_real) return promote_weak(arrays, any_double ? DType::f64 : DType::f32);
-  return promote_weak(arrays, scalars == DType::boolean ? scalars : DType::i64);
+  DType integers = DType::boolean;
+  DType reals = DType::boolean;
+  for (const auto& [type, strong] : {std::pair(element_type<X>(), is_array<X>)...}) {
+    DType& common = strong ? arrays : is_float(type) ? reals : integers;
+    common = promote(common, type);
+  }
+  if (is_float(reals)) return promote_weak(arrays, reals);
+  if (!(is_array<X> || ...)) return integers;
+  return promote_weak(arrays, integers == DType::boolean ? integers : DType::i64);
 }
 
 template <Op op, class... X>
 auto apply(X&... x) {
-  constexpr DType working = working_type(op, common_type<X...>());
+  constexpr DType working =
+      (is_array<X> && ...) ? working_type(op, element_type<X>()...) : working_type(op, common_type<X...>());
   static_assert(accepts(op, working), "sinter: this operation is not defined for these element types");
   std::array<Operand, sizeof...(X)> operands{to_operand(x)...};
   return Access::wrap<TypeOf<result_type(op, working)>>(apply(op, working, operands));

@@ -74,7 +74,7 @@ auto array(const R& values, const Shape& shape) {
 /// A copy of a range, with one axis.
 template <class T = void, detail::NumberRange R>
 auto array(const R& values) {
-  return array<T>(values, Shape(std::size(values)));
+  return array<std::conditional_t<std::is_void_v<T>, detail::ElementOf<R>, T>>(values, Shape(std::size(values)));
 }
 
 /// Listed numbers with the given shape: `array<int>({1, 2, 3, 4}, {2, 2})`.

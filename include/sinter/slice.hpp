@@ -8,7 +8,7 @@
 namespace sinter {
 
 /// Python's `slice`: `slice()`, `slice(stop)`, `slice(start, stop)` or `slice(start, stop, step)`.
-struct slice {  // NOLINT(readability-identifier-naming): spelled as in Python
+struct slice {
   /// An integer, or `none`.
   struct Bound {
     Bound(None /*open*/ = none) {}

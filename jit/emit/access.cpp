@@ -11,6 +11,8 @@ namespace {
 
 /// Up to this stride, whole vectors and a shuffle beat single loads.
 constexpr int64_t max_shuffled_stride = 4;
+/// Of the text of one inlined call.
+constexpr int draw_cost = 80;
 
 DType stored_type(DType type) { return type == DType::boolean ? DType::u8 : type; }
 
@@ -31,10 +33,17 @@ Value AccessWriter::address(const Memory* memory, const Index& index) {
   return memory->space == Memory::Space::global ? indices_.offset(index) : indices_.fixed(index);
 }
 
+// In two steps, so that the first leaves the loop as a pointer. A 32-bit sum would be redone and widened each time.
+std::string AccessWriter::place_of(const Memory* memory, const Index& index, bool writes) {
+  const Index moving = indices_.innermost_part(index);
+  const std::string base = address(memory, index - moving).text;
+  return fmt::format("{} + {} + {}", writer_.pointer(memory, writes), base, address(memory, moving).text);
+}
+
 std::string AccessWriter::vector_at(const Memory* memory, const Index& index, int lanes, bool writes) {
-  return fmt::format("({}{}{}*)({} + {})", space_of(memory), writes ? "" : "const ",
-                     writer_.unaligned_name({memory->type, lanes}), writer_.pointer(memory, writes),
-                     address(memory, index).text);
+  const std::string place = place_of(memory, index, writes);
+  return fmt::format("({}{}{}*)({})", space_of(memory), writes ? "" : "const ",
+                     writer_.unaligned_name({memory->type, lanes}), place);
 }
 
 std::string AccessWriter::guarded(const std::string& access, const Index& index, int64_t size, Type type) {
@@ -110,16 +119,16 @@ void AccessWriter::store(const Memory* memory, const Index& index, const Value& 
       writer_.line(fmt::format("{}[{} + {} * {}] = {};", pointer, base, i, pitch, lane_of(stored, i)));
   } else if (past_caches && lanes * size_of(memory->type) >= 64 &&
              (memory->type != DType::f64 || writer_.target().has_fp64)) {
-    writer_.line(fmt::format("{}({} + {}, {});", writer_.helpers().call("store_past_caches", stored.type), pointer,
-                             address(memory, first).text, stored.text));
+    writer_.line(fmt::format("{}({}, {});", writer_.helpers().call("store_past_caches", stored.type),
+                             place_of(memory, first, true), stored.text));
   } else {
     writer_.line(fmt::format("*{} = {};", vector_at(memory, first, lanes, true), stored.text));
   }
 }
 
 void AccessWriter::prefetch(const Memory* memory, const Index& index) {
-  writer_.line(fmt::format("{}((global const uchar*)({} + {}));", writer_.helpers().call("fetch_early", {DType::u8}),
-                           writer_.pointer(memory), address(memory, index).text));
+  writer_.line(fmt::format("{}((global const uchar*)({}));", writer_.helpers().call("fetch_early", {DType::u8}),
+                           place_of(memory, index, false)));
 }
 
 Value AccessWriter::load_packet(const Memory* memory, const Index& packet, int64_t size) {
@@ -146,36 +155,44 @@ void AccessWriter::store_packet(const Memory* memory, const Index& packet, const
 
 Value AccessWriter::draw(DType type, const Value& key, const Value& number, const Index& index) {
   const int per_block = 16 / size_of(type);
-  const int cost = is_float(type) ? 100 : 50;
-  const auto call = [&](const char* helper, int lanes, const std::string& place) {
-    const Type result{type, lanes};
-    const char* cast = writer_.index_type() == DType::i32 ? "(uint)" : "";
-    const std::string text = fmt::format("({}, {}, {}{})", key.text, number.text, cast, place);
-    const std::string function = writer_.helpers().call(helper, result);
-    if (!writer_.is_defined(result, function + text)) writer_.helpers().call(helper, result, 3, cost);
-    return writer_.define(result, function + text);
+  const auto call = [&](const char* helper, Type result, const std::string& place) {
+    const char* widen = writer_.index_type() == DType::i32 ? "(uint)" : "";
+    const std::string text =
+        fmt::format("{}({}, {}, {}{})", writer_.helpers().call(helper, result), key.text, number.text, widen, place);
+    if (!writer_.is_defined(result, text)) writer_.helpers().call(helper, result, 3, draw_cost);
+    return writer_.define(result, text);
   };
   const std::optional<Var> lane = indices_.lanes_in(index.vars());
   if (!lane) {
     // Neighbouring elements name the same block, which is then computed once.
-    const Value block = call("draw_blocks", per_block, indices_.offset(div(index, per_block)).text);
+    const Value block = call("draw_blocks", {type, per_block}, indices_.offset(div(index, per_block)).text);
     const Index element = mod(index, per_block);
     if (element.is_constant()) return writer_.define({type}, lane_of(block, element.constant()));
     return writer_.define({type}, fmt::format("{}({}, {})", writer_.helpers().call("lane_at", block.type), block.text,
                                               indices_.fixed(element).text));
   }
+
+  const Type run{type, 4 * per_block};
+  const auto run_from = [&](const Index& first) {
+    const Index phase = mod(first, 2 * run.lanes);
+    if (phase != 0 && phase != run.lanes) return call("draw_run", run, indices_.offset(first).text);
+    // Two vectors side by side share eight blocks.
+    const Value words = call("philox", {DType::u64, 16}, indices_.offset(div(first, 2 * run.lanes) * 8).text);
+    const std::string helper = writer_.helpers().call("from_words", run, 1, is_float(type) ? draw_cost : 0);
+    return writer_.define(run, fmt::format("{}(as_uint16({}.{}))", helper, words.text, phase == 0 ? "lo" : "hi"));
+  };
   const auto lanes = static_cast<int>(lane->extent());
   std::vector<std::string> parts;
   if (index.linear_in(*lane) && index.stride(*lane) == 1) {
-    const Index first = index.substitute(*lane, 0);
-    for (int start = 0; start < lanes; start += 4 * per_block) {
-      Value run = call("draw_run", 4 * per_block, indices_.offset(first + start).text);
-      if (lanes == run.type.lanes) return run;
-      for (int i = 0; i < std::min(lanes, run.type.lanes); ++i) parts.push_back(lane_of(run, i));
+    for (int start = 0; start < lanes; start += run.lanes) {
+      Value values = run_from(index.substitute(*lane, start));
+      if (lanes == run.lanes) return values;
+      for (int i = 0; i < std::min(lanes, run.lanes); ++i) parts.push_back(lane_of(values, i));
     }
   } else {
     const Value places = indices_.offset(index);
-    for (int i = 0; i < lanes; ++i) parts.push_back(call("draw_one", per_block, lane_of(places, i)).text + ".s0");
+    for (int i = 0; i < lanes; ++i)
+      parts.push_back(lane_of(call("draw_one", {type, per_block}, lane_of(places, i)), 0));
   }
   return make_vector(writer_, type, parts);
 }

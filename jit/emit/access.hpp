@@ -31,6 +31,7 @@ class AccessWriter {
 
  private:
   Value address(const Memory* memory, const Index& index);
+  std::string place_of(const Memory* memory, const Index& index, bool writes);
   std::string vector_at(const Memory* memory, const Index& index, int lanes, bool writes);
   Value load_vector(const Memory* memory, const Index& index, const Var& lane);
   std::string guarded(const std::string& access, const Index& index, int64_t size, Type type);

@@ -34,10 +34,10 @@ const std::map<std::string_view, std::string_view>& sections() {
   return all;
 }
 
-std::optional<std::string_view> find_section(std::string_view name, Type type, bool is_cpu) {
-  const std::string element = spell({type.element});
-  for (const std::string& variant : {" " + spell(type), (is_cpu ? " cpu " : " gpu ") + element, " " + element,
-                                     std::string(is_cpu ? " cpu" : " gpu"), std::string()}) {
+std::optional<std::string_view> find_section(std::string_view name, Type type, const Target& target) {
+  const std::string element = " " + spell({type.element});
+  const std::string device = target.is_cpu ? " cpu" : target.has_ptx && type.lanes == 1 ? " ptx" : " gpu";
+  for (const std::string& variant : {device + element, " " + spell(type), element, device, std::string()}) {
     const auto section = sections().find(std::string(name) + variant);
     if (section != sections().end()) return section->second;
   }
@@ -75,7 +75,7 @@ std::string spell(Type type) {
 std::string Helpers::call(std::string_view name, Type type, int arity, int cost) {
   std::string function = fmt::format("{}_{}", name, spell(type));
   if (!places_.contains(function)) {
-    const std::optional<std::string_view> section = find_section(name, type, is_cpu_);
+    const std::optional<std::string_view> section = find_section(name, type, target_);
     places_[function] = 0;  // its own name appears in its text
     std::string text = section ? instantiate(*section, type) : wrap_builtin(name, type, arity);
     places_[function] = functions_.size();
@@ -122,10 +122,10 @@ std::string Helpers::wrap_builtin(std::string_view name, Type type, int arity) {
   };
   const std::string_view builtin = name.substr(name.starts_with("builtin_") ? 8 : 0);
   std::string body = fmt::format("{}({})", builtin, arguments("{}"));
-  if (is_cpu_ && type.lanes > builtin_lanes) {
+  if (target_.is_cpu && type.lanes > builtin_lanes) {
     const std::string half = call(name, {type.element, type.lanes / 2}, arity);
     body = fmt::format("({0})({1}({2}), {1}({3}))", spell(type), half, arguments("{}.lo"), arguments("{}.hi"));
-  } else if (is_cpu_ && type.lanes < builtin_lanes) {
+  } else if (target_.is_cpu && type.lanes < builtin_lanes) {
     const Type twice{type.element, 2 * type.lanes};
     body = fmt::format("{}({}).lo", call(name, twice, arity), arguments("(" + spell(twice) + ")({0}, {0})"));
   }

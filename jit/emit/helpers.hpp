@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/target.hpp"
 #include "emit/value.hpp"
 
 namespace sinter::jit {
@@ -16,7 +17,7 @@ extern const std::string_view helper_text;
 
 class Helpers {
  public:
-  explicit Helpers(bool is_cpu) : is_cpu_(is_cpu) {}
+  explicit Helpers(const Target& target) : target_(target) {}
 
   /// Notes one call of a helper, and returns the function's name. A name that no .cl file defines is taken for a
   /// built-in with `arity` arguments. `cost` is that of one call's text.
@@ -34,7 +35,7 @@ class Helpers {
   std::string instantiate(std::string_view body, Type type);
   std::string wrap_builtin(std::string_view name, Type type, int arity);
 
-  bool is_cpu_;
+  const Target& target_;
   std::map<std::string, size_t> places_;
   std::vector<Function> functions_;
 };

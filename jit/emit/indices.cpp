@@ -26,11 +26,13 @@ bool is_structural_distance(int64_t distance) {
 void IndexWriter::bind(const Var& var, const Value& value) {
   check_fits(var);
   bound_.add(var);
+  nesting_.push_back(var);
   values_.insert_or_assign(var.id, value);
 }
 
 void IndexWriter::unbind(const Var& var) {
   bound_.remove(var);
+  std::erase(nesting_, var);
   values_.erase(var.id);
 }
 
@@ -47,6 +49,11 @@ std::optional<Var> IndexWriter::lanes_in(const VarSet& vars) const {
     if (vars.has(var)) return var;
   }
   return std::nullopt;
+}
+
+Index IndexWriter::innermost_part(const Index& index) const {
+  const auto var = std::find_if(nesting_.rbegin(), nesting_.rend(), [&](const Var& each) { return index.uses(each); });
+  return var == nesting_.rend() ? Index() : Index(*var) * index.stride(*var);
 }
 
 void IndexWriter::check_fits(const Index& index) const {
@@ -82,7 +89,8 @@ Value IndexWriter::variable_part(const Index& index, bool fixed) {
 Value IndexWriter::sum(const Index& index, Role role, bool fixed) {
   check_fits(index);
   const int64_t constant = index.constant();
-  if (index.is_constant()) return constant == 0 || fixed ? factor(constant, true) : writer_.size(constant, role);
+  if (index.is_constant() && (constant == 0 || fixed)) return factor(constant, true);
+  if (index.is_constant() && (role != Role::offset || !specialise_)) return writer_.size(constant, role);
 
   // A constant near one that is an argument already is written as a distance from it, which costs no register.
   Value value = variable_part(index, fixed);

@@ -30,6 +30,8 @@ class IndexWriter {
 
   Value offset(const Index& index) { return sum(index, Writer::Role::offset, false); }
   Value bound(const Index& index) { return sum(index, Writer::Role::bound, false); }
+  /// The part of an index that moves with the variable that was bound last.
+  Index innermost_part(const Index& index) const;
   Value stride(int64_t value) { return factor(value, false); }
   /// For arrays of the kernel's own, whose layout is part of its text anyway.
   Value fixed(const Index& index) { return sum(index, Writer::Role::offset, true); }
@@ -46,7 +48,7 @@ class IndexWriter {
   Writer& writer_;
   bool specialise_;
   VarSet bound_;
-  std::vector<Var> lanes_;
+  std::vector<Var> lanes_, nesting_;
   std::unordered_map<int, Value> values_;
   /// For each variable part, the constants that have become arguments.
   std::map<std::pair<Index, Writer::Role>, std::vector<int64_t>> anchors_;

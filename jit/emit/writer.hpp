@@ -22,7 +22,7 @@ class Writer {
   /// Sizes in one role share an argument if they are equal. Sharing across roles would let chance change the text.
   enum class Role : std::uint8_t { factor, offset, bound, divisor, shift };
 
-  Writer(const Target& target, DType index_type) : target_(target), index_type_(index_type), helpers_(target.is_cpu) {}
+  Writer(const Target& target, DType index_type) : target_(target), index_type_(index_type), helpers_(target) {}
 
   const Target& target() const { return target_; }
   DType index_type() const { return index_type_; }

@@ -113,7 +113,8 @@ std::vector<Estimate> estimate(const Tape& tape) {
       const TapeNode& source = tape[input];
       const bool wide =
           source.kind == Kind::reduce && tape[source.inputs[0]].size() > max_expanded_fold * source.size();
-      const bool at_hand = below.shared || below.in_place || wide;
+      const bool broadcast = 8 * source.size() <= node.size() && below.instructions > max_expanded_fold;
+      const bool at_hand = below.shared || below.in_place || wide || broadcast;
       const double ratio = static_cast<double>(source.size()) / static_cast<double>(node.size());
       const double reads = node.kind == Kind::reduce ? ratio : 1;
       own.instructions += reads * (at_hand ? 1 : below.instructions);

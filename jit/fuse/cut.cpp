@@ -14,6 +14,8 @@ struct Timeline {
   std::vector<NodeId> operations;
   std::vector<NodeId> last_reader;  // by node; past the end for a value that is wanted
   Repetition loop;
+
+  bool is_mostly_loop() const { return 2 * loop.period * loop.count >= operations.size(); }
 };
 
 Timeline make_timeline(const Tape& tape, const std::vector<bool>& available, const std::vector<NodeId>& wanted) {
@@ -28,12 +30,9 @@ Timeline make_timeline(const Tape& tape, const std::vector<bool>& available, con
   for (NodeId id = 0; id < tape.size(); ++id) {
     const TapeNode& node = tape[id];
     if (!needed[id] || available[id]) continue;
-    if (node.only_moves_indices()) {
-      source[id] = source[node.inputs[0]];
-      if (timeline.last_reader[id] == tape.size() && source[id] != no_operation)
-        timeline.last_reader[source[id]] = tape.size();
-    }
-    if (node.kind != Kind::map && node.kind != Kind::reduce && node.kind != Kind::update) continue;
+    const bool is_wanted = timeline.last_reader[id] == tape.size();
+    if (node.only_moves_indices()) source[id] = source[node.inputs[0]];
+    if (!is_wanted && node.kind != Kind::map && node.kind != Kind::reduce && node.kind != Kind::update) continue;
     source[id] = id;
     timeline.operations.push_back(id);
     trace.begin_operation(
@@ -68,7 +67,7 @@ size_t cut_position(const Timeline& timeline, const std::vector<double>& live) {
   const Repetition& loop = timeline.loop;
   size_t first = size / 4;
   size_t last = size - 1 - size / 4;
-  if (2 * loop.period * loop.count >= size) {
+  if (timeline.is_mostly_loop()) {
     // The first step reads other operands than the rest do, so the run may start as much as a step late.
     const size_t origin = loop.start < 2 * loop.period ? 0 : loop.start - loop.period;
     const size_t steps = (size - origin + loop.period / 2) / loop.period;
@@ -96,17 +95,16 @@ std::vector<bool> needed_for(const Tape& tape, const std::vector<bool>& availabl
   return needed;
 }
 
-std::vector<NodeId> choose_cut(const Tape& tape, const std::vector<bool>& available,
-                               const std::vector<NodeId>& wanted) {
+Cut choose_cut(const Tape& tape, const std::vector<bool>& available, const std::vector<NodeId>& wanted) {
   const Timeline timeline = make_timeline(tape, available, wanted);
   if (timeline.operations.size() < 2) return {};
   const size_t position = cut_position(timeline, live_bytes(tape, timeline));
-  std::vector<NodeId> crossing;
+  Cut cut{{}, timeline.is_mostly_loop() ? timeline.loop.count : 0};
   for (size_t i = 0; i < position; ++i) {
     const NodeId id = timeline.operations[i];
-    if (timeline.last_reader[id] >= timeline.operations[position]) crossing.push_back(id);
+    if (timeline.last_reader[id] >= timeline.operations[position]) cut.nodes.push_back(id);
   }
-  return crossing;
+  return cut;
 }
 
 }  // namespace sinter::jit

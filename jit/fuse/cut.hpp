@@ -8,11 +8,16 @@
 
 namespace sinter::jit {
 
-/// The nodes to compute first so that the rest of the work towards `wanted` is shorter; none if it cannot be cut.
-///
+struct Cut {
+  /// To compute first, so that the rest of the work is shorter. None if it cannot be cut.
+  std::vector<NodeId> nodes;
+  /// If the work is mostly one loop, its count of steps.
+  size_t steps = 0;
+};
+
 /// The cut lies where the fewest bytes cross it. In a loop it lies after a power of two of steps, so that pieces
 /// repeat and share their kernels, whatever the count of steps.
-std::vector<NodeId> choose_cut(const Tape& tape, const std::vector<bool>& available, const std::vector<NodeId>& wanted);
+Cut choose_cut(const Tape& tape, const std::vector<bool>& available, const std::vector<NodeId>& wanted);
 
 /// For each node, whether computing `wanted` reads it.
 std::vector<bool> needed_for(const Tape& tape, const std::vector<bool>& available, const std::vector<NodeId>& wanted);

@@ -301,6 +301,8 @@ class Placer {
   int level_before_readers(NodeId id) {
     if (!problem_.fuse) return static_cast<int>(tape_.size() - id);  // the program's own order holds the least memory
     int level = 0;
+    // A small reading of a large array is taken in its turn, so that the array need not outlive its other readers.
+    if (uses_[id].empty() && 16 * tape_[id].size() <= problem_.estimates[id].source_size) level = deepest_level_;
     for (const Use& use : uses_[id]) level = std::max(level, groups_[sites_[use.site].group].level + 1);
     return level;
   }
@@ -320,6 +322,7 @@ class Placer {
   }
 
   size_t new_group(int level) {
+    deepest_level_ = std::max(deepest_level_, level);
     groups_.push_back({level, std::make_shared<Builder>()});
     return groups_.size() - 1;
   }
@@ -329,6 +332,7 @@ class Placer {
   const Hazards& hazards_;
   std::map<NodeId, std::string> wanted_;
   std::set<NodeId> write_bases_, under_reduction_;
+  int deepest_level_ = 0;
   std::vector<Group> groups_;
   std::vector<Site> sites_;
   std::map<NodeId, std::vector<Use>> uses_;

@@ -4,12 +4,13 @@
 #include "schedule/cpu_sweep.hpp"
 #include "schedule/folds.hpp"
 #include "schedule/schedule.hpp"
+#include "transform/axes.hpp"
 
 namespace sinter::jit {
 
 Launch cpu_map(Evaluator& evaluator, Stage stage) {
   const double work_each = work(stage.roots()) + 1;
-  FoldLowering(evaluator.builder()).lower(stage.stores);
+  FoldLowering(evaluator.builder(), is_large(stage, evaluator.target()) ? 4 : 1).lower(stage.stores);
   if (stage.domain.empty()) {
     evaluator.store(stage.stores);
     return {"a single element", 1, 1};

@@ -64,17 +64,18 @@ class Rows {
 
     const Index begin = clamp(axis.begin, plain.low, plain.high + 1);
     const Index end = begin + div(clamp(axis.end, plain.low, plain.high + 1) - begin, span) * span;
-    const Var start =
-        folds_.counter(axis.var, 1 + static_cast<int>(span), {plain.low, plain.high + 1 - span}, fold.operands);
+    const int64_t unit = vectors.aligned && mod(begin, span) == 0 ? span : 1;
+    const Var pass = folds_.counter(axis.var, 1 + static_cast<int>(span),
+                                    {plain.low / unit, (plain.high + 1 - span) / unit}, fold.operands);
+    const Axis passes(pass, div(begin, unit), div(end, unit), span / unit, ceil_div(axis.span, unit));
     const Var lane = evaluator_.lanes(vectors.width);
-    const std::vector<Index> places = progression(Index(start) + lane, vectors.copies, vectors.width);
+    const std::vector<Index> places = progression(Index(pass) * unit + lane, vectors.copies, vectors.width);
     const Tuple element =
         combine_all(builder_, fold.combiner, builder_.substitute_each(fold.operands, axis.var, places));
 
     std::vector<Tuple> parts;
     if (plain.low > 0) parts.push_back(singly(0, axis.begin, min(begin, axis.end), plain.low));
-    parts.push_back(folds_.across(fold.combiner, lane,
-                                  folds_.accumulate(fold.combiner, {start, begin, end, span, axis.span}, element)));
+    parts.push_back(folds_.across(fold.combiner, lane, folds_.accumulate(fold.combiner, passes, element)));
     parts.push_back(singly(1, max(end, axis.begin), axis.end, plain.high == axis.var.range.high ? 16 : axis.span));
     return combine_all(builder_, fold.combiner, parts);
   }

@@ -13,6 +13,7 @@ namespace {
 
 constexpr size_t max_stages = 14;
 constexpr int64_t max_cost = 500;
+constexpr int64_t roomy_ring_bytes = 200 << 10;
 constexpr int64_t max_ring_bytes = 400 << 10;
 constexpr int64_t alignment = 16;
 
@@ -26,12 +27,13 @@ struct Ring {
 
 struct Layout {
   explicit Layout(const Stream& stream) : rings(stream.formula.stages.size()), lead(rings.size()) {
-    if (stream.middle_axis) {
-      width = 256;
-      height = 32;
-    } else if (!stream.walk_axis) {
-      width = 2048;
-    }
+    count_rows(stream);
+    // Wide tiles suit the prefetcher, as long as the rings stay in the second-level cache.
+    if (stream.middle_axis) height = 32;
+    for (width = stream.middle_axis ? 256 : 2048; lay_rings(stream) > roomy_ring_bytes && width > 256;) width /= 2;
+  }
+
+  void count_rows(const Stream& stream) {
     for (size_t stage = 0; stream.walk_axis && stage < rings.size(); ++stage) {
       lead[stage] = stream.needed[stage][*stream.walk_axis].high;
       first_row = std::min(first_row, stream.needed[stage][*stream.walk_axis].low - lead[stage]);
@@ -42,6 +44,10 @@ struct Layout {
         rings[read.source].rows = std::max(rings[read.source].rows, lead[read.source] - lead[reader] - offset + 1);
       }
     }
+  }
+
+  int64_t lay_rings(const Stream& stream) {
+    bytes = 0;
     for (size_t stage = 0; stage < rings.size(); ++stage) {
       Ring& ring = rings[stage];
       if (ring.rows == 0) continue;
@@ -53,9 +59,10 @@ struct Layout {
       if (stream.middle_axis) ring.lines = height + stream.needed[stage][*stream.middle_axis].extent() - 1;
       bytes += ring.rows * ring.lines * ring.pitch * size_of(stream.formula.stages[stage].value->type);
     }
+    return bytes;
   }
 
-  int64_t width = 512, height = 1;  // the largest tile
+  int64_t width = 0, height = 1;  // the largest tile
   std::vector<Ring> rings;
   std::vector<int64_t> lead;  // by stage: the row that it computes, ahead of the walk's own
   int64_t first_row = 0;
@@ -161,6 +168,27 @@ class CpuStream {
     if (!stage.stores.empty()) sweep_row(vars, row, std::vector<Range>(vars.size()), stage.stores, past_caches_);
   }
 
+  /// The loads that reach furthest ahead in each buffer, one row later.
+  Exprs next_row_loads(const Stores& stores, const std::vector<Var>& vars) const {
+    if (!stream_.walk_axis) return {};
+    const Var& row = vars[stream_.middle_axis.value_or(*stream_.walk_axis)];
+    Exprs loads;
+    for (Expr load : find_all(roots_of(stores), Form::load)) {
+      if (load->memory->space != Memory::Space::global) continue;
+      const Index next = straighten(load->indices[0]).line.substitute(row, Index(row) + 1);
+      if (!next.linear_in(vars[stream_.lane_axis]) || next.stride(vars[stream_.lane_axis]) <= 0 || !next.uses(row))
+        continue;
+      const auto known =
+          std::find_if(loads.begin(), loads.end(), [&](Expr other) { return other->memory == load->memory; });
+      if (known == loads.end()) {
+        loads.push_back(builder_.load(load->memory, {next}));
+      } else if (next.constant() > (*known)->indices[0].constant()) {
+        *known = builder_.load(load->memory, {next});
+      }
+    }
+    return loads;
+  }
+
   /// Makes `stores` for one row of the tile, widened by `halo`.
   void sweep_row(const std::vector<Var>& vars, const Index& row, const std::vector<Range>& halo, const Stores& stores,
                  bool past_caches) {
@@ -177,7 +205,9 @@ class CpuStream {
         if (is_single(axis)) evaluator_.bind(vars[axis], evaluator_.indices().fixed(place(axis)));
       }
       const size_t lanes = stream_.lane_axis;
-      const auto line = [&] { sweep(evaluator_, vars[lanes], from(lanes), to(lanes), stores, {past_caches}); };
+      const auto line = [&] {
+        sweep(evaluator_, vars[lanes], from(lanes), to(lanes), stores, {past_caches, next_row_loads(stores, vars)});
+      };
       if (const std::optional<size_t> axis = stream_.middle_axis) {
         evaluator_.loop({vars[*axis], from(*axis), to(*axis), 1, vars[*axis].extent()}, line);
       } else {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <set>
 
@@ -12,6 +13,7 @@ namespace sinter::jit {
 namespace {
 
 constexpr size_t max_stretches = 3;
+constexpr int64_t max_border = 8;
 /// Instructions that make it worth waking another core.
 constexpr double work_per_item = 1 << 18;
 
@@ -78,8 +80,10 @@ class Sweep {
     Builder& builder = evaluator_.builder();
     const Vectors vectors = choose_vectors(roots_of(stores_), stretch.extent());
     const int64_t span = vectors.span();
-    const Var start = builder.var({stretch.low, stretch.high + 1 - span});
-    const Index first = Index(start) + evaluator_.lanes(vectors.width);
+    const int64_t unit = vectors.aligned ? span : 1;
+    const Var pass = builder.var({ceil_div(stretch.low, unit), (stretch.high + 1 - span) / unit});
+    const Index start = Index(pass) * unit;
+    const Index first = start + evaluator_.lanes(vectors.width);
     const Stores stores = substitute_each(builder, stores_, var_, progression(first, vectors.copies, vectors.width));
 
     IndexWriter& indices = evaluator_.indices();
@@ -88,21 +92,25 @@ class Sweep {
     const std::string last =
         writer_.define(type, fmt::format("min({}, {}) - {}", end, indices.bound(stretch.high + 1).text, span)).text;
     const auto body = [&](const Value& place) {
-      evaluator_.bind(start, place);
+      evaluator_.bind(pass, unit == 1
+                                ? place
+                                : writer_.define(type, fmt::format("{} >> {}", place.text,
+                                                                   std::countr_zero(static_cast<uint64_t>(unit)))));
       for (Expr load : options_.prefetches) {
         for (int64_t ahead = 0; ahead < span; ahead += 64 / size_of(load->type)) {
-          evaluator_.access().prefetch(load->memory, load->indices[0].substitute(var_, Index(start) + ahead));
+          evaluator_.access().prefetch(load->memory, load->indices[0].substitute(var_, start + ahead));
         }
       }
       evaluator_.store(stores, options_.past_caches);
     };
-    evaluator_.block(fmt::format("if ({0} >= {1} && {0} <= {2})", at_, low, last), [&] {
-      if (works_in_place(stores_)) {
+    const std::string on_boundary = unit == 1 ? "" : fmt::format(" && {} % {} == 0", at_, unit);
+    evaluator_.block(fmt::format("if ({0} >= {1} && {0} <= {2}{3})", at_, low, last, on_boundary), [&] {
+      if (vectors.aligned || works_in_place(stores_)) {
         evaluator_.block(fmt::format("for (; {0} <= {1}; {0} += {2})", at_, last, span), [&] { body(now()); });
       } else {
         // The first and last vectors may overlap their neighbours. Those between them are then aligned.
         const Index target = stores_[0].index.substitute(var_, start) - start;
-        const bool aligns = !target.uses(start) && !target.uses(var_);
+        const bool aligns = !target.uses(pass) && !target.uses(var_);
         const std::string phase = !aligns ? "0"
                                           : (stores_[0].memory->space == Memory::Space::global ? indices.offset(target)
                                                                                                : indices.fixed(target))
@@ -139,27 +147,33 @@ Vectors choose_vectors(const Exprs& roots, int64_t extent) {
   Vectors vectors{wide ? 8 : 16, 1};
   // A loop's steps wait for each other, so only other elements can fill the time.
   const bool chained = any_of(all, [](Expr expr) { return expr->form == Form::loop; });
-  if (chained && extent >= 256 && cost(roots) <= 300) vectors.copies = 2;
+  vectors.aligned = extent >= 256 && any_of(all, [](Expr expr) { return expr->form == Form::draw; });
+  if ((chained || vectors.aligned) && extent >= 256 && cost(roots) <= 300) vectors.copies = 2;
   while (vectors.width > 4 && vectors.width > extent) vectors.width /= 2;
   return vectors;
 }
 
 std::vector<Range> plain_stretches(const Exprs& roots, const Var& var, int64_t at_least) {
-  std::set<int64_t> breaks;
+  std::set<int64_t> breaks, tests;
   for (Expr expr : reachable(roots, [&](Expr expr) { return expr->free.has(var); })) {
     for (const Index& index : expr->indices) add_breaks(breaks, index, var);
-    if (expr->form == Form::negative) add_crossing(breaks, expr->indices[0], var, 0);
+    if (expr->form == Form::negative) add_crossing(tests, expr->indices[0], var, 0);
+  }
+  // A test in the middle costs a vector only a mask, where a break would cost another copy of the loop.
+  for (const int64_t place : tests) {
+    if (std::min(place - var.range.low, var.range.high - place) <= max_border) breaks.insert(place);
   }
   std::vector<Range> stretches = stretches_between(breaks, var.range);
   std::stable_sort(stretches.begin(), stretches.end(),
                    [](const Range& a, const Range& b) { return a.extent() > b.extent(); });
-  std::erase_if(stretches,
-                [&](const Range& stretch) { return stretch.extent() < std::max(at_least, var.extent() / 8); });
+  std::erase_if(stretches, [&](const Range& stretch) {
+    return stretch.extent() < std::max(at_least, std::min(var.extent() / 8, 4 * max_border));
+  });
   int64_t covered = 0;
   if (stretches.size() > max_stretches) stretches.resize(max_stretches);
   for (const Range& stretch : stretches) covered += stretch.extent();
   // In many short pieces, gathering lanes one by one still beats computing them one by one.
-  if (2 * covered < var.extent() && var.extent() >= at_least) return {var.range};
+  if (2 * covered < var.extent() - 2 * max_border && var.extent() >= at_least) return {var.range};
   return stretches;
 }
 

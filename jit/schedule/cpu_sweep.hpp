@@ -11,6 +11,8 @@ namespace sinter::jit {
 /// How many elements one pass of a loop takes: `copies` vectors side by side, which hide each other's latency.
 struct Vectors {
   int64_t width, copies;
+  /// Each pass starts at a multiple of its span, so that draws start with a block.
+  bool aligned = false;
 
   int64_t span() const { return width * copies; }
 };

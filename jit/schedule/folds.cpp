@@ -8,7 +8,9 @@ namespace {
 /// Terms that are added one after another. NumPy's pairwise sum has runs of 16.
 constexpr int64_t run_length = 16;
 
-enum Purpose { plain = -1, blocks = -2 };
+constexpr int64_t max_batched_cost = 12;
+
+enum Purpose { plain = -1, blocks = -2, batches = -3 };
 
 VarSet free_in(const Exprs& exprs, const Axis& axis) {
   VarSet vars = axis.begin.vars();
@@ -30,6 +32,7 @@ Var FoldLowering::counter(const Var& original, int purpose, Range range, const E
 }
 
 Tuple FoldLowering::plain_loop(Combiner combiner, const Axis& axis, const Tuple& element) {
+  if (axis.begin == axis.end) return identity(builder_, combiner, element);
   return builder_.loop(axis, identity(builder_, combiner, element), free_in(element, axis),
                        [&](const Tuple& so_far) { return combine(builder_, combiner, so_far, element); });
 }
@@ -80,8 +83,24 @@ Exprs FoldLowering::lower(const Exprs& roots, const Exprs& outer, const std::fun
   });
 }
 
+Tuple FoldLowering::in_batches(Combiner combiner, const Axis& axis, const Tuple& element) {
+  const Index end = axis.begin + div(axis.end - axis.begin, batch_) * batch_;
+  const Var first = counter(axis.var, batches, {0, axis.var.extent() - batch_}, element);
+  const Tuple batch =
+      combine_all(builder_, combiner, builder_.substitute_each(element, axis.var, progression(first, batch_)));
+  const Tuple most = accumulate(combiner, {first, axis.begin, end, batch_, axis.span}, batch);
+  const Var last = counter(axis.var, plain, axis.var.range, element);
+  return combine(builder_, combiner, most,
+                 accumulate(combiner, {last, end, axis.end, 1, batch_}, builder_.substitute(element, axis.var, last)));
+}
+
 Tuple FoldLowering::serial(Combiner combiner, std::span<const Axis> axes, Tuple element) {
   for (auto axis = axes.rbegin(); axis != axes.rend(); ++axis) {
+    if (batch_ > 1 && axis->span >= 4 * batch_ && cost(element) <= max_batched_cost &&
+        find_all(element, Form::loop).empty()) {
+      element = in_batches(combiner, *axis, element);
+      continue;
+    }
     Axis renamed = *axis;
     renamed.var = counter(axis->var, plain, axis->var.range, element);
     element = accumulate(combiner, renamed, builder_.substitute(element, axis->var, renamed.var));

@@ -12,7 +12,8 @@ namespace sinter::jit {
 
 class FoldLowering {
  public:
-  explicit FoldLowering(Builder& builder) : builder_(builder) {}
+  /// With a `batch`, a long and light fold takes that many elements a step, so that their loads overlap.
+  explicit FoldLowering(Builder& builder, int64_t batch = 1) : builder_(builder), batch_(batch) {}
 
   /// Lowers every fold to loops of one lane, except that `outer` ones go to `share`. Results are remembered.
   Exprs lower(const Exprs& roots, const Exprs& outer = {},
@@ -34,9 +35,11 @@ class FoldLowering {
   Var counter(const Var& original, int purpose, Range range, const Exprs& body);
 
  private:
+  Tuple in_batches(Combiner combiner, const Axis& axis, const Tuple& element);
   Tuple plain_loop(Combiner combiner, const Axis& axis, const Tuple& element);
 
   Builder& builder_;
+  int64_t batch_;
   std::map<std::tuple<int, int, int64_t, int64_t>, std::vector<Var>> counters_;
   std::unordered_map<Expr, Tuple> lowered_;
 };

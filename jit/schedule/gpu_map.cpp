@@ -10,9 +10,13 @@
 namespace sinter::jit {
 namespace {
 
-int64_t elements_per_item(const Stage& stage, const Target& target) {
+int64_t elements_per_item(Builder& builder, const Stage& stage, const Var& flat, const Target& target) {
   const Exprs roots = stage.roots();
   const int64_t text = cost(roots);
+  // Elements in different blocks of a split fold could not share its loop.
+  for (Expr fold : find_all(roots, Form::fold)) {
+    if (!suits_packets(builder, fold->axes[0].begin, flat, 4)) return 1;
+  }
   if (!find_all(roots, Form::draw).empty() && text <= 800) return 4;
   // Long loops keep an item busy, and then the count of items is what matters.
   if (work(roots) > 2 * static_cast<double>(text) && stage.size() < 2048 * int64_t{target.compute_units}) return 1;
@@ -22,7 +26,11 @@ int64_t elements_per_item(const Stage& stage, const Target& target) {
 
 /// Neighbouring elements suit packets. Otherwise an item's elements lie a group apart, and its accesses coalesce.
 bool prefers_neighbours(Builder& builder, const Stage& stage, const Var& flat, int64_t lanes) {
-  if (!find_all(stage.roots(), Form::draw).empty()) return true;
+  const auto needs_neighbours = [&](Expr expr) {
+    return expr->form == Form::draw || (expr->form == Form::fold && expr->axes[0].begin.uses(flat));
+  };
+  if (any_of(reachable(stage.roots()), needs_neighbours)) return true;
+  if (flat.extent() % lanes != 0) return false;
   int balance = 0;
   for (const Store& store : stage.stores) balance += suits_packets(builder, store.index, flat, lanes) ? 1 : -2;
   for (Expr load : find_all(stage.roots(), Form::load)) {
@@ -38,11 +46,11 @@ Launch gpu_map(Evaluator& evaluator, Stage stage, bool large) {
   const Var flat = flatten_axes(builder, stage, std::vector<Var>(stage.domain));
   const int64_t size = flat.extent();
   const int64_t group = std::min(256, evaluator.target().max_group_size);
-  const int64_t lanes = large ? elements_per_item(stage, evaluator.target()) : 1;
-  const int64_t groups = ceil_div(size, group * lanes);
+  const int64_t lanes = large ? elements_per_item(builder, stage, flat, evaluator.target()) : 1;
   const bool neighbours = lanes == 1 || prefers_neighbours(builder, stage, flat, lanes);
+  const int64_t groups = ceil_div(size, group * lanes);
 
-  FoldLowering(builder).lower(stage.stores);
+  FoldLowering(builder, !large ? 1 : lanes == 1 ? 8 : 4).lower(stage.stores);
   std::vector<Index> elements;
   if (neighbours) {
     const Var item = evaluator.input("get_global_id(0)", {0, ceil_div(size, lanes) - 1});

@@ -79,7 +79,7 @@ class GpuStream {
     const size_t walked = stream_.walk_axis.value_or(stream_.lane_axis);
     const int64_t rows = tiles[walked];
     const int64_t warm_up = -layout_.first_row;
-    const int64_t enough_groups = 32 * int64_t{evaluator_.target().compute_units};
+    const int64_t enough_groups = 16 * int64_t{evaluator_.target().compute_units};
     const int64_t band = std::min(
         rows, std::clamp(element_count(tiles) / enough_groups, std::max<int64_t>(warm_up, 4), 16 * warm_up + 16));
     tiles[walked] = ceil_div(rows, band);
@@ -105,32 +105,63 @@ class GpuStream {
     return (stream_.walk_axis ? tile_at_[axis] : row) * span.useful - span.before + stream_.centre[stage][axis];
   }
 
+  /// A stage at one place across the tile, with its stores limited to the useful part.
+  Stage place_column(size_t index, const Index& across, int64_t lane) {
+    Coordinates at = tile_at_;
+    Expr stored = builder_.within(Index(row_) + layout_.lead[index], 0, band_);
+    const auto share = [&](size_t axis, const GpuStreamLayout::Span& span, const Index& place) {
+      at[axis] = corner(index, axis, row_of(index)) + place;
+      stored =
+          builder_.both(stored, builder_.within(place - span.before + stream_.centre[index][axis], 0, span.useful));
+    };
+    if (stream_.walk_axis) at[*stream_.walk_axis] = row_of(index);
+    if (stream_.middle_axis) share(*stream_.middle_axis, layout_.down, item_down());
+    share(stream_.lane_axis, layout_.across, across);
+
+    Stage stage = stream_.place(index, at, [&](const StageRead& read, const Coordinates& from) {
+      return read.fixed() ? tap(layout_.column_of(index, read, lane), layout_.age_of(index, read), read.expr->type)
+                          : read_ring(index, read.source, from);
+    });
+    for (size_t axis = 0; axis < at.size(); ++axis)
+      stored = builder_.both(stored, builder_.less(at[axis], stage.domain[axis].extent()));
+    restrict_to(builder_, stage.stores, stored);
+    return stage;
+  }
+
+  /// Stores that cannot be packets would each touch every fourth element. They go through local memory, and are
+  /// made after the row's barrier by items that lie side by side.
+  void reorder_unaligned(size_t index, std::vector<Stage>& columns) {
+    const int64_t size = stream_lanes * layout_.group_size();
+    for (size_t which = 0; which < columns[0].stores.size(); ++which) {
+      const Store first = columns[0].stores[which];
+      const int64_t bytes = 2 * size * size_of(first.memory->type);
+      if (size_of(first.memory->type) < 4 || mod(first.index, 2).is_constant() || bytes > spare_local_bytes_) continue;
+      spare_local_bytes_ -= bytes;
+      const Memory* outbox = builder_.memory({Memory::Space::group, first.memory->type, 2 * size});
+      const Index line = Index(copy_) * size + item_down() * (stream_lanes * layout_.across.items);
+      for (int64_t lane = 0; lane < stream_lanes; ++lane) {
+        Store& early = columns[static_cast<size_t>(lane)].stores[which];
+        early = {outbox, line + item_across() * stream_lanes + lane, early.value, builder_.truth(true)};
+        const Index across = item_across() + lane * layout_.across.items;
+        Store& late = late_stores_.emplace_back(place_column(index, across, lane).stores[which]);
+        late.value = builder_.load(outbox, {line + across});
+      }
+    }
+  }
+
   Placed place_stage(size_t index) {
+    std::vector<Stage> columns;
+    for (int64_t lane = 0; lane < stream_lanes; ++lane)
+      columns.push_back(place_column(index, item_across() * stream_lanes + lane, lane));
+    reorder_unaligned(index, columns);
     Placed placed;
     for (int64_t lane = 0; lane < stream_lanes; ++lane) {
-      Coordinates at = tile_at_;
-      Expr stored = builder_.within(Index(row_) + layout_.lead[index], 0, band_);
-      const auto share = [&](size_t axis, const GpuStreamLayout::Span& span, const Index& place) {
-        at[axis] = corner(index, axis, row_of(index)) + place;
-        stored =
-            builder_.both(stored, builder_.within(place - span.before + stream_.centre[index][axis], 0, span.useful));
-      };
-      if (stream_.walk_axis) at[*stream_.walk_axis] = row_of(index);
-      if (stream_.middle_axis) share(*stream_.middle_axis, layout_.down, item_down());
-      share(stream_.lane_axis, layout_.across, item_across() * stream_lanes + lane);
-
-      Stage stage = stream_.place(index, at, [&](const StageRead& read, const Coordinates& from) {
-        return read.fixed() ? tap(layout_.column_of(index, read, lane), layout_.age_of(index, read), read.expr->type)
-                            : read_ring(index, read.source, from);
-      });
-      for (size_t axis = 0; axis < at.size(); ++axis)
-        stored = builder_.both(stored, builder_.less(at[axis], stage.domain[axis].extent()));
-      restrict_to(builder_, stage.stores, stored);
-      append(placed.stores, stage.stores);
-      if (stage.value != nullptr) placed.values.push_back(stage.value);
+      const Stage& column = columns[static_cast<size_t>(lane)];
+      append(placed.stores, column.stores);
+      if (column.value != nullptr) placed.values.push_back(column.value);
       if (layout_.ring_rows.contains(index)) {
         const Index place = ring_place(index, row_of(index), item_down(), item_across(), lane);
-        placed.stores.push_back({ring(index), place, stage.value, builder_.truth(true)});
+        placed.stores.push_back({ring(index), place, column.value, builder_.truth(true)});
       }
     }
     Exprs roots = roots_of(placed.stores);
@@ -190,8 +221,7 @@ class GpuStream {
             ceil_div(size_of(expr->type) * (expr->form == Form::packet ? static_cast<int64_t>(expr->number) : 1), 4);
       }
     }
-    const int64_t text = cost(stream_.formula.roots());
-    batch_ = words <= 4 && text <= 120 ? 6 : words <= 8 && text <= 180 ? 4 : 2;
+    batch_ = words <= 12 && cost(stream_.formula.roots()) <= 300 ? 4 : 2;
   }
 
   std::vector<Value> load_row(const Index& row) {
@@ -238,6 +268,7 @@ class GpuStream {
     const int64_t group = layout_.group_size();
     evaluator_.scope([&] {
       evaluator_.bind(row_, evaluator_.indices().fixed(row));
+      evaluator_.bind(copy_, evaluator_.indices().fixed(copy));
       for (size_t i = 0; i < loads_.size(); ++i) evaluator_.provide(loads_[i], loaded[i]);
       for (size_t index = 0; index < stages_.size(); ++index) {
         const Placed& stage = stages_[index];
@@ -259,8 +290,9 @@ class GpuStream {
                                     evaluator_.value(stage.values[static_cast<size_t>(key.second)]));
         }
       }
+      writer_.barrier();
+      evaluator_.store(late_stores_);
     });
-    writer_.barrier();
   }
 
   Evaluator& evaluator_;
@@ -269,7 +301,10 @@ class GpuStream {
   Stream stream_;
   GpuStreamLayout layout_;
   Coordinates tile_at_;
-  Var id_, top_, band_, row_;  // the row counts from the top of the band
+  Var id_, top_, band_, row_;   // the row counts from the top of the band
+  Var copy_ = builder_.var(2);  // of the arrays in local memory that rows use in turn
+  int64_t spare_local_bytes_ = evaluator_.target().local_memory_bytes * 7 / 8 - layout_.local_bytes;
+  Stores late_stores_;
   int64_t batch_ = 2;
   std::vector<Placed> stages_;
   Exprs loads_;

@@ -78,7 +78,7 @@ bool suits_packets(Builder& builder, const Index& index, const Var& var, int64_t
   const Index start = Index(builder.var(ceil_div(var.extent(), lanes))) * lanes;
   const Index first = index.substitute(var, start);
   const Index span = index.substitute(var, start + lanes - 1) - first;
-  return span.is_constant() && (span.constant() == 0 || mod(first, lanes).is_constant());
+  return span == 0 || (span.is_constant() && mod(first, lanes).is_constant());
 }
 
 }  // namespace sinter::jit

@@ -39,7 +39,8 @@ Tuple combine_moments(Builder& builder, const Tuple& a, const Tuple& b) {
     share = builder.number(type, total == 0 ? 0 : real_of_bits(type, b[0]->number) / total);
   } else {
     count = add(a[0], b[0]);
-    share = builder.apply(Op::divide, {b[0], builder.apply(Op::maximum, {count, builder.number(type, 1)})});
+    // A weight that is an ulp off does no harm.
+    share = builder.apply(Op::divide, {b[0], builder.apply(Op::maximum, {count, builder.number(type, 1)})}, true);
   }
   Expr gap = builder.apply(Op::subtract, {b[1], a[1]});
   Expr shift = multiply(gap, share);

@@ -35,7 +35,8 @@ int64_t block_length(int64_t results, int64_t length, double work_each, bool alo
     // Lengths that ignore the count of cores keep a sum the same from machine to machine.
     if (along_folds)
       return results >= 16 || length <= 65536 ? length : std::max<int64_t>(16384, round_up(length / 4096, 64));
-    return (results >= 4096 && work_each > 16) || length <= 512 ? length : 256;
+    if ((results >= 4096 && work_each > 16) || length <= 512 || results * length <= 1 << 18) return length;
+    return 256;
   }
   if (along_folds) {
     if (results >= 4 * units || length <= 16384) return length;

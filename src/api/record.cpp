@@ -26,7 +26,7 @@ void check_device_can(const runtime::Context& context, const Step& step, const g
 
 Handle record_on(runtime::Context& context, Step&& step, graph::Node::Inputs&& inputs) {
   check_device_can(context, step, inputs);
-  if (step.size() == 0) return lazy::record(context, {.type = step.type, .shape = step.shape});
+  if (contains(step.shape, 0)) return lazy::record(context, {.type = step.type, .shape = step.shape});
   return lazy::record(context, std::move(step), std::move(inputs));
 }
 

@@ -16,7 +16,7 @@ struct Target {
   std::int64_t cache_bytes = 32 << 20;
   std::int64_t max_buffer_bytes = std::int64_t{1} << 30;
   bool has_fp64 = true;
-  /// NVIDIA's driver takes inline PTX, which reaches the shuffles within a warp.
+  /// The driver takes NVIDIA's inline PTX, as of Ampere: see jit/emit/cl/ptx.cl.
   bool has_ptx = false;
   /// Built-in functions run on a CPU, where they are slow or vary with the vector's width: see jit/emit/cl.
   bool is_cpu = false;

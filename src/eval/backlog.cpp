@@ -9,6 +9,9 @@ namespace sinter::lazy {
 namespace {
 
 constexpr std::uint32_t first_checkpoint = 8;
+constexpr std::uint32_t long_chain = 512;
+/// Enough that a cut costs little for each step, and that an inner loop is seldom taken for the outer one.
+constexpr size_t long_loop = 128;
 constexpr std::uint32_t max_depth = 4096;
 constexpr size_t max_nodes = 16384;
 /// Of stored arrays that only pending work still holds.
@@ -55,9 +58,17 @@ void Backlog::add_reading(const Handle& node) {
 }
 
 std::vector<Handle> Backlog::work_to_start(const Handle& node) {
+  // Short work can hold much memory only if memory has been allocated meanwhile.
+  const int64_t allocations = node->context.allocations();
+  if (node->depth < long_chain && allocations - allocations_seen_ < min_orphans) return {};
+  allocations_seen_ = allocations;
+
   std::vector<const Handle*> roots{&node};
   const Pending chain(roots);
-  if (!is_overdue(chain, *node)) return {};
+  const bool overdue = is_overdue(chain, *node);
+  // A simulation that has needed no memory so far should stay so for as long as it can.
+  const bool stays_free = !chain.entries().back().reads_memory && node->step.bytes() >= max_orphan_bytes / 16;
+  if (!overdue && (node->depth < long_chain || stays_free)) return {};
 
   drop_stale_readings();
   std::vector<Handle> readings;
@@ -72,8 +83,8 @@ std::vector<Handle> Backlog::work_to_start(const Handle& node) {
   const std::span<const Pending::Entry> entries = pending.entries();
   std::vector<bool> stored;
   for (const Pending::Entry& entry : entries) stored.push_back(entry.node->is_stored());
-  const std::vector<jit::NodeId> cut = jit::choose_cut(pending.tape(), stored, {node->place});
-  if (cut.empty()) return {};
+  const auto [cut, steps] = jit::choose_cut(pending.tape(), stored, {node->place});
+  if (cut.empty() || (!overdue && steps < long_loop)) return {};
 
   std::vector<Handle> work;
   for (const jit::NodeId id : cut) {

@@ -27,6 +27,7 @@ class Backlog {
 
   std::vector<std::weak_ptr<Node>> readings_;
   size_t next_sweep_ = 64;
+  int64_t allocations_seen_ = 0;
 };
 
 }  // namespace sinter::lazy

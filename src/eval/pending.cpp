@@ -12,6 +12,22 @@ constexpr std::uint32_t short_recipe = 16;
 
 std::atomic<uint64_t> walks;
 
+/// Nodes were mostly recorded one after another, and can then be put in place without comparing them.
+void sort_by_sequence(std::vector<Pending::Entry>& entries) {
+  const auto earlier = [](const Pending::Entry& a, const Pending::Entry& b) { return a.sequence < b.sequence; };
+  if (entries.size() < 32) return std::sort(entries.begin(), entries.end(), earlier);
+  std::vector<Pending::Entry> recent(2 * entries.size());
+  const uint64_t newest = std::max_element(entries.begin(), entries.end(), earlier)->sequence;
+  std::erase_if(entries, [&](const Pending::Entry& entry) {
+    if (newest - entry.sequence >= recent.size()) return false;
+    recent[newest - entry.sequence] = entry;
+    return true;
+  });
+  std::sort(entries.begin(), entries.end(), earlier);
+  std::copy_if(recent.rbegin(), recent.rend(), std::back_inserter(entries),
+               [](const Pending::Entry& entry) { return entry.node != nullptr; });
+}
+
 bool has_exact_reciprocal(const Step& scalar) {
   int exponent = 0;
   return std::abs(std::frexp(real_of_bits(scalar.type, scalar.value), &exponent)) == 0.5 && std::abs(exponent) < 120;
@@ -34,7 +50,7 @@ Pending::Pending(std::span<const Handle* const> roots) {
     if (handle->walk != walk) {
       handle->walk = walk;
       handle->place = entries_.size();
-      entries_.push_back({handle.get(), &handle});
+      entries_.push_back({handle.get(), &handle, handle->sequence});
     }
     return entries_[handle->place];
   };
@@ -42,8 +58,7 @@ Pending::Pending(std::span<const Handle* const> roots) {
   for (size_t next = 0; next < entries_.size(); ++next) {  // NOLINT(modernize-loop-convert): it grows
     for (const Handle& input : entries_[next].node->inputs()) ++meet(input).internal_references;
   }
-  std::sort(entries_.begin(), entries_.end(),
-            [](const Entry& a, const Entry& b) { return a.node->sequence < b.node->sequence; });
+  sort_by_sequence(entries_);
 
   for (size_t place = 0; place < entries_.size(); ++place) {
     Entry& entry = entries_[place];

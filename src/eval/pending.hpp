@@ -16,9 +16,10 @@ using graph::Node;
 class Pending {
  public:
   struct Entry {
-    Node* node;
+    Node* node = nullptr;
     /// One of its owners. It is valid until a node is stored.
-    const Handle* handle;
+    const Handle* handle = nullptr;
+    uint64_t sequence = 0;
     /// The references to it from this graph's own nodes.
     long internal_references = 0;
     /// The most elements in any stored or generated array that it is made from.

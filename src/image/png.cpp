@@ -31,7 +31,7 @@ struct Decoder {
 
   /// Returns false, with `error` set, if the file is bad.
   bool decode() {
-    if (setjmp(png_jmpbuf(png)) != 0) return false;  // NOLINT(cert-err52-cpp)
+    if (setjmp(png_jmpbuf(png)) != 0) return false;
     png_read_info(png, info);
     height = png_get_image_height(png, info);
     width = png_get_image_width(png, info);

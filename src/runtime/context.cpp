@@ -101,7 +101,10 @@ Context::Open& Context::open() {
   return *open_;
 }
 
-std::shared_ptr<Buffer> Context::allocate(std::int64_t bytes) { return open().pool.allocate(bytes); }
+std::shared_ptr<Buffer> Context::allocate(std::int64_t bytes) {
+  ++allocations_;
+  return open().pool.allocate(bytes);
+}
 
 void Context::upload(Buffer& buffer, const void* data, std::int64_t bytes) {
   finish_when_thread_ends();

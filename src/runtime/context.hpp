@@ -41,6 +41,8 @@ class Context {
 
   /// The buffer goes back to the pool when its last owner drops it. The queue runs in order, so that is safe at once.
   std::shared_ptr<Buffer> allocate(std::int64_t bytes);
+  /// How often `allocate` has been called.
+  std::int64_t allocations() const { return allocations_; }
   /// The caller may reuse `data` as soon as this returns.
   void upload(Buffer& buffer, const void* data, std::int64_t bytes);
   /// Waits for the data.
@@ -63,6 +65,7 @@ class Context {
   const DeviceInfo& device_;
   Target target_;
   std::mutex graph_mutex_;
+  std::atomic<std::int64_t> allocations_ = 0;
   std::atomic<Open*> open_ = nullptr;
 };
 

@@ -58,7 +58,7 @@ Pool::Pool(const DeviceInfo& device, cl::Context context, cl::CommandQueue queue
       context_(std::move(context)),
       queue_(std::move(queue)),
       max_buffer_bytes_(max_buffer_bytes),
-      cap_(device.memory_bytes / (device.shares_host_memory ? 16 : 4)) {}
+      cap_(std::min(max_buffer_bytes, device.memory_bytes / (device.shares_host_memory ? 16 : 4))) {}
 
 // Eight sizes to each doubling, so that arrays of nearly the same size share buffers.
 int64_t Pool::capacity_for(int64_t bytes) const {

@@ -58,6 +58,7 @@ class Words {
     if (text[0] == '@') {
       const Typed& array = arrays.at(std::stoi(text.substr(1)));
       array_type_ = promote(array_type_, array.type);
+      array_types.push_back(array.type);
       return array.handle;
     }
     const DType kind = text[0] == 'f' ? DType::f64 : text[0] == 'b' ? DType::boolean : DType::i64;
@@ -85,6 +86,8 @@ class Words {
     return list;
   }
 
+  std::vector<DType> array_types;  // of the operands so far
+
  private:
   std::istringstream in_;
   DType array_type_ = DType::boolean, scalar_type_ = DType::boolean;
@@ -101,7 +104,9 @@ Typed elementwise(Words& in) {
   while (info(op).name != name) op = static_cast<Op>(static_cast<int>(op) + 1);
   std::vector<Operand> operands;
   while (!in.done()) operands.push_back(in.operand());
-  const DType working = working_type(op, in.common());
+  const bool two_arrays = operands.size() == 2 && operands[0].array && operands[1].array;
+  const DType working =
+      two_arrays ? working_type(op, in.array_types[0], in.array_types[1]) : working_type(op, in.common());
   if (!accepts(op, working)) throw std::invalid_argument("the types are refused");
   return {apply(op, working, operands), result_type(op, working)};
 }

@@ -50,19 +50,36 @@ def random_index(rng, shape):
 def partner(xp, rng, pool, shape, dtype=None):
     """An earlier value that broadcasts to the shape, or a new one."""
     fitting = [
-        a for a in pool if a.ndim <= len(shape) and all(n in (1, m) for n, m in zip(a.shape[::-1], shape[::-1], strict=False))
+        a
+        for a in pool
+        if a.ndim <= len(shape) and all(n in (1, m) for n, m in zip(a.shape[::-1], shape[::-1], strict=False))
     ]
     if fitting and rng.random() < 0.6:
         return rng.choice(fitting)
-    own = tuple(n if rng.random() < 0.8 else 1 for n in shape[rng.randrange(len(shape) + 1) if rng.random() < 0.3 else 0 :])
+    own = tuple(
+        n if rng.random() < 0.8 else 1 for n in shape[rng.randrange(len(shape) + 1) if rng.random() < 0.3 else 0 :]
+    )
     return data(xp, rng, own, dtype or rng.choice(DTYPES), special=True)
 
 
 def arithmetic(xp, rng, pool, a):
     b = partner(xp, rng, pool, a.shape) if rng.random() < 0.75 else rng.randrange(1, 9)
     kind = np.result_type(a.dtype, getattr(b, "dtype", 1)).kind
-    names = ["add", "multiply", "divide", "less", "equal", "greater_equal", "maximum", "minimum", "floor_divide", "remainder"]
-    names += {"f": ["subtract"], "b": ["bitwise_xor"]}.get(kind, ["subtract", "bitwise_and", "bitwise_left_shift", "bitwise_right_shift"])
+    names = [
+        "add",
+        "multiply",
+        "divide",
+        "less",
+        "equal",
+        "greater_equal",
+        "maximum",
+        "minimum",
+        "floor_divide",
+        "remainder",
+    ]
+    names += {"f": ["subtract"], "b": ["bitwise_xor"]}.get(
+        kind, ["subtract", "bitwise_and", "bitwise_left_shift", "bitwise_right_shift"]
+    )
     name = rng.choice(names)
     result = getattr(xp, name)(a, b)
     return result + 0.0 if kind == "f" and name in ("maximum", "minimum") else result
@@ -96,7 +113,9 @@ def rearrangement(xp, rng, pool, a):
     if a.size > 20000:
         return a
     if kind == "concat":
-        pieces = [a[(slice(None),) * axis + (random_slice(rng, a.shape[axis]),)] for _ in range(rng.choice([2, 2, 3, 11]))]
+        pieces = [
+            a[(slice(None),) * axis + (random_slice(rng, a.shape[axis]),)] for _ in range(rng.choice([2, 2, 3, 11]))
+        ]
         return xp.concat(pieces, axis)
     if kind == "pad":
         return xp.pad(a, [(rng.randrange(5), rng.randrange(3)) for _ in a.shape], rng.choice(BORDERS))
@@ -123,7 +142,9 @@ def reduction(xp, rng, pool, a):
 def write(xp, rng, pool, a):
     index = random_index(rng, a.shape)
     part = a[index]
-    value = rng.choice([lambda: part + part, lambda: xp.flip(part), lambda: 1, lambda: data(xp, rng, part.shape[1:], a.dtype)])
+    value = rng.choice(
+        [lambda: part + part, lambda: xp.flip(part), lambda: 1, lambda: data(xp, rng, part.shape[1:], a.dtype)]
+    )
     return xp.assigned(a, index, value())
 
 
@@ -141,7 +162,9 @@ def anything(xp, rng):
 def rows(xp, rng):
     length = rng.choice(EDGES[1:] + WIDE + [4096, 4099, 9000, 20001, 70001])
     leading = rng.choice([(), (rng.choice(EDGES),), (3, 5), (300,)] if length < 5000 else [(), (3,), (18,)])
-    shape, axis = ((*leading, length), -1) if length % 3 or rng.random() < 0.5 else ((*leading, 3, length // 3), (-2, -1))
+    shape, axis = (
+        ((*leading, length), -1) if length % 3 or rng.random() < 0.5 else ((*leading, 3, length // 3), (-2, -1))
+    )
     x = whole(xp, data(xp, rng, shape, rng.choice(["f4", "f4", "f8", "i2"])))
     shifted = x - xp.max(x, axis=axis, keepdims=True)
     costly = xp.floor(xp.sqrt(-shifted + 0) * 3) + 1
@@ -153,7 +176,13 @@ def rows(xp, rng):
 def columns(xp, rng):
     shape = (rng.choice([9, 33, 257, 600, 5000]), *rng.choice([(rng.choice(EDGES),), (130,), (1030,), (5, 36)]))
     x = whole(xp, data(xp, rng, shape, rng.choice(["f4", "f8", "u1", "?"])))
-    choices = [x - xp.mean(x, axis=0), xp.sum(x[1:], axis=0), xp.argmax(x, axis=0), xp.max(x, axis=0), xp.sum(x[:, ::2])]
+    choices = [
+        x - xp.mean(x, axis=0),
+        xp.sum(x[1:], axis=0),
+        xp.argmax(x, axis=0),
+        xp.max(x, axis=0),
+        xp.sum(x[:, ::2]),
+    ]
     return rng.sample(choices, 2)
 
 
@@ -180,8 +209,9 @@ def _shifted(a, offsets, halo):
 
 
 def stencils(xp, rng):
-    shape = rng.choice([(rng.choice([100, 511, 3000, 9001]),), (rng.choice([17, 40, 75]), rng.choice(WIDE))] * 2
-                       + [(rng.choice([9, 20]), rng.choice([13, 37]), rng.choice(WIDE[:7])), (20, rng.choice(WIDE[:7]), 3)])  # fmt: skip
+    line, plane = (rng.choice([100, 511, 3000, 9001]),), (rng.choice([17, 40, 75]), rng.choice(WIDE))
+    volume = (rng.choice([9, 20]), rng.choice([13, 37]), rng.choice(WIDE[:7]))
+    shape = rng.choice([line, plane, line, plane, volume, (20, rng.choice(WIDE[:7]), 3)])
     dtype = rng.choice(["f4", "f4", "f4", "f8", "i4", "u1"])
     fields = [data(xp, rng, shape, dtype) for _ in range(rng.choice([1, 1, 2]))]
     halo = [0 if n < 8 or rng.random() < 0.1 else rng.choice([1, 1, 1, 2]) for n in shape]

@@ -58,6 +58,12 @@ constexpr DType working_type(Op op, DType common) {
   }
 }
 
+/// For two arrays. NumPy makes each floating first, so int8 with uint16 needs only a float.
+constexpr DType working_type(Op op, DType a, DType b) {
+  return signature(op).rule == Rule::floating ? promote(to_floating(a), to_floating(b))
+                                              : working_type(op, promote(a, b));
+}
+
 constexpr DType result_type(Op op, DType working) {
   return signature(op).result == Result::mask ? DType::boolean : working;
 }

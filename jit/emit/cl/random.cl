@@ -1,41 +1,51 @@
 // Draws. Block b of draw d is Philox4x32-10 of the counter (b, d), and holds four 32-bit or two 64-bit elements.
 
+//: wide_product uint
+INLINE uint2 FN(wide_product)(uint a, uint b) { return as_uint2((ulong)a * b); }
+
 //: philox uint4
 INLINE uint4 FN(philox)(ulong key, ulong draw, ulong block) {
   uint4 c = (uint4)((uint)block, (uint)(block >> 32), (uint)draw, (uint)(draw >> 32));
   uint key0 = (uint)key, key1 = (uint)(key >> 32);
 #pragma unroll
   for (int round = 0; round < 10; ++round, key0 += 0x9E3779B9u, key1 += 0xBB67AE85u) {
-    ulong p = (ulong)0xD2511F53u * c.x, q = (ulong)0xCD9E8D57u * c.z;
-    c = (uint4)((uint)(q >> 32) ^ c.y ^ key0, (uint)q, (uint)(p >> 32) ^ c.w ^ key1, (uint)p);
+    uint2 p = FN(wide_product, S)(c.x, 0xD2511F53u), q = FN(wide_product, S)(c.z, 0xCD9E8D57u);
+    c = (uint4)(q.hi ^ c.y ^ key0, q.lo, p.hi ^ c.w ^ key1, p.lo);
   }
   return c;
 }
 
 //: philox uint16
-INLINE uint16 FN(philox)(ulong key, ulong draw, ulong block) {
-  // Four blocks. Each word has a 64-bit lane, whose high half is ignored: one multiplication then gives both halves.
-  ulong4 c0 = block + (ulong4)(0, 1, 2, 3), c1 = c0 >> 32, c2 = draw, c3 = draw >> 32;
+INLINE uint16 FN(philox)(ulong key, ulong draw, ulong block) { return as_uint16(FN(philox, LONG)(key, draw, block).lo); }
+
+//: philox ulong16
+INLINE ulong16 FN(philox)(ulong key, ulong draw, ulong block) {
+  // Eight blocks, as pairs of words: each round waits for the last, and this much work fills the wait. Meanwhile a
+  // word has a 64-bit lane, whose high half is ignored, so one multiplication gives both halves of a product.
+  ulong8 c0 = block + (ulong8)(0, 2, 1, 3, 4, 6, 5, 7), c1 = c0 >> 32, c2 = draw, c3 = draw >> 32;
   ulong key0 = key, key1 = key >> 32;
 #pragma unroll
   for (int round = 0; round < 10; ++round, key0 += 0x9E3779B9u, key1 += 0xBB67AE85u) {
-    ulong4 p = (c0 & 0xFFFFFFFFul) * 0xD2511F53ul, q = (c2 & 0xFFFFFFFFul) * 0xCD9E8D57ul;
+    ulong8 p = (c0 & 0xFFFFFFFFul) * 0xD2511F53ul, q = (c2 & 0xFFFFFFFFul) * 0xCD9E8D57ul;
     c0 = (q >> 32) ^ (c1 ^ key0);
     c2 = (p >> 32) ^ (c3 ^ key1);
     c1 = q;
     c3 = p;
   }
-  uint8 a = as_uint8(c0), b = as_uint8(c1), c = as_uint8(c2), d = as_uint8(c3);
-  return (uint16)(a.s0, b.s0, c.s0, d.s0, a.s2, b.s2, c.s2, d.s2, a.s4, b.s4, c.s4, d.s4, a.s6, b.s6, c.s6, d.s6);
+  // The blocks' order above lets each 128-bit half be put together on its own.
+  ulong8 a = (c0 & 0xFFFFFFFFul) | c1 << 32, b = (c2 & 0xFFFFFFFFul) | c3 << 32;
+  return (ulong16)(a.s0, b.s0, a.s2, b.s2, a.s1, b.s1, a.s3, b.s3, a.s4, b.s4, a.s6, b.s6, a.s5, b.s5, a.s7, b.s7);
 }
 
 //: draw_blocks
-INLINE T FN(draw_blocks)(ulong key, ulong draw, ulong block) { return AS_T(FN(philox, WORDS)(key, draw, block)); }
+INLINE T FN(draw_blocks)(ulong key, ulong draw, ulong block) { return FN(from_words)(FN(philox, WORDS)(key, draw, block)); }
 
-//: draw_blocks float
-INLINE T FN(draw_blocks)(ulong key, ulong draw, ulong block) {
+//: from_words
+INLINE T FN(from_words)(WORDS words) { return AS_T(words); }
+
+//: from_words float
+INLINE T FN(from_words)(WORDS words) {
   // Box and Muller's normals, two from each pair of words. 1 - u is never 0, so they are finite.
-  U words = FN(philox, WORDS)(key, draw, block);
   HALF_T radius = sqrt(-2.0f * FN(log_normal, HALF_T)(1.0f - TO_HALF_T(AS_HALF_I(words.even >> 8)) * 0x1p-24f));
   // The angle is a fraction of a turn, so its top bits give the quadrant exactly.
   HALF_U turn = words.odd >> 8 << 8, quarters = (turn + 0x20000000u) >> 30;
@@ -46,9 +56,9 @@ INLINE T FN(draw_blocks)(ulong key, ulong draw, ulong block) {
   return normals;
 }
 
-//: draw_blocks double
-INLINE T FN(draw_blocks)(ulong key, ulong draw, ulong block) {
-  T u = TO_T(AS_I(AS_U(FN(philox, WORDS)(key, draw, block)) >> 11)) * 0x1p-53;
+//: from_words double
+INLINE T FN(from_words)(WORDS words) {
+  T u = TO_T(AS_I(AS_U(words) >> 11)) * 0x1p-53;
   HALF_T radius = sqrt(-2.0 * FN(log, HALF_T)(1.0 - u.even));
   T normals;
   normals.even = radius * FN(cospi, HALF_T)(2.0 * u.odd);

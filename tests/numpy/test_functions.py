@@ -1,0 +1,186 @@
+"""Each function against NumPy: values, types and shapes."""
+
+import itertools
+import math
+
+import numpy as np
+import pytest
+from bridge import DTYPES, REDUCTIONS, apply, assert_same, call, sn
+
+INTERNAL = {"cast", "where", "fma", "multiply_high"}
+TABLE = {
+    name: (int(arity), int(ulp))
+    for name, arity, ulp in map(str.split, call("operations").splitlines())
+    if name not in INTERNAL
+}
+EXACT = [name for name, (_, ulp) in TABLE.items() if ulp == 0]
+ROUNDED = [name for name, (_, ulp) in TABLE.items() if ulp > 0]
+
+
+def awkward(dtype):
+    if dtype.kind == "b":
+        return np.array([False, True])
+    if dtype.kind == "f":
+        limits = np.finfo(dtype)
+        sizes = [0, limits.smallest_subnormal, 1e-4, 0.1, 0.5, 1, 1.5, 2.5, 3, 88, 104, 2**23, 1e30, limits.max, np.inf]
+        return np.array([np.nan, *sizes, *(-float(size) for size in sizes)], dtype)
+    limits = np.iinfo(dtype)
+    values = [0, 1, 2, 3, 7, 8, 31, 32, 64, limits.max, limits.max - 1, limits.min, -1, -2, -7]
+    return np.array([value for value in values if value >= limits.min], dtype)
+
+
+def all_pairs(a, b):
+    # An odd length, so that both the vector loop and its tail are met.
+    return [np.resize(grid.ravel(), grid.size * 9 + 1 | 1) for grid in np.meshgrid(a, b)]
+
+
+def numpy_function(name):
+    return np.vectorize(math.erf) if name == "erf" else getattr(np, name)
+
+
+def expected(name, *operands):
+    """NumPy's answer, but for the differences that the guide lists. None where the types are refused."""
+    kinds = {np.result_type(operand).kind for operand in operands}
+    if name == "reciprocal" and kinds != {"f"}:
+        return 1 / operands[0]
+    if name == "round" and kinds == {"b"}:
+        return operands[0]
+    try:
+        result = numpy_function(name)(*operands)
+    except TypeError:
+        return None
+    if result.dtype == np.float16:
+        return numpy_function(name)(*(operand.astype("f4") for operand in operands))
+    return result
+
+
+@pytest.mark.parametrize("dtype", DTYPES, ids=str)
+def test_exact_functions(dtype, schedule):
+    a, b = all_pairs(awkward(dtype), awkward(dtype))
+    on_device, results = [sn.array(a), sn.array(b)], {}
+    for name in EXACT:
+        arity = TABLE[name][0]
+        if (want := expected(name, *[a, b][:arity])) is None:
+            with pytest.raises(TypeError):
+                apply(name, *on_device[:arity])
+        else:
+            results[name] = apply(name, *on_device[:arity]), want
+    if dtype.kind != "f":
+        results["pow"] = (
+            on_device[0] ** sn.array(b & ~dtype.type(0) if dtype.kind != "i" else b & 127),
+            a ** (b if dtype.kind != "i" else b & 127),
+        )
+    sn.eval(*(got for got, _ in results.values()))
+    for name, (got, want) in results.items():
+        if name in ("maximum", "minimum"):  # which of two zeros wins is not specified
+            np.testing.assert_array_equal(got.numpy(), want, strict=True)
+        else:
+            assert_same(got, want, name)
+
+
+@pytest.mark.parametrize("dtype", [np.dtype("f4"), np.dtype("f8")], ids=str)
+def test_rounded_functions_keep_their_bounds_and_ignore_their_neighbours(dtype, schedule):
+    random = np.random.default_rng(1)
+    spread = random.choice([-1, 1], (2, 30000)) * np.exp(random.uniform(-12, 12, (2, 30000)))
+    a, b = np.concatenate(
+        [all_pairs(awkward(dtype), awkward(dtype)), spread, random.uniform(-4, 4, (2, 30000))], 1
+    ).astype(dtype)
+    order = random.permutation(a.size)
+
+    def run(a, b):
+        operands = [sn.array(a), sn.array(b)]
+        results = [apply(name, *operands[: TABLE[name][0]]) for name in ROUNDED]
+        sn.eval(*results)
+        return [result.numpy() for result in results]
+
+    for name, got, shuffled in zip(ROUNDED, run(a, b), run(a[order], b[order]), strict=True):
+        arity, ulp = TABLE[name]
+        assert_same(shuffled, got[order], name)
+        exact = numpy_function(name)(*(x.astype("f8" if name == "erf" else np.longdouble) for x in [a, b][:arity]))
+        want = exact.astype(dtype)
+        regular = np.isfinite(want) & np.isfinite(got)
+        assert_same(got[~regular], want[~regular], name)
+        # This one adds two terms, which may cancel.
+        scale = np.maximum(abs(want), 1) if name == "logaddexp" else abs(want)
+        unit = np.spacing(np.minimum(scale, np.finfo(dtype).max / 2).astype(dtype))
+        assert np.max((abs(got - exact) / unit)[regular]) <= ulp, name
+
+
+def test_promotion():
+    arrays = [np.ones(1, dtype) for dtype in DTYPES]
+    names = ["add", "divide", "floor_divide", "less", "bitwise_left_shift", "hypot"]
+    for name, a, b in itertools.product(names, arrays, [*arrays, 2, True]):
+        want = expected(name, a, b) if name != "hypot" or isinstance(b, np.ndarray) else None
+        if want is not None:
+            got = apply(name, sn.array(a), sn.array(b) if isinstance(b, np.ndarray) else b)
+            assert got.dtype == want.dtype, (name, a.dtype, b)
+
+
+def test_signed_and_unsigned_compare_exactly():
+    a, b = all_pairs(awkward(np.dtype("i8")), np.array([0, 1, 2**63 - 1, 2**63, 2**64 - 1], "u8"))
+    cases = [(name, *pair) for name in ["less", "equal", "not_equal", "greater_equal"] for pair in [(a, b), (b, a)]]
+    results = [apply(name, sn.array(x), sn.array(y)) for name, x, y in cases]
+    sn.eval(*results)
+    for got, (name, x, y) in zip(results, cases, strict=True):
+        assert_same(got, getattr(np, name)(x, y), name)
+
+
+def test_casts(schedule):
+    sources = [
+        np.resize(awkward(dtype), 67) if dtype.kind != "f" else np.linspace(0, 127, 67, dtype=dtype) for dtype in DTYPES
+    ]
+    results = [(array.astype(to), a.astype(to)) for a in sources for array in [sn.array(a)] for to in DTYPES]
+    sn.eval(*(got for got, _ in results))
+    for got, want in results:
+        assert_same(got, want)
+
+
+def test_small_powers():
+    a = np.concatenate([awkward(np.dtype("f4")), np.linspace(0.01, 50, 99, dtype="f4")])
+    exponents, x = [1, 2, 3, 4, 0.5, 1.5, -1, -2, -3, -0.5, -1.5], sn.array(a)
+    results = [x**exponent for exponent in exponents]
+    sn.eval(*results)
+    for got, exponent in zip(results, exponents, strict=True):
+        np.testing.assert_allclose(got.numpy(), a**exponent, rtol=4e-7, atol=1e-37, err_msg=str(exponent))
+
+
+def test_ranges():
+    cases = [
+        (0, 5, 1, "i4"),
+        (9, -4, -3, "i1"),
+        (0, 1, 0.1, "f4"),
+        (0.3, 7, 0.7, "f8"),
+        (2**63, 2**63 + 3, 1, "u8"),
+        (3, 3, 1, "i8"),
+    ]
+    for *numbers, dtype in cases:
+        assert_same(sn.arange(*numbers, dtype), np.arange(*numbers, dtype=dtype))
+    for *numbers, dtype in [
+        (0, 1, 11, "f4"),
+        (-2, 0.7, 1000, "f8"),
+        (5, 9, 1, "f8"),
+        (-3, 10, 7, "i4"),
+        (0, 1, 0, "f4"),
+    ]:
+        assert_same(sn.linspace(*numbers, dtype), np.linspace(*numbers, dtype=dtype))
+
+
+def test_reductions_have_numpys_types_and_shapes():
+    for name, dtype, axis, keep in itertools.product(REDUCTIONS, DTYPES, [None, 0, -1], [False, True]):
+        a = np.ones((2, 3), dtype)
+        got, want = getattr(sn, name)(sn.array(a), axis, keep), getattr(np, name)(a, axis=axis, keepdims=keep)
+        assert (got.dtype, got.shape) == (want.dtype, want.shape), (name, dtype)
+
+
+@pytest.mark.parametrize(
+    ("shape", "axis"),
+    [((1000003,), None), ((40, 5001), 1), ((5001, 130), 0), ((70001, 3), 0), ((30, 41, 50), (0, 2)), ((9000, 7), 1)],
+)
+def test_sums_and_variances_are_accurate(shape, axis, schedule):
+    a = np.random.default_rng(2).normal(100, 1, shape).astype("f4")
+    x = sn.array(a)
+    results = {"sum": sn.sum(x, axis), "mean": sn.mean(x, axis), "var": sn.var(x, axis), "std": sn.std(x, axis)}
+    sn.eval(*results.values())
+    for name, got in results.items():
+        want = getattr(np, name)(a.astype("f8"), axis=axis)
+        np.testing.assert_allclose(got.numpy(), want, rtol=4e-7 if name in ("sum", "mean") else 4e-5, err_msg=name)

@@ -1,0 +1,24 @@
+import numpy as np
+import pytest
+from bridge import DTYPES, sn
+
+SHAPES = [(), (1,), (5,), (40,), (3, 4), (2, 30), (2, 2, 3), (1001,), (40, 40), (7, 2, 90), (0, 3)]
+
+
+@pytest.mark.parametrize("dtype", DTYPES, ids=str)
+def test_arrays_print_as_numpy_prints_them(dtype):
+    random = np.random.default_rng(3)
+    for shape in SHAPES * 12:
+        if dtype.kind == "f":
+            a = random.uniform(random.choice([-1, 0.1]), 1, shape) * 10.0 ** random.integers(-12, 18)
+            a = np.round(a, random.choice([0, 2, 30]))
+            a = np.where(random.random(shape) < random.choice([0, 0.2]), random.choice([np.nan, np.inf, -np.inf, 0]), a)
+        else:
+            a = random.integers(-(2**62), 2**62, shape) >> random.integers(0, 62)
+        a = np.asarray(a % 2 if dtype.kind == "b" else a).astype(dtype)
+        assert str(sn.array(a)) == str(a)
+
+
+def test_printing_a_huge_array_computes_only_its_corners():
+    row, shape = np.arange(2**20), (2**20, 2**20)
+    assert str(sn.broadcast_to(sn.array(row), shape)) == str(np.broadcast_to(row, shape))

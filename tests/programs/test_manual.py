@@ -1,0 +1,49 @@
+"""Builds the manual's code outside the checkout, against the installed package, and runs it."""
+
+import os
+import re
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[2]
+BUILD = Path(os.environ["SINTER_TEST_PROGRAMS"])
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
+
+
+def test_the_readme_shows_the_example():
+    assert blocks("README.md", "cpp") == [(ROOT / "examples/pi.cpp").read_text()]
+    assert {page.name for page in ROOT.glob("docs/*.md") if blocks(page, "cpp")} == {"guide.md"}
+
+
+@pytest.mark.skipif(not (BUILD / "CMakeCache.txt").exists(), reason="there is no build tree to install from")
+def test_the_manuals_code_runs_against_the_installed_package(tmp_path):
+    def run(*command):
+        result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+        assert result.returncode == 0, result.stdout + result.stderr
+        return result.stdout
+
+    prelude, *examples = blocks("docs/guide.md", "cpp")
+    (tmp_path / "guide.cpp").write_text(
+        prelude + "int main() {\n" + "".join(f"{{\n{code}}}\n" for code in examples) + "}\n"
+    )
+    (tmp_path / "readme.cpp").write_text(blocks("README.md", "cpp")[0])
+    (tmp_path / "CMakeLists.txt").write_text(
+        "cmake_minimum_required(VERSION 3.22)\nproject(user CXX)\nadd_executable(your_program readme.cpp)\n"
+        + blocks("README.md", "cmake")[0]
+        + "add_executable(guide guide.cpp)\ntarget_link_libraries(guide PRIVATE sinter::image)\n"
+    )
+    # The library's own flags, since a sanitizer's must match.
+    flags = re.search(r"^CMAKE_CXX_FLAGS_RELEASE:STRING=(.*)", (BUILD / "CMakeCache.txt").read_text(), re.MULTILINE)[1]
+    cmake = os.environ["CMAKE_COMMAND"]
+    run(cmake, "--install", BUILD, "--prefix", "prefix")
+    run(cmake, "-GNinja", "-Bbuild", f"-DCMAKE_PREFIX_PATH={tmp_path / 'prefix'}", f"-DCMAKE_CXX_FLAGS={flags}")
+    run(cmake, "--build", "build")
+
+    assert float(run("build/your_program")) == pytest.approx(3.14159, abs=2e-4)
+    promised = re.findall(r"// prints (.*)", "".join(examples))
+    assert [line for line in run("build/guide").splitlines() if line in promised] == promised

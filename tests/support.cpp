@@ -1,0 +1,30 @@
+#include "support.hpp"
+
+namespace {
+
+sn::runtime::Context& described(const std::function<void(sn::Target&)>& change) {
+  const sn::runtime::Context& own = sn::runtime::current_context();
+  sn::Target target = own.target();
+  change(target);
+  static auto& all = *new std::vector<sn::runtime::Context*>;
+  return *all.emplace_back(new sn::runtime::Context(own.device(), target));
+}
+
+}  // namespace
+
+DeviceWith::DeviceWith(const std::function<void(sn::Target&)>& change) : scope_(described(change)) {}
+
+WithSchedule::WithSchedule(int which) {
+  static sn::runtime::Context& as_gpu =
+      described([](sn::Target& target) { target.schedule = sn::Target::Schedule::gpu; });
+  if (which == 1) scope_.emplace(as_gpu);
+}
+
+sn::Stats measure(const std::function<void()>& work) {
+  sn::reset_stats();
+  const std::int64_t before = sn::stats().bytes_in_use;
+  work();
+  sn::Stats stats = sn::stats();
+  stats.peak_bytes -= before;
+  return stats;
+}
