@@ -159,7 +159,7 @@ Value AccessWriter::draw(DType type, const Value& key, const Value& number, cons
     const char* widen = writer_.index_type() == DType::i32 ? "(uint)" : "";
     const std::string text =
         fmt::format("{}({}, {}, {}{})", writer_.helpers().call(helper, result), key.text, number.text, widen, place);
-    if (!writer_.is_defined(result, text)) writer_.helpers().call(helper, result, 3, draw_cost);
+    if (!writer_.is_defined(result, text)) writer_.helpers().call(helper, result, draw_cost);
     return writer_.define(result, text);
   };
   const std::optional<Var> lane = indices_.lanes_in(index.vars());
@@ -178,7 +178,7 @@ Value AccessWriter::draw(DType type, const Value& key, const Value& number, cons
     if (phase != 0 && phase != run.lanes) return call("draw_run", run, indices_.offset(first).text);
     // Two vectors side by side share eight blocks.
     const Value words = call("philox", {DType::u64, 16}, indices_.offset(div(first, 2 * run.lanes) * 8).text);
-    const std::string helper = writer_.helpers().call("from_words", run, 1, is_float(type) ? draw_cost : 0);
+    const std::string helper = writer_.helpers().call("from_words", run, is_float(type) ? draw_cost : 0);
     return writer_.define(run, fmt::format("{}(as_uint16({}.{}))", helper, words.text, phase == 0 ? "lo" : "hi"));
   };
   const auto lanes = static_cast<int>(lane->extent());

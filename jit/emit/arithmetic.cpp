@@ -135,7 +135,7 @@ Value apply(Writer& writer, Op op, Type result, std::vector<Value> operands, boo
   std::string text;
   if (pattern[0] == '@' || pattern[0] == '~') {
     const int cost = info(op).cost >= 20 ? info(op).cost : 0;
-    text = writer.helpers().call(pattern.substr(1), type, info(op).arity, cost) +
+    text = writer.helpers().call(pattern.substr(1), type, cost) +
            fill(operands.size() == 1 ? "($0)" : "($0, $1)", operands);
   } else {
     text = fill(pattern, operands);

@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "base/containers.hpp"
+#include "base/operations.hpp"
 
 namespace sinter::jit {
 namespace {
@@ -57,6 +58,7 @@ std::optional<Type> placeholder_type(std::string_view word, Type type) {
   if (word == "HALF_I") return Type{detail::signed_of_size(bytes), type.lanes / 2};
   if (word == "HALF_U") return Type{bits.element, type.lanes / 2};
   if (word == "WORDS") return Type{DType::u32, type.lanes * bytes / 4};
+  if (word == "DOUBLE") return type.with(DType::f64);
   if (word == "LONG") return type.with(DType::u64);
   return std::nullopt;
 }
@@ -72,12 +74,12 @@ std::string spell(Type type) {
   return type.lanes == 1 ? name : name + std::to_string(type.lanes);
 }
 
-std::string Helpers::call(std::string_view name, Type type, int arity, int cost) {
+std::string Helpers::call(std::string_view name, Type type, int cost) {
   std::string function = fmt::format("{}_{}", name, spell(type));
   if (!places_.contains(function)) {
     const std::optional<std::string_view> section = find_section(name, type, target_);
     places_[function] = 0;  // its own name appears in its text
-    std::string text = section ? instantiate(*section, type) : wrap_builtin(name, type, arity);
+    std::string text = section ? instantiate(*section, type) : wrap_builtin(name, type);
     places_[function] = functions_.size();
     functions_.push_back({std::move(text)});
   }
@@ -115,19 +117,20 @@ std::string Helpers::instantiate(std::string_view body, Type type) {
   return text;
 }
 
-std::string Helpers::wrap_builtin(std::string_view name, Type type, int arity) {
+std::string Helpers::wrap_builtin(std::string_view name, Type type) {
+  const std::string_view builtin = name.substr(name.starts_with("builtin_") ? 8 : 0);
+  const bool binary = any_of(operation_table, [&](const OpInfo& row) { return row.name == builtin && row.arity == 2; });
   const auto arguments = [&](std::string_view pattern) {
     const std::string first = fmt::format(fmt::runtime(pattern), "x");
-    return arity == 1 ? first : first + ", " + fmt::format(fmt::runtime(pattern), "y");
+    return !binary ? first : first + ", " + fmt::format(fmt::runtime(pattern), "y");
   };
-  const std::string_view builtin = name.substr(name.starts_with("builtin_") ? 8 : 0);
   std::string body = fmt::format("{}({})", builtin, arguments("{}"));
   if (target_.is_cpu && type.lanes > builtin_lanes) {
-    const std::string half = call(name, {type.element, type.lanes / 2}, arity);
+    const std::string half = call(name, {type.element, type.lanes / 2});
     body = fmt::format("({0})({1}({2}), {1}({3}))", spell(type), half, arguments("{}.lo"), arguments("{}.hi"));
   } else if (target_.is_cpu && type.lanes < builtin_lanes) {
     const Type twice{type.element, 2 * type.lanes};
-    body = fmt::format("{}({}).lo", call(name, twice, arity), arguments("(" + spell(twice) + ")({0}, {0})"));
+    body = fmt::format("{}({}).lo", call(name, twice), arguments("(" + spell(twice) + ")({0}, {0})"));
   }
   return fmt::format("INLINE {0} {1}_{0}({2}) {{ return {3}; }}\n", spell(type), name, arguments(spell(type) + " {}"),
                      body);

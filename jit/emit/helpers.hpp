@@ -20,8 +20,8 @@ class Helpers {
   explicit Helpers(const Target& target) : target_(target) {}
 
   /// Notes one call of a helper, and returns the function's name. A name that no .cl file defines is taken for a
-  /// built-in with `arity` arguments. `cost` is that of one call's text.
-  std::string call(std::string_view name, Type type, int arity = 1, int cost = 0);
+  /// built-in. `cost` is that of one call's text.
+  std::string call(std::string_view name, Type type, int cost = 0);
 
   /// The definitions, each after those that it needs.
   std::string definitions() const;
@@ -33,7 +33,7 @@ class Helpers {
   };
 
   std::string instantiate(std::string_view body, Type type);
-  std::string wrap_builtin(std::string_view name, Type type, int arity);
+  std::string wrap_builtin(std::string_view name, Type type);
 
   const Target& target_;
   std::map<std::string, size_t> places_;

@@ -13,8 +13,6 @@ namespace {
 using Role = Writer::Role;
 
 constexpr int64_t max_literal = 64;
-/// Leaves room for a loop counter to pass its end.
-constexpr int64_t max_narrow_index = (int64_t{1} << 31) - (1 << 24);
 
 /// The neighbours of a stencil and the copies of an unrolled vector.
 bool is_structural_distance(int64_t distance) {
@@ -61,7 +59,7 @@ void IndexWriter::check_fits(const Index& index) const {
   for (const auto& [factor, atom] : index.terms()) {
     reach += std::abs(factor) * std::max(std::abs(atom->range.low), std::abs(atom->range.high));
   }
-  if (writer_.index_type() == DType::i32 && reach > max_narrow_index) throw IndexOverflow();
+  if (writer_.index_type() == DType::i32 && reach > writer_.target().max_narrow_index) throw IndexOverflow();
 }
 
 Value IndexWriter::factor(int64_t value, bool fixed) {

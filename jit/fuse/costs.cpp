@@ -56,7 +56,9 @@ void mark_writes_in_place(const Tape& tape, std::vector<Estimate>& estimates) {
     if (!is_small_write(id)) continue;
     const NodeId base = tape[id].inputs[0];
     const bool base_is_free = tape[base].kind == Kind::input && !tape[base].survives;
-    estimates[id].in_place = base_is_free || estimates[base].in_place || writes_from[id] > max_fused_writes;
+    // Fused, a write with gaps would gather its values one by one.
+    const bool has_gaps = any_of(tape[id].rules, [](const AxisRule& rule) { return rule.step > 1; });
+    estimates[id].in_place = base_is_free || has_gaps || estimates[base].in_place || writes_from[id] > max_fused_writes;
   }
 }
 

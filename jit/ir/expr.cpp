@@ -161,7 +161,7 @@ Exprs reachable(const Exprs& roots, const std::function<bool(Expr)>& enter) {
     if (seen.insert(expr).second && (!enter || enter(expr))) found.push_back(expr);
   };
   for (Expr root : roots) visit(root);
-  for (size_t next = 0; next < found.size(); ++next) {  // NOLINT(modernize-loop-convert): it grows
+  for (size_t next = 0; next < found.size(); ++next) {  // it grows
     for (Expr operand : found[next]->operands) visit(operand);
   }
   std::sort(found.begin(), found.end(), [](Expr a, Expr b) { return a->id < b->id; });

@@ -60,6 +60,8 @@ class Rows {
     const Range plain = stretches[0];
     Vectors vectors = choose_vectors(fold.operands, plain.extent());
     if (std::min(plain.extent(), axis.span) >= 1024 && cost(fold.operands) <= 24) vectors.copies = 2;
+    if (plain.extent() < 128 && plain.extent() % 16 >= 8)
+      vectors.width = std::min<int64_t>(vectors.width, 8);  // a shorter tail
     const int64_t span = vectors.span();
 
     const Index begin = clamp(axis.begin, plain.low, plain.high + 1);

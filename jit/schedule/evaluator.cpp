@@ -141,8 +141,14 @@ void Evaluator::run_loops(const Exprs& loops) {
   const Exprs body = reachable(next, [&](Expr expr) { return find(expr) == nullptr; });
   int64_t body_cost = 0;
   for (Expr expr : body) body_cost += expr->form == Form::loop ? max_unrolled_loop_cost : own_cost(expr);
+  // A step's scalars are one small load, which needs no registers to wait in.
+  const auto is_item_load = [&](Expr expr) {
+    return is_load(expr) && !expr->free.within(Index(loops[0]->axes[0].var).vars());
+  };
   if (target().gpu_schedule() && !target().is_cpu) {
-    pragma_ = body_cost <= max_unrolled_loop_cost ? "_Pragma(\"unroll 4\") " : "_Pragma(\"unroll 1\") ";
+    pragma_ = fmt::format("_Pragma(\"unroll {}\") ", body_cost > max_unrolled_loop_cost ? 1
+                                                     : any_of(body, is_item_load)       ? 4
+                                                                                        : 8);
   }
   loop(loops[0]->axes[0], [&] {
     for (size_t i = 0; i < carried.size(); ++i)
@@ -187,7 +193,7 @@ Value Evaluator::compute(Expr expr) {
 }
 
 Value Evaluator::from_other_lane(Expr expr) {
-  const Value own = value(expr->operands[0]);
+  Value own = value(expr->operands[0]);
   const bool is_first = expr->form == Form::first;
   const Var lane = is_first ? expr->axes[0].var : expr->indices[0].sole_atom()->var;
   const auto distance = static_cast<int64_t>(expr->number);

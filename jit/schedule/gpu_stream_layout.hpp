@@ -33,7 +33,7 @@ struct GpuStreamLayout {
     int64_t useful = 1;
   };
 
-  GpuStreamLayout(const Stream& stream, const Target& target);
+  GpuStreamLayout(const Stream& walked, const Target& target);
 
   Column column_of(size_t reader, const StageRead& read, int64_t lane) const;
   /// How many rows before the reader's the source computed what is read.

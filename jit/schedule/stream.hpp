@@ -20,11 +20,11 @@ struct StageRead {
 };
 
 struct Stream {
-  explicit Stream(const Formula& formula);
+  explicit Stream(const Formula& streamed);
 
   /// The stage's stores and value with `at` for its coordinates, which may lie beyond its
   /// ends. `read` replaces each read of another stage, given that read's coordinates.
-  Stage place(size_t stage, const Coordinates& at,
+  Stage place(size_t index, const Coordinates& at,
               const std::function<Expr(const StageRead&, const Coordinates&)>& read) const;
 
   bool wraps(size_t axis) const { return ((formula.periodic_axes >> axis) & 1) != 0; }

@@ -14,13 +14,16 @@ struct Slot {
   Bits scalar = 0;
 };
 
-BufferHandle upload_table(const jit::BufferPlan& table, const std::vector<Slot>& slots, runtime::Context& context) {
+BufferHandle upload_table(const jit::BufferPlan& table, BuiltPlan::Table& last, const std::vector<Slot>& slots,
+                          runtime::Context& context) {
   const auto width = static_cast<size_t>(size_of(table.type));
   std::vector<char> bytes(table.table.size() * width);
   for (size_t i = 0; i < table.table.size(); ++i) std::memcpy(&bytes[i * width], &slots[table.table[i]].scalar, width);
-  BufferHandle buffer = context.allocate(table.bytes());
-  context.upload(*buffer, bytes.data(), table.bytes());
-  return buffer;
+  if (bytes == last.bytes) return last.buffer;
+  if (!last.buffer) last.buffer = context.allocate(table.bytes(), runtime::Holds::arguments);
+  context.upload(*last.buffer, bytes.data(), table.bytes());
+  last.bytes = std::move(bytes);
+  return last.buffer;
 }
 
 void launch(const jit::Kernel& kernel, runtime::Program& program, const std::vector<Slot>& slots,
@@ -41,7 +44,7 @@ void launch(const jit::Kernel& kernel, runtime::Program& program, const std::vec
 
 }  // namespace
 
-void execute(const BuiltPlan& built, const Pending& pending, runtime::Context& context) {
+void execute(BuiltPlan& built, const Pending& pending, runtime::Context& context) {
   const jit::Plan& plan = built.plan;
   const std::span<const Pending::Entry> entries = pending.entries();
   std::vector<Slot> slots(plan.buffers.size());
@@ -61,7 +64,7 @@ void execute(const BuiltPlan& built, const Pending& pending, runtime::Context& c
     const jit::Kernel& kernel = plan.kernels[index];
     for (const jit::BufferId id : kernel.reads) {
       if (!plan.buffers[id].table.empty() && !slots[id].buffer)
-        slots[id].buffer = upload_table(plan.buffers[id], slots, context);
+        slots[id].buffer = upload_table(plan.buffers[id], built.tables[id], slots, context);
     }
     for (const auto& [heir, donor] : kernel.takeovers) slots[heir].buffer = slots[donor].buffer;
     for (const jit::BufferId id : kernel.writes) {

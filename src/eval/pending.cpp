@@ -45,7 +45,7 @@ bool Pending::Entry::is_worth_keeping() const {
 
 Pending::Pending(std::span<const Handle* const> roots) {
   const uint64_t walk = ++walks;
-  entries_.reserve(32);
+  entries_.reserve(32 + 4 * std::min<size_t>(roots.empty() ? 0 : (*roots[0])->depth.load(), 4096));
   const auto meet = [&](const Handle& handle) -> Entry& {
     if (handle->walk != walk) {
       handle->walk = walk;
@@ -55,7 +55,7 @@ Pending::Pending(std::span<const Handle* const> roots) {
     return entries_[handle->place];
   };
   for (const Handle* root : roots) meet(*root).output = true;
-  for (size_t next = 0; next < entries_.size(); ++next) {  // NOLINT(modernize-loop-convert): it grows
+  for (size_t next = 0; next < entries_.size(); ++next) {  // it grows
     for (const Handle& input : entries_[next].node->inputs()) ++meet(input).internal_references;
   }
   sort_by_sequence(entries_);

@@ -16,7 +16,7 @@ size_t PlanCache::Hash::operator()(const Key& key) const {
   return hash_bytes(key.data(), key.size() * sizeof(uint64_t));
 }
 
-const BuiltPlan& PlanCache::get(const Pending& pending, runtime::Context& context, bool fuse) {
+BuiltPlan& PlanCache::get(const Pending& pending, runtime::Context& context, bool fuse) {
   key_.assign(1, fuse ? 1 : 0);
   pending.write_key(key_);
   if (const auto known = entries_.find(key_); known != entries_.end()) {

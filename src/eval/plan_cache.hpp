@@ -16,12 +16,19 @@ namespace sinter::lazy {
 struct BuiltPlan {
   jit::Plan plan;
   std::vector<runtime::Program*> programs;  // by kernel
+
+  /// A loop's scalars as they were last uploaded. They are often the same the next time.
+  struct Table {
+    std::vector<char> bytes;
+    std::shared_ptr<runtime::Buffer> buffer;
+  };
+  std::unordered_map<jit::BufferId, Table> tables;
 };
 
 class PlanCache {
  public:
   /// Plans and builds on a miss. The result stays valid until the next call.
-  const BuiltPlan& get(const Pending& pending, runtime::Context& context, bool fuse);
+  BuiltPlan& get(const Pending& pending, runtime::Context& context, bool fuse);
 
  private:
   using Key = std::vector<uint64_t>;

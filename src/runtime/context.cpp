@@ -101,9 +101,9 @@ Context::Open& Context::open() {
   return *open_;
 }
 
-std::shared_ptr<Buffer> Context::allocate(std::int64_t bytes) {
+std::shared_ptr<Buffer> Context::allocate(std::int64_t bytes, Holds holds) {
   ++allocations_;
-  return open().pool.allocate(bytes);
+  return open().pool.allocate(bytes, holds == Holds::array);
 }
 
 void Context::upload(Buffer& buffer, const void* data, std::int64_t bytes) {

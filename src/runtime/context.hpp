@@ -18,6 +18,9 @@ struct DeviceInfo;
 class Buffer;
 class Program;
 
+/// Only arrays count towards `bytes_in_use`.
+enum class Holds : std::uint8_t { array, arguments };
+
 /// A buffer, or else the low `bytes` of `bits`.
 struct KernelArgument {
   const Buffer* buffer;
@@ -40,7 +43,7 @@ class Context {
   std::mutex& graph_mutex() { return graph_mutex_; }
 
   /// The buffer goes back to the pool when its last owner drops it. The queue runs in order, so that is safe at once.
-  std::shared_ptr<Buffer> allocate(std::int64_t bytes);
+  std::shared_ptr<Buffer> allocate(std::int64_t bytes, Holds holds = Holds::array);
   /// How often `allocate` has been called.
   std::int64_t allocations() const { return allocations_; }
   /// The caller may reuse `data` as soon as this returns.

@@ -44,12 +44,13 @@ cl::Buffer create_in_huge_pages(const cl::Context& context, int64_t capacity, cl
 
 }  // namespace
 
-Buffer::Buffer(Pool& pool, cl::Buffer memory, int64_t bytes) : pool_(pool), memory_(std::move(memory)), bytes_(bytes) {
-  counters.add_in_use(bytes);
+Buffer::Buffer(Pool& pool, cl::Buffer memory, int64_t bytes, bool counted)
+    : pool_(pool), memory_(std::move(memory)), bytes_(bytes), counted_bytes_(counted ? bytes : 0) {
+  counters.add_in_use(counted_bytes_);
 }
 
 Buffer::~Buffer() {
-  counters.add_in_use(-bytes_);
+  counters.add_in_use(-counted_bytes_);
   pool_.give_back(std::move(memory_), bytes_);
 }
 
@@ -76,7 +77,7 @@ cl::Buffer Pool::create(int64_t capacity, cl_int& status) {
   return memory;
 }
 
-std::shared_ptr<Buffer> Pool::allocate(int64_t bytes) {
+std::shared_ptr<Buffer> Pool::allocate(int64_t bytes, bool counted) {
   if (round_up(bytes, smallest_capacity) > max_buffer_bytes_) {
     throw OutOfMemory(fmt::format("an array of {} bytes is larger than the {} that {} allows", bytes, max_buffer_bytes_,
                                   device_.name));
@@ -106,7 +107,7 @@ std::shared_ptr<Buffer> Pool::allocate(int64_t bytes) {
     check(status, "allocating a buffer", device_);
   }
   live_bytes_ += bytes;
-  return std::make_shared<Buffer>(*this, std::move(memory), bytes);
+  return std::make_shared<Buffer>(*this, std::move(memory), bytes, counted);
 }
 
 void Pool::give_back(cl::Buffer memory, int64_t bytes) {

@@ -15,7 +15,7 @@ class Pool;
 
 class Buffer {
  public:
-  Buffer(Pool& pool, cl::Buffer memory, std::int64_t bytes);
+  Buffer(Pool& pool, cl::Buffer memory, std::int64_t bytes, bool counted);
   ~Buffer();
   Buffer(const Buffer&) = delete;
   Buffer& operator=(const Buffer&) = delete;
@@ -25,14 +25,14 @@ class Buffer {
  private:
   Pool& pool_;
   cl::Buffer memory_;
-  std::int64_t bytes_;
+  std::int64_t bytes_, counted_bytes_;
 };
 
 class Pool {
  public:
   Pool(const DeviceInfo& device, cl::Context context, cl::CommandQueue queue, std::int64_t max_buffer_bytes);
 
-  std::shared_ptr<Buffer> allocate(std::int64_t bytes);
+  std::shared_ptr<Buffer> allocate(std::int64_t bytes, bool counted);
   void give_back(cl::Buffer memory, std::int64_t bytes);
 
  private:

@@ -37,7 +37,7 @@ def test_the_manuals_code_runs_against_the_installed_package(tmp_path):
         + blocks("README.md", "cmake")[0]
         + "add_executable(guide guide.cpp)\ntarget_link_libraries(guide PRIVATE sinter::image)\n"
     )
-    # The library's own flags, since a sanitizer's must match.
+    # The library's own flags, in case they must match.
     flags = re.search(r"^CMAKE_CXX_FLAGS_RELEASE:STRING=(.*)", (BUILD / "CMakeCache.txt").read_text(), re.MULTILINE)[1]
     cmake = os.environ["CMAKE_COMMAND"]
     run(cmake, "--install", BUILD, "--prefix", "prefix")

@@ -87,6 +87,27 @@ INLINE T FN(erf)(T x) {
   return FN(with_sign)(a < 1.0f ? fma(p, a, a) : fma(-q, q, (T)1.0f), x);
 }
 
+//: pow cpu float
+INLINE T FN(pow)(T x, T y) {
+  I usual = (x > 0.0f) & (x < INFINITY) & (fabs(y) < INFINITY);
+#ifdef cl_khr_fp64
+  // 2^(y log2 x), in double. With x = m * 2^e and s = (m - 1) / (m + 1), log m is an odd series in s.
+  LONG bits = AS_LONG(TO_DOUBLE(x)), e = (bits - as_ulong(M_SQRT1_2) + (1024ul << 52)) >> 52;
+  DOUBLE m = AS_DOUBLE(bits - ((e - 1024ul) << 52)), s = (m - 1.0) / (m + 1.0), z = s * s;
+  DOUBLE p = fma(fma(fma((DOUBLE)(2.0 / 13), z, (DOUBLE)(2.0 / 11)), z, (DOUBLE)(2.0 / 9)), z, (DOUBLE)(2.0 / 7));
+  p = fma(fma(fma(p, z, (DOUBLE)(2.0 / 5)), z, (DOUBLE)(2.0 / 3)), z, (DOUBLE)2.0);
+  DOUBLE w = TO_DOUBLE(y) * fma(p * s, (DOUBLE)M_LOG2E, AS_DOUBLE(e | as_ulong(0x1p52)) - (0x1p52 + 1024));
+  w = w < -200.0 ? (DOUBLE)(-200.0) : w > 200.0 ? (DOUBLE)200.0 : w;
+  DOUBLE t = w + 0x1.8p52;
+  DOUBLE fraction = TO_DOUBLE(FN(exp_reduced)(TO_T((w - (t - 0x1.8p52)) * M_LN2)));
+  T power = TO_T(fraction * AS_DOUBLE((AS_LONG(t) + 1023ul) << 52));
+  if (!FN(any_lane, I)(!usual)) return power;
+  return usual ? power : FN(builtin_pow)(x, y);
+#else
+  return FN(builtin_pow)(x, y);
+#endif
+}
+
 //: sine_of_quarters float
 INLINE T FN(sine_of_quarters)(U quarters, T r) {
   // sin(quarters * pi/2 + r), for |r| <= pi/4.
