@@ -116,6 +116,29 @@ Job mandelbrot() {
   };
 }
 
+Job small_chain(Index size) {
+  return [a = noise(1, size, 1), b = noise(1, size, 2)](Grid& out) {
+    out = (a * b + 1).tanh() * (a - b) / (1 + a * a) + b;
+  };
+}
+
+/// `small_chain` in both libraries at growing sizes, to show where a launch starts to pay.
+void add_crossover(Index size) {
+  const std::string name = "crossover/" + std::to_string(size);
+  add(name, [=] { return small_chain(size); });
+  const auto measure = [=](benchmark::State& state) {
+    const workloads::Floats a = workloads::noise(size, 1), b = workloads::noise(size, 2);
+    sinter::eval(a, b);
+    sinter::eval(workloads::small_chain(a, b));
+    for (auto iteration : state) {
+      static_cast<void>(iteration);
+      sinter::eval(workloads::small_chain(a, b));
+      sinter::sync();
+    }
+  };
+  benchmark::RegisterBenchmark((name + "/sinter").c_str(), measure)->UseRealTime()->Unit(benchmark::kMillisecond);
+}
+
 }  // namespace
 
 void register_eigen() {
@@ -133,9 +156,6 @@ void register_eigen() {
   add("add_transposed", [] { return [a = noise(4096, 4096, 1)](Grid& out) { out = a + a.transpose(); }; });
   add("heat", heat);
   add("mandelbrot", mandelbrot);
-  add("small_chain", [] {
-    return [a = noise(1, 1024, 1), b = noise(1, 1024, 2)](Grid& out) {
-      out = (a * b + 1).tanh() * (a - b) / (1 + a * a) + b;
-    };
-  });
+  add("small_chain", [] { return small_chain(1024); });
+  for (Index size = 1 << 12; size <= 1 << 20; size *= 2) add_crossover(size);
 }

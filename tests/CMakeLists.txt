@@ -22,6 +22,7 @@ if(Catch2_VERSION_MAJOR GREATER_EQUAL 3)
   target_link_libraries(sinter_tests PRIVATE Catch2::Catch2WithMain)
 else()
   target_sources(sinter_tests PRIVATE catch_main.cpp)
+  set_source_files_properties(catch_main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
   target_link_libraries(sinter_tests PRIVATE Catch2::Catch2)
 endif()
 

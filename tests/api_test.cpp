@@ -40,8 +40,8 @@ concept AssignsToSlice = requires(A a) {
   a(0) = a;
 };
 template <class A>
-concept HasLogicalAnd = requires(A a) {
-  a&& a;
+concept HasLogicalAnd = requires(A a, A b) {
+  a&& b;
 };
 static_assert(!AssignsToSlice<Array<float>>);
 static_assert(HasLogicalAnd<Array<bool>> && !HasLogicalAnd<Array<int>>);

@@ -27,6 +27,9 @@ std::vector<Estimate> estimate(const Tape& tape);
 /// Reductions of at most this many elements may be written out in full.
 inline constexpr int64_t max_expanded_fold = 32;
 
+/// With more loads than this through one border, a GPU spends longer on their indices than on memory.
+inline constexpr size_t max_bordered_loads = 5;
+
 /// Whether it is better to compute the node at each of `uses` than to stage it.
 bool cheap_to_repeat(const Estimate& estimate, size_t uses);
 

@@ -154,7 +154,7 @@ std::vector<std::string> describe(const Tape& tape, const Placement& placement) 
   for (const auto& [id, uses] : placement.uses) {
     for (const Use& use : uses) {
       if (use.way != Use::Way::compute || tape[id].is_number()) continue;
-      ++fused[placement.sites[use.site].group][name_of(tape[id])];
+      ++fused[placement.sites[use.site].group][label_of(tape[id])];
     }
   }
   std::vector<std::string> texts;

@@ -81,7 +81,7 @@ class Placer {
     const bool pads = node.kind == Kind::view && any_of(node.rules, [](const AxisRule& rule) {
                         return rule.border != Border::constant && rule.border != Border::wrap;
                       });
-    if (pads) return uses.size() > 1 && (streams(group) || estimate.follows_stencil);
+    if (pads) return uses.size() > (streams(group) || estimate.follows_stencil ? 1 : max_bordered_loads);
     return !node.only_moves_indices() && estimate.follows_stencil && streams(group) &&
            any_of(uses[0].at, [](const Index& index) { return straighten(index).excess.extent() > 1; });
   }

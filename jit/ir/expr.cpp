@@ -100,7 +100,7 @@ Expr Builder::pick(Expr tuple, size_t part) {
 }
 
 Exprs Builder::loop(const Axis& axis, const Exprs& first, const VarSet& depends,
-                    const std::function<Exprs(const Exprs&)>& next) {
+                    const std::function<Exprs(const Exprs&)>& next, bool may_settle) {
   std::vector<Index> varies{axis.var};
   VarSet outer = depends;
   for (Expr value : first) outer.add(value->free);
@@ -111,7 +111,11 @@ Exprs Builder::loop(const Axis& axis, const Exprs& first, const VarSet& depends,
   Exprs operands;
   for (Expr value : first) operands.push_back(make({Form::carried, value->type, nodes_.size(), {value}, varies}));
   append(operands, next(operands));
-  Expr whole = make({.form = Form::loop, .type = first[0]->type, .operands = std::move(operands), .axes = {axis}});
+  Expr whole = make({.form = Form::loop,
+                     .type = first[0]->type,
+                     .number = may_settle ? 1U : 0U,
+                     .operands = std::move(operands),
+                     .axes = {axis}});
   Exprs results;
   for (size_t part = 0; part < first.size(); ++part) results.push_back(pick(whole, part));
   return results;

@@ -51,7 +51,7 @@ enum class Form : std::uint8_t {
   draw,      // element indices[0] of a draw, whose key and number are the operands
   apply,     // op of the operands
   fold,      // the operands, a tuple, combined over the axes
-  loop,      // over one axis. The operands are the carried values, then their next values
+  loop,      // over one axis. The operands are the carried values, then their next values. number: 1 if it may settle
   carried,   // number: tells it from others in the loop over indices[0]. The operand is its first value
   pick,      // number: a part of a fold, a loop or a packet
   exchange,  // the operand as it is in the lane whose number is indices[0] xor number
@@ -103,9 +103,10 @@ class Builder {
   Expr variable(DType type) { return make({Form::variable, type, nodes_.size()}); }
 
   /// The final values of a loop that starts from `first`. `depends` must cover the variables from outside the loop
-  /// that `next` uses: it keeps the carried values of unrolled copies apart.
+  /// that `next` uses: it keeps the carried values of unrolled copies apart. If `may_settle`, the last carried value
+  /// says whether all steps are the same function, so that the loop may end when one changes nothing.
   Exprs loop(const Axis& axis, const Exprs& first, const VarSet& depends,
-             const std::function<Exprs(const Exprs& carried)>& next);
+             const std::function<Exprs(const Exprs& carried)>& next, bool may_settle = false);
 
   /// Rebuilds `roots` from the leaves up. `change` sees each old node and its copy with new operands, and returns
   /// what is to stand in its place.

@@ -19,8 +19,10 @@ inline constexpr int64_t buffer_granule = 32;
 struct BufferPlan {
   DType type;
   int64_t size;
-  /// If any, the buffer is a table of these scalars' values.
+  /// If any, the buffer is a table of these scalars' values, with a row for each step of a loop. One more element
+  /// follows, which is not zero if all the rows are equal.
   std::vector<NodeId> table{};
+  size_t columns = 0;
 
   int64_t bytes() const { return size * size_of(type); }
 };

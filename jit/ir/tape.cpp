@@ -24,7 +24,7 @@ size_t input_count(const Step& step) {
 
 }  // namespace
 
-std::string_view name_of(const Step& step) {
+std::string_view label_of(const Step& step) {
   static constexpr std::array<std::string_view, 10> kinds = {"input", "scalar", "constant", "iota",   "draw",
                                                              "map",   "view",   "reshape",  "reduce", "update"};
   static constexpr std::array<std::string_view, 7> combiners = {"sum", "prod", "min", "max", "argmin", "argmax", "var"};
@@ -34,7 +34,7 @@ std::string_view name_of(const Step& step) {
 }
 
 std::string describe(const Tape& tape, NodeId id) {
-  return fmt::format("%{} {} {}{}", id, name_of(tape[id]), sinter::name_of(tape[id].type), to_string(tape[id].shape));
+  return fmt::format("%{} {} {}{}", id, label_of(tape[id]), name_of(tape[id].type), to_string(tape[id].shape));
 }
 
 std::string to_string(const Tape& tape) {

@@ -24,7 +24,7 @@ struct TapeNode : Step {
 using Tape = std::vector<TapeNode>;
 
 /// A word for what the node does: `exp`, `sum`, `view`.
-std::string_view name_of(const Step& step);
+std::string_view label_of(const Step& step);
 /// `%7 exp float32(2, 3)`.
 std::string describe(const Tape& tape, NodeId id);
 std::string to_string(const Tape& tape);

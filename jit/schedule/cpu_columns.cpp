@@ -8,7 +8,7 @@
 namespace sinter::jit {
 namespace {
 
-constexpr int64_t max_width = 1024;
+constexpr int64_t max_columns = 1024;
 /// Rows that are joined pairwise before they meet the partial results.
 constexpr int64_t rows_at_once = 8;
 /// Longer sums would round more than pairwise ones do. Splitting keeps most below this.
@@ -34,7 +34,7 @@ std::optional<Launch> cpu_columns(Evaluator& evaluator, Stage stage) {
   if (stage.domain.empty() || !walks_down_columns(folds, stage.domain.back())) return std::nullopt;
   const Var across = stage.domain.back();
   const Share share(evaluator, {stage.domain.begin(), stage.domain.end() - 1}, across.extent(),
-                    work(stage.roots()) * static_cast<double>(across.extent()), max_width);
+                    work(stage.roots()) * static_cast<double>(across.extent()), max_columns);
 
   std::vector<Axis> axes = folds[0]->axes;
   const Axis down = axes.back();
@@ -45,7 +45,7 @@ std::optional<Launch> cpu_columns(Evaluator& evaluator, Stage stage) {
   for (Expr fold : folds) {
     Tuple& total = totals[fold];
     for (Expr part : fold->operands)
-      total.push_back(builder.load(builder.memory({Memory::Space::item, part->type, max_width}), {place}));
+      total.push_back(builder.load(builder.memory({Memory::Space::item, part->type, max_columns}), {place}));
     const Tuple first = identity(builder, fold->combiner, total);
     const Tuple batch =
         combine_all(builder, fold->combiner,

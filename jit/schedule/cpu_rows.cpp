@@ -14,9 +14,9 @@ constexpr int64_t max_cached_row = 1 << 15;
 /// A value that costs this much is kept between passes, and not computed in each.
 constexpr int64_t worth_caching = 10;
 
-class Rows {
+class CpuRows {
  public:
-  Rows(Evaluator& evaluator, Stage stage)
+  CpuRows(Evaluator& evaluator, Stage stage)
       : evaluator_(evaluator),
         builder_(evaluator.builder()),
         stage_(std::move(stage)),
@@ -149,6 +149,6 @@ class Rows {
 
 }  // namespace
 
-Launch cpu_rows(Evaluator& evaluator, Stage stage) { return Rows(evaluator, std::move(stage)).write(); }
+Launch cpu_rows(Evaluator& evaluator, Stage stage) { return CpuRows(evaluator, std::move(stage)).write(); }
 
 }  // namespace sinter::jit

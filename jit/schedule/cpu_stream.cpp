@@ -12,7 +12,7 @@ namespace sinter::jit {
 namespace {
 
 constexpr size_t max_stages = 14;
-constexpr int64_t max_cost = 500;
+constexpr int64_t max_cpu_stream_cost = 500;
 constexpr int64_t roomy_ring_bytes = 200 << 10;
 constexpr int64_t max_ring_bytes = 400 << 10;
 constexpr int64_t alignment = 16;
@@ -230,7 +230,7 @@ class CpuStream {
 Launch cpu_stream(Evaluator& evaluator, const Formula& formula) { return CpuStream(evaluator, formula).write(); }
 
 bool cpu_stream_fits(const Formula& formula) {
-  if (formula.stages.size() > max_stages || cost(formula.roots()) > max_cost) return false;
+  if (formula.stages.size() > max_stages || cost(formula.roots()) > max_cpu_stream_cost) return false;
   const Stream stream(formula);
   const Layout layout(stream);
   return layout.bytes <= max_ring_bytes &&

@@ -154,6 +154,8 @@ void Evaluator::run_loops(const Exprs& loops) {
     for (size_t i = 0; i < carried.size(); ++i)
       provide(carried[i], writer_.snapshot(variables[i].type, variables[i].text));
     hoist(next);
+    if (all_of(loops, [](Expr whole) { return whole->number != 0; }))
+      leave_if_settled(loops[0]->axes[0].var, carried, next);
     for (size_t i = 0; i < carried.size(); ++i) {
       writer_.line(
           fmt::format("{} = {};", variables[i].text, splat(writer_, value(next[i]), variables[i].type.lanes).text));
@@ -165,6 +167,27 @@ void Evaluator::run_loops(const Exprs& loops) {
     for (size_t part = 0; part < whole->operands.size() / 2; ++part, ++variable)
       provide(builder_.pick(whole, part), *variable);
   }
+}
+
+// Only now and then, so that a loop which never settles pays little.
+void Evaluator::leave_if_settled(const Var& step, const Exprs& carried, const Exprs& next) {
+  block(fmt::format("if ({} % 4 == 3 && {})", indices_.offset(step).text, lane_of(value(carried.back()), 0)), [&] {
+    std::map<std::string, std::pair<Type, std::string>> changes;  // by type
+    for (size_t i = 0; i < carried.size(); ++i) {
+      if (carried[i] == next[i]) continue;
+      const Value before = value(carried[i]);
+      const Type bits = before.type.with(
+          before.type.element == DType::boolean ? DType::i32 : detail::signed_of_size(size_of(before.type.element)));
+      auto& [type, text] = changes[spell(bits)];
+      type = bits;
+      text += fmt::format("{0}(as_{1}({2}) != as_{1}({3}))", text.empty() ? "" : " | ", spell(bits), before.text,
+                          splat(writer_, value(next[i]), bits.lanes).text);
+    }
+    std::string changed = "0";
+    for (const auto& [name, change] : changes)
+      changed += fmt::format(" | {}({})", writer_.helpers().call("any_lane", change.first), change.second);
+    writer_.line(fmt::format("if (!({})) break;", changed));
+  });
 }
 
 Value Evaluator::compute(Expr expr) {

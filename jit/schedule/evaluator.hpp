@@ -59,6 +59,7 @@ class Evaluator {
   Type type_of(Expr expr) const;
   Value compute(Expr expr);
   void run_loops(const Exprs& loops);
+  void leave_if_settled(const Var& step, const Exprs& carried, const Exprs& next);
   Value from_other_lane(Expr expr);
   void store_one(const Store& store, bool past_caches);
   void store_packet(const Stores& elements);

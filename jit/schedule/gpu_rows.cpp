@@ -19,9 +19,9 @@ constexpr int64_t max_held_share = 32;
 
 int64_t power_of_two_above(int64_t n) { return static_cast<int64_t>(std::bit_ceil(static_cast<uint64_t>(n))); }
 
-class Rows {
+class GpuRows {
  public:
-  Rows(Evaluator& evaluator, Stage stage, bool large)
+  GpuRows(Evaluator& evaluator, Stage stage, bool large)
       : evaluator_(evaluator),
         builder_(evaluator.builder()),
         stage_(std::move(stage)),
@@ -209,7 +209,7 @@ class Rows {
 }  // namespace
 
 Launch gpu_rows(Evaluator& evaluator, Stage stage, bool large) {
-  return Rows(evaluator, std::move(stage), large).write();
+  return GpuRows(evaluator, std::move(stage), large).write();
 }
 
 }  // namespace sinter::jit

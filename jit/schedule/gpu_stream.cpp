@@ -15,7 +15,7 @@ namespace sinter::jit {
 namespace {
 
 constexpr int64_t max_registers = 96;
-constexpr int64_t max_cost = 420;
+constexpr int64_t max_gpu_stream_cost = 420;
 /// Further than any tile or walk reaches beyond the frame.
 constexpr int64_t margin = 1 << 12;
 
@@ -319,7 +319,7 @@ class GpuStream {
 Launch gpu_stream(Evaluator& evaluator, const Formula& formula) { return GpuStream(evaluator, formula).write(); }
 
 bool gpu_stream_fits(const Formula& formula, const Target& target) {
-  if (cost(formula.roots()) > max_cost) return false;
+  if (cost(formula.roots()) > max_gpu_stream_cost) return false;
   const Stream stream(formula);
   const GpuStreamLayout layout(stream, target);
   const int64_t useful = std::max<int64_t>(layout.across.useful, 0) * std::max<int64_t>(layout.down.useful, 0);

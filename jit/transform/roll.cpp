@@ -66,7 +66,8 @@ class Roller {
 
   void build(Stage& stage, std::vector<BufferPlan>& buffers) {
     const Var step = builder_.var(static_cast<int64_t>(run_.count));
-    const Exprs columns = load_tables(step, buffers);
+    Expr steps_are_equal = builder_.truth(true);
+    const Exprs columns = load_tables(step, buffers, steps_are_equal);
     // A value with a lag of two passes through two carried values, and so on.
     Exprs firsts;
     std::vector<size_t> heads;
@@ -74,7 +75,9 @@ class Roller {
       heads.push_back(firsts.size());
       append(firsts, carried.firsts);
     }
-    const Exprs finals = builder_.loop(step, firsts, depends_, [&](const Exprs& current) {
+    const bool may_settle = is_masked_iteration();
+    if (may_settle) firsts.push_back(steps_are_equal);
+    const auto next_values = [&](const Exprs& current) {
       const Exprs body = build_body([&](const Source& source, const Exprs& earlier) {
         switch (source.kind) {
           case Source::Kind::local: return earlier[source.place];
@@ -90,8 +93,10 @@ class Roller {
         for (size_t lag = 1; lag < carried.firsts.size(); ++lag) next.push_back(current[next.size() + 1]);
         next.push_back(body[carried.from]);
       }
+      if (may_settle) next.push_back(current.back());
       return next;
-    });
+    };
+    const Exprs finals = builder_.loop(step, firsts, depends_, next_values, may_settle);
     rewrite(builder_, stage, [&](Expr old, ExprNode& copy) {
       const auto result = results_.find(old);
       if (result != results_.end()) return finals[heads[result->second]];
@@ -166,17 +171,34 @@ class Roller {
     return !any_of(reachable(inputs), [&](Expr expr) { return offsets_.contains(expr); });
   }
 
+  /// Array code cannot leave a loop for one element, so it masks the updates of those that are done, as Newton's
+  /// method does. If every step is the same function, the first that changes nothing is as good as the last.
+  bool is_masked_iteration() const {
+    bool masks = false;
+    for (size_t place = 0; place < run_.period; ++place) {
+      if (at(0, place)->form == Form::draw) return false;
+      for (size_t slot = 0; slot < sources_[place].size(); ++slot) {
+        const Source::Kind kind = sources_[place][slot].kind;
+        if (kind == Source::Kind::stepping_load) return false;
+        masks = masks || (at(0, place)->op == Op::where && slot > 0 && kind == Source::Kind::carried);
+      }
+    }
+    return masks;
+  }
+
   /// One table for each type, with a row for each step.
-  Exprs load_tables(const Var& step, std::vector<BufferPlan>& buffers) const {
+  Exprs load_tables(const Var& step, std::vector<BufferPlan>& buffers, Expr& rows_are_equal) const {
     std::map<DType, std::vector<size_t>> by_type;
     for (size_t column = 0; column < columns_.size(); ++column) by_type[columns_[column][0]->type].push_back(column);
     Exprs loads(columns_.size());
     for (const auto& [type, columns] : by_type) {
-      BufferPlan table{type, static_cast<int64_t>(columns.size() * run_.count)};
+      BufferPlan table{type, static_cast<int64_t>(columns.size() * run_.count + 1), {}, columns.size()};
       for (size_t row = 0; row < run_.count; ++row) {
         for (const size_t column : columns) table.table.push_back(columns_[column][row]->number);
       }
       const Memory* memory = builder_.memory({Memory::Space::global, type, table.size, buffers.size()});
+      rows_are_equal =
+          builder_.both(rows_are_equal, builder_.cast(builder_.load(memory, {table.size - 1}), DType::boolean));
       buffers.push_back(std::move(table));
       Index index = Index(step) * static_cast<int64_t>(columns.size());
       for (const size_t column : columns) {

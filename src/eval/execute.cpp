@@ -17,8 +17,11 @@ struct Slot {
 BufferHandle upload_table(const jit::BufferPlan& table, BuiltPlan::Table& last, const std::vector<Slot>& slots,
                           runtime::Context& context) {
   const auto width = static_cast<size_t>(size_of(table.type));
-  std::vector<char> bytes(table.table.size() * width);
+  std::vector<char> bytes(static_cast<size_t>(table.bytes()));
   for (size_t i = 0; i < table.table.size(); ++i) std::memcpy(&bytes[i * width], &slots[table.table[i]].scalar, width);
+  const size_t end = table.table.size() * width;
+  const size_t row = table.columns * width;
+  if (std::memcmp(bytes.data(), &bytes[row], end - row) == 0) std::memset(&bytes[end], 0x3f, width);
   if (bytes == last.bytes) return last.buffer;
   if (!last.buffer) last.buffer = context.allocate(table.bytes(), runtime::Holds::arguments);
   context.upload(*last.buffer, bytes.data(), table.bytes());

@@ -277,6 +277,17 @@ def loops(xp, rng):
     return rng.choice([[x], [x, count], [count, before], [x, kept], [xp.sum(count, axis=-1)]])
 
 
+def masked_iterations(xp, rng):
+    """Elements stop changing at different steps. They may wake again, if a later step has other scalars."""
+    shape, dtype = (rng.choice(EDGES + WIDE),), rng.choice(["f4", "f8", "i2"])
+    x, count = data(xp, rng, shape, dtype, special=True), xp.full(shape, 0, rng.choice(["i4", "u1"]))
+    steps, wakes = rng.choice([20, 41]), rng.random() < 0.5
+    for step in range(steps):
+        active = x * x < (5000 if wakes and step == steps - 5 else 50)
+        x, count = xp.where(active, x * 2 + 1, x), count + active
+    return [x, count]
+
+
 def transposes(xp, rng):
     shape = (*rng.choice([(), (), (3,)]), rng.choice(WIDE[:10] + [16, 17]), rng.choice(WIDE[:10] + [16, 17]))
     axes = (1, 0) if len(shape) == 2 else rng.choice([(0, 2, 1), (2, 0, 1), (2, 1, 0)])
@@ -303,4 +314,4 @@ def writes(xp, rng):
     return [a, *seen]
 
 
-FAMILIES = [anything, rows, columns, nested, stencils, staggered, loops, transposes, writes]
+FAMILIES = [anything, rows, columns, nested, stencils, staggered, loops, masked_iterations, transposes, writes]
