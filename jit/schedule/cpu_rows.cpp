@@ -58,7 +58,7 @@ class CpuRows {
     const std::vector<Range> stretches = plain_stretches(fold.operands, axis.var, 16);
     if (stretches.empty()) return singly(0, axis.begin, axis.end, 16 * axis.span);
     const Range plain = stretches[0];
-    Vectors vectors = choose_vectors(fold.operands, plain.extent());
+    Vectors vectors = choose_vectors(fold.operands, axis.var, plain.extent());
     if (std::min(plain.extent(), axis.span) >= 1024 && cost(fold.operands) <= 24) vectors.copies = 2;
     if (plain.extent() < 128 && plain.extent() % 16 >= 8)
       vectors.width = std::min<int64_t>(vectors.width, 8);  // a shorter tail

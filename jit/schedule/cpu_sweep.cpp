@@ -78,7 +78,7 @@ class Sweep {
 
   void write_vectors(const Range& stretch, const std::string& end) {
     Builder& builder = evaluator_.builder();
-    const Vectors vectors = choose_vectors(roots_of(stores_), stretch.extent());
+    const Vectors vectors = choose_vectors(roots_of(stores_), var_, stretch.extent());
     const int64_t span = vectors.span();
     const int64_t unit = vectors.aligned ? span : 1;
     const Var pass = builder.var({ceil_div(stretch.low, unit), (stretch.high + 1 - span) / unit});
@@ -139,8 +139,8 @@ class Sweep {
 
 }  // namespace
 
-Vectors choose_vectors(const Exprs& roots, int64_t extent) {
-  const Exprs all = reachable(roots);
+Vectors choose_vectors(const Exprs& roots, const Var& var, int64_t extent) {
+  const Exprs all = reachable(roots, [&](Expr expr) { return expr->free.has(var); });
   const bool wide = any_of(all, [](Expr expr) {
     return size_of(expr->type) == 8 && (expr->form == Form::load || expr->type == DType::f64);
   });

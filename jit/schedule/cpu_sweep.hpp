@@ -17,7 +17,7 @@ struct Vectors {
   int64_t span() const { return width * copies; }
 };
 
-Vectors choose_vectors(const Exprs& roots, int64_t extent);
+Vectors choose_vectors(const Exprs& roots, const Var& var, int64_t extent);
 
 /// The long stretches of `var` within which no clamp, wrap or border test changes, longest first.
 std::vector<Range> plain_stretches(const Exprs& roots, const Var& var, int64_t at_least);

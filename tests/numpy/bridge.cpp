@@ -210,6 +210,7 @@ void use_device(const std::string& description, Words& in) {
       if (key == "large") target.large_kernel_elements = value;
       if (key == "group") target.max_group_size = std::min(value, target.max_group_size);
       if (key == "narrow") target.max_narrow_index = value;
+      if (key == "cache") target.cache_bytes = value;
       if (key == "units") target.compute_units = value;
     }
     context = new runtime::Context(runtime::current_context().device(), target);
