@@ -17,7 +17,8 @@ def check(family, seed):
 @pytest.mark.parametrize("family", FAMILIES)
 def test_fused_programs_give_numpys_bits(family, seed, schedule):
     # Mostly as if the arrays were large, so that small ones meet every specialised kernel.
-    schedule(**[{"large": 1}, {"large": 1, "units": 1, "narrow": 0}, {"large": 1, "group": 64, "cache": 0}, {}][seed % 4])
+    limits = [{"large": 1}, {"large": 1, "units": 1, "narrow": 0}, {"large": 1, "group": 64, "cache": 0}, {}]
+    schedule(**limits[seed % 4])
     check(family, seed)
 
 
