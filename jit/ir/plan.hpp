@@ -13,9 +13,6 @@ namespace sinter::jit {
 /// Buffer `i` holds tape node `i`; the compiler's own buffers come after those.
 using BufferId = size_t;
 
-/// Every buffer has room up to a multiple of this many bytes, so an aligned packet never runs past its end.
-inline constexpr int64_t buffer_granule = 32;
-
 struct BufferPlan {
   DType type;
   int64_t size;

@@ -16,6 +16,7 @@
 namespace sinter::runtime {
 namespace {
 
+/// Capacities are multiples of this, so a kernel's last aligned packet never runs past a buffer's end.
 constexpr int64_t smallest_capacity = 256;
 
 #ifdef __linux__
