@@ -15,6 +15,7 @@ find_package(OpenCL REQUIRED)
 find_package(Threads REQUIRED)
 find_package(fmt 8 REQUIRED)
 find_package(PNG)
+find_package(Eigen3 3.4 QUIET NO_MODULE)
 find_path(OPENCL_HPP_INCLUDE_DIR CL/opencl.hpp REQUIRED)
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 
@@ -32,6 +33,17 @@ target_link_libraries(sinter_runtime PRIVATE OpenCL::OpenCL)
 
 sinter_library(sinter sinter LAYERS base jit runtime graph eval api io)
 target_link_libraries(sinter PRIVATE OpenCL::OpenCL fmt::fmt Threads::Threads)
+
+sinter_use_if_found(CLBLAST clblast clblast.h runtime "large matrix products use the fused reduction")
+sinter_use_if_found(LIBZIP zip zip.h io ".npz files cannot be read or written")
+
+if(Eigen3_FOUND)
+  add_library(sinter_eigen INTERFACE)
+  add_library(sinter::eigen ALIAS sinter_eigen)
+  target_link_libraries(sinter_eigen INTERFACE sinter Eigen3::Eigen)
+  set_target_properties(sinter_eigen PROPERTIES EXPORT_NAME eigen)
+  install(TARGETS sinter_eigen EXPORT sinter-eigen-targets)
+endif()
 
 if(PNG_FOUND)
   sinter_layer(pictures src/image USES base)

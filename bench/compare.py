@@ -16,7 +16,7 @@ import workloads
 
 PEERS = {"gpu": ["cupy", "jax", "torch"], "cpu": ["numpy", "numexpr", "jax"]}
 # The simulations use each peer's own random numbers, and some peers sum floats one after another.
-TOLERANCES = {"mc_asian": 2e-2, "mc_pi": 1e-3, "standardize": 2e-3, "kmeans": 1e-3, "mandelbrot": 1e-3}
+TOLERANCES = {"mc_asian": 2e-2, "mc_pi": 1e-3, "standardize": 2e-3, "kmeans": 1e-3, "mandelbrot": 1e-3, "cumsum": 2e-3}
 
 
 def time_sinter(program: Path, names: list[str]) -> tuple[dict[str, Any], report.Results]:

@@ -154,6 +154,33 @@ void add_schemes() {
   });
 }
 
+void add_primitives() {
+  const auto vector_of = [](int64_t on_gpu, int64_t on_cpu) {
+    return [=](const Sizes& size) { return std::tuple(noise(size.leading(on_gpu, on_cpu), 1)); };
+  };
+  const auto bytes = [](const Sizes& size) {
+    return std::tuple(sn::astype<std::uint8_t>(noise(size.leading(1 << 30, 1 << 26), 1, 0, 256)));
+  };
+  const auto places = [](const Sizes& size) {
+    return sn::astype<int>(noise(size.leading(1 << 26, 1 << 24), 2, 0, 1 << 16));
+  };
+  add("cumsum", cumsum, vector_of(1 << 28, 1 << 24));
+  add("cumsum_columns", cumsum_columns, [](const Sizes& size) { return std::tuple(noise(size.grid(16384, 4096), 1)); });
+  add("sort", sort, vector_of(1 << 26, 1 << 24));
+  add("sort_rows", sort_rows, [](const Sizes& size) {
+    return std::tuple(noise({size.leading(1 << 19, 1 << 15), size(128, 128)}, 1));
+  });
+  add("argsort", argsort, vector_of(1 << 26, 1 << 22));
+  add("histogram", histogram, bytes);
+  add("read_bytes", read_bytes, bytes);
+  add("compact", compact, vector_of(1 << 28, 1 << 24));
+  add("gather", gather, [=](const Sizes& size) { return std::tuple(noise(1 << 16, 1), places(size)); });
+  add("add_at", add_at, [=](const Sizes& size) { return std::tuple(places(size), noise(places(size).shape(), 1)); });
+  add("matmul", matmul, [](const Sizes& size) {
+    return std::tuple(noise(size.grid(4096, 1024), 1), noise({size(4096, 1024), size(4096, 1024)}, 2));
+  });
+}
+
 }  // namespace
 
 int main(int argc, char** argv) try {
@@ -165,6 +192,7 @@ int main(int argc, char** argv) try {
   add_workloads();
   register_bare_launch(device.name());
   add_schemes();
+  add_primitives();
   if (!device.is_gpu()) register_eigen();
   benchmark::RunSpecifiedBenchmarks();
 } catch (const std::exception& error) {

@@ -62,6 +62,23 @@ class NumPyLike:
     def std(self, a: Array, axis: int) -> Array:
         return a.std(axis)
 
+    def sort(self, a: Array) -> Array:
+        return self.module.sort(a)
+
+    def argsort(self, a: Array) -> Array:
+        return self.module.argsort(a, kind="stable")
+
+    def count_bytes(self, a: Array) -> Array:
+        """The faster of the two ways that give a histogram of bytes."""
+        return self.module.bincount(a, minlength=256)
+
+    def add_at(self, a: Array, places: Array, values: Array) -> Array:
+        self.module.add.at(a, places, values)
+        return a
+
+    def matmul(self, a: Array, b: Array) -> Array:
+        return a @ b
+
     def erf(self, a: Array) -> Array:
         return importlib.import_module("cupyx.scipy.special" if self.on_gpu else "scipy.special").erf(a)
 
@@ -125,6 +142,18 @@ class Jax(NumPyLike):
     def write(self, a: Array, index: Any, value: Array) -> Array:
         return a.at[index].set(value)
 
+    def argsort(self, a: Array) -> Array:
+        return self.module.argsort(a, stable=True)
+
+    def count_bytes(self, a: Array) -> Array:
+        return self.module.bincount(a.astype(self.module.int32), length=256)
+
+    def add_at(self, a: Array, places: Array, values: Array) -> Array:
+        return a.at[places].add(values)
+
+    def matmul(self, a: Array, b: Array) -> Array:
+        return self.module.matmul(a, b, precision="highest")  # float32, as the others multiply
+
     def erf(self, a: Array) -> Array:
         return self.jax.lax.erf(a)
 
@@ -135,7 +164,8 @@ class Jax(NumPyLike):
         return self.jax.random.normal(self.jax.random.fold_in(key, draw), (n,))
 
     def prepare(self, name: str) -> Any:
-        return self.jax.jit(super().prepare(name))
+        # A size that depends on the data cannot be compiled.
+        return super().prepare(name) if name == "compact" else self.jax.jit(super().prepare(name))
 
     def wait(self, results: Any) -> None:
         self.jax.block_until_ready(results)
@@ -167,6 +197,15 @@ class Torch(NumPyLike):
     def std(self, a: Array, axis: int) -> Array:
         return a.std(axis, correction=0)
 
+    def sort(self, a: Array) -> Array:
+        return self.module.sort(a).values
+
+    def argsort(self, a: Array) -> Array:
+        return self.module.argsort(a, stable=True)
+
+    def add_at(self, a: Array, places: Array, values: Array) -> Array:
+        return a.index_add_(0, places, values)
+
     def erf(self, a: Array) -> Array:
         return a.erf()
 
@@ -177,6 +216,8 @@ class Torch(NumPyLike):
         return self.module.randn(n, device=self.device)
 
     def prepare(self, name: str) -> Any:
+        if workloads.WORKLOADS[name] in workloads.PRIMITIVES and name != "gather":
+            return super().prepare(name)  # one call of its own tuned kernels
         compiled = self.module.compile(workloads.WORKLOADS[name], fullgraph=True, dynamic=False)
         return functools.partial(compiled, self)
 

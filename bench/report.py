@@ -17,7 +17,7 @@ PEER_NAMES = {
     "jax": "JAX",
     "torch": "torch.compile",
 }
-GROUPS = {"Kernels": workloads.CORE, "Numerical schemes": workloads.SCHEMES}
+GROUPS = {"Kernels": workloads.CORE, "Numerical schemes": workloads.SCHEMES, "Primitives": workloads.PRIMITIVES}
 
 
 def lead(rows: Rows) -> float | None:

@@ -10,15 +10,12 @@ const slice all, low(none, -2), mid(1, -1), high(2, none);
 
 // Lax and Friedrichs' scheme for the conservative equations, in a periodic basin.
 Triple shallow_water(Floats h, Floats hu, Floats hv) {
-  const auto advance = [](const Floats& q, const Floats& along_x, const Floats& along_y) {
+  const auto advance = [](const Floats& q, const Floats& fx, const Floats& fy) {
     auto mean = 0.25 * (sn::roll(q, 1, 0) + sn::roll(q, -1, 0) + sn::roll(q, 1, 1) + sn::roll(q, -1, 1));
-    return mean - 0.02 * (sn::roll(along_x, -1, 1) - sn::roll(along_x, 1, 1) + sn::roll(along_y, -1, 0) -
-                          sn::roll(along_y, 1, 0));
+    return mean - 0.02 * (sn::roll(fx, -1, 1) - sn::roll(fx, 1, 1) + sn::roll(fy, -1, 0) - sn::roll(fy, 1, 0));
   };
   for (int step = 0; step < 4; ++step) {
-    auto u = hu / h;
-    auto v = hv / h;
-    auto pressure = 4.905 * h * h;
+    auto u = hu / h, v = hv / h, pressure = 4.905 * h * h;
     auto shear = hu * v;
     std::tie(h, hu, hv) =
         Triple{advance(h, hu, hv), advance(hu, hu * u + pressure, shear), advance(hv, shear, hv * v + pressure)};

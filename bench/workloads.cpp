@@ -29,7 +29,7 @@ Floats softmax(const Floats& x) {
 
 Floats standardize(const Floats& x) { return (x - sn::mean(x, 0)) / sn::stddev(x, 0); }
 
-sn::Array<std::int64_t> nearest(const Floats& points, const Floats& centres) {
+Longs nearest(const Floats& points, const Floats& centres) {
   return sn::argmin(sn::sum(sn::pow(points(slice(), newaxis) - centres(newaxis), 2), 2), 1);
 }
 

@@ -12,6 +12,7 @@ namespace workloads {
 namespace sn = sinter;
 using Floats = sn::Array<float>;
 using Bytes = sn::Array<std::uint8_t>;
+using Longs = sn::Array<std::int64_t>;
 using Pair = std::tuple<Floats, Floats>;
 using Triple = std::tuple<Floats, Floats, Floats>;
 
@@ -20,7 +21,7 @@ Pair black_scholes(const Floats& s, const Floats& k, const Floats& t);
 Floats sq_distance(const Floats& a, const Floats& b);
 Floats softmax(const Floats& x);
 Floats standardize(const Floats& x);
-sn::Array<std::int64_t> nearest(const Floats& points, const Floats& centres);
+Longs nearest(const Floats& points, const Floats& centres);
 Floats add_transposed(const Floats& a, const Floats& b);
 Floats heat(Floats u);
 Bytes edges(const Bytes& rgb);
@@ -36,6 +37,19 @@ Triple cavity(Floats u, Floats v, Floats p);
 Pair nbody(const Floats& position, const Floats& velocity, const Floats& mass);
 Floats kmeans(const Floats& points, Floats centres);
 Floats diffusion3d(Floats u);
+
+// Single calls of the primitives. `read_bytes` is what a histogram is measured against.
+Floats cumsum(const Floats& x);
+Floats cumsum_columns(const Floats& x);
+Floats sort(const Floats& x);
+Floats sort_rows(const Floats& x);
+Longs argsort(const Floats& x);
+Longs histogram(const Bytes& x);
+Bytes read_bytes(const Bytes& x);
+Floats compact(const Floats& x);
+Floats gather(const Floats& table, const sn::Array<int>& places);
+Floats add_at(const sn::Array<int>& places, const Floats& weights);
+Floats matmul(const Floats& a, const Floats& b);
 
 /// Evenly spread values from a hash of each element's position, which the peers can reproduce.
 Floats noise(const sn::Shape& shape, std::uint32_t salt, float low = 0, float high = 1);

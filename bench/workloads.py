@@ -1,4 +1,4 @@
-"""The programs of workloads.cpp and schemes.cpp, for any NumPy-like namespace, and their inputs."""
+"""The programs of the C++ files beside this one, for any NumPy-like namespace, and their inputs."""
 
 from collections.abc import Callable
 from typing import Any
@@ -159,10 +159,56 @@ def diffusion3d(xp: Any, u: Array) -> Array:
     return u
 
 
+def cumsum(xp: Any, x: Array) -> Array:
+    return x.cumsum(0)
+
+
+def cumsum_columns(xp: Any, x: Array) -> Array:
+    return x.cumsum(0)
+
+
+def sort(xp: Any, x: Array) -> Array:
+    return xp.sort(x)
+
+
+def sort_rows(xp: Any, x: Array) -> Array:
+    return xp.sort(x)
+
+
+def argsort(xp: Any, x: Array) -> Array:
+    return xp.argsort(x)
+
+
+def histogram(xp: Any, x: Array) -> Array:
+    return xp.count_bytes(x)
+
+
+def read_bytes(xp: Any, x: Array) -> Array:
+    return x.max()
+
+
+def compact(xp: Any, x: Array) -> Array:
+    return x[x < 0.5]
+
+
+def gather(xp: Any, table: Array, places: Array) -> Array:
+    return 2 * table[places] + 1
+
+
+def add_at(xp: Any, places: Array, weights: Array) -> Array:
+    return xp.add_at(xp.zeros_like(weights[: 2**16]), places, weights)
+
+
+def matmul(xp: Any, a: Array, b: Array) -> Array:
+    return xp.matmul(a, b)
+
+
 CORE: list[Callable[..., Array]] = [hypot2, black_scholes, sq_distance, softmax, standardize, nearest, add_transposed,
                                     heat, edges, mandelbrot, mc_pi, mc_asian]  # fmt: skip
 SCHEMES: list[Callable[..., Array]] = [shallow_water, fdtd, cavity, nbody, kmeans, diffusion3d]
-WORKLOADS = {function.__name__: function for function in [*CORE, small_chain, *SCHEMES]}
+PRIMITIVES: list[Callable[..., Array]] = [cumsum, cumsum_columns, sort, sort_rows, argsort, histogram, read_bytes, compact,
+                                          gather, add_at, matmul]  # fmt: skip
+WORKLOADS = {function.__name__: function for function in [*CORE, small_chain, *SCHEMES, *PRIMITIVES]}
 
 
 def inputs(xp: Any, name: str) -> list[Array]:
@@ -170,6 +216,7 @@ def inputs(xp: Any, name: str) -> list[Array]:
     noise, size = xp.noise, xp.size
     vector, square, grid = [size(2**28, 2**24)], [size(16384, 4096)] * 2, size(8192, 2048)
     options, bodies, points = [size(2**27, 2**22)], size(16384, 4096), size(2**22, 2**18)
+    lookups = [size(2**26, 2**24)]
     makers: dict[str, Callable[[], list[Array]]] = {
         "hypot2 sq_distance": lambda: [noise(vector, 1), noise(vector, 2)],
         "black_scholes": lambda: [noise(options, 1, 5, 30), noise(options, 2, 1, 100), noise(options, 3, 0.25, 10)],
@@ -187,5 +234,14 @@ def inputs(xp: Any, name: str) -> list[Array]:
         "nbody": lambda: [noise([bodies, 3], 1), noise([bodies, 3], 2), noise([bodies], 3)],
         "kmeans": lambda: [noise([points, 8], 1), noise([16, 8], 2)],
         "diffusion3d": lambda: [noise([size(512, 200)] * 3, 1)],
+        "cumsum compact": lambda: [noise(vector, 1)],
+        "cumsum_columns": lambda: [noise(square, 1)],
+        "sort": lambda: [noise(lookups, 1)],
+        "sort_rows": lambda: [noise([size(2**19, 2**15), 128], 1)],
+        "argsort": lambda: [noise([size(2**26, 2**22)], 1)],
+        "histogram read_bytes": lambda: [xp.astype(noise([size(2**30, 2**26)], 1, 0, 256), xp.uint8)],
+        "gather": lambda: [noise([2**16], 1), xp.astype(noise(lookups, 2, 0, 2**16), xp.int32)],
+        "add_at": lambda: [xp.astype(noise(lookups, 2, 0, 2**16), xp.int32), noise(lookups, 1)],
+        "matmul": lambda: [noise([size(4096, 1024)] * 2, salt) for salt in (1, 2)],
     }
     return next(make for names, make in makers.items() if name in names.split())()

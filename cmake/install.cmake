@@ -6,5 +6,8 @@ write_basic_package_version_file(sinter-config-version.cmake COMPATIBILITY AnyNe
 
 install(DIRECTORY include/sinter TYPE INCLUDE)
 install(EXPORT sinter-targets NAMESPACE sinter:: DESTINATION ${package_folder})
+if(Eigen3_FOUND)
+  install(EXPORT sinter-eigen-targets NAMESPACE sinter:: DESTINATION ${package_folder})
+endif()
 install(FILES ${PROJECT_BINARY_DIR}/sinter-config.cmake ${PROJECT_BINARY_DIR}/sinter-config-version.cmake
         DESTINATION ${package_folder})

@@ -55,6 +55,21 @@ function(sinter_library target exported)
   install(TARGETS ${target} EXPORT sinter-targets)
 endfunction()
 
+# Gives a layer a library that sinter can do without, and the macro SINTER_HAS_<name>. The packages' own CMake files are
+# not used, since Debian's for libzip fails unless its tools are installed.
+function(sinter_use_if_found name library header layer otherwise)
+  option(SINTER_USE_${name} "Use lib${library} if it is installed" ON)
+  find_library(${name}_LIBRARY ${library})
+  find_path(${name}_INCLUDE_DIR ${header})
+  if(SINTER_USE_${name} AND ${name}_LIBRARY AND ${name}_INCLUDE_DIR)
+    target_compile_definitions(sinter_${layer} PRIVATE SINTER_HAS_${name})
+    target_include_directories(sinter_${layer} SYSTEM PRIVATE ${${name}_INCLUDE_DIR})
+    target_link_libraries(sinter PRIVATE ${${name}_LIBRARY})
+  else()
+    message(STATUS "sinter: without lib${library}, ${otherwise}")
+  endif()
+endfunction()
+
 # Makes the .cl files of a folder the value of jit::helper_text.
 function(sinter_embed_helpers target folder)
   file(GLOB files CONFIGURE_DEPENDS ${folder}/*.cl)

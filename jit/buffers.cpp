@@ -8,12 +8,12 @@
 namespace sinter::jit {
 namespace {
 
-/// Points stores at dying inputs that are read only at the element being written. Returns the pairs of buffers.
-std::vector<std::pair<BufferId, BufferId>> overwrite_inputs(Formula& formula, std::vector<BufferId> dying,
-                                                            const Target& target) {
-  std::vector<std::pair<BufferId, BufferId>> takeovers;
+/// Points stores at dying inputs that are read only at the element being written.
+std::vector<Takeover> overwrite_inputs(Formula& formula, std::vector<BufferId> dying, const Target& target) {
+  std::vector<Takeover> takeovers;
   if (!may_work_in_place(formula)) return takeovers;
   const Exprs loads = find_all(formula.roots(), Form::load);
+  for (Expr gather : find_all(formula.roots(), Form::gather)) std::erase(dying, gather->memory->buffer);
   for (Store& store : formula.stages[0].stores) {
     const Memory* own = store.memory;
     const auto is_same_buffer = [&](const Store& other) { return other.memory == own; };
@@ -25,7 +25,7 @@ std::vector<std::pair<BufferId, BufferId>> overwrite_inputs(Formula& formula, st
       if (!contains(dying, input->buffer) || input->type != own->type || input->size != own->size) continue;
       if (any_of(loads, [&](Expr other) { return other->memory == input && other->indices[0] != store.index; }))
         continue;
-      takeovers.emplace_back(own->buffer, input->buffer);
+      takeovers.push_back({own->buffer, input->buffer});
       std::erase(dying, input->buffer);
       store.memory = input;
       break;
@@ -43,7 +43,7 @@ Plan assign_buffers(const Tape& tape, const Target& target, std::vector<Draft> d
   for (size_t index = drafts.size(); index-- > 0;) {
     Draft& draft = drafts[index];
     std::vector<BufferId> touched = draft.kernel.reads;
-    if (draft.update) add_once(touched, tape[*draft.update].inputs[0]);
+    if (draft.update) add_once(touched, draft.update->donor);
     std::vector<BufferId> last_uses, dying;
     for (const BufferId id : touched) {
       if (read_later[id]) continue;
@@ -52,15 +52,19 @@ Plan assign_buffers(const Tape& tape, const Target& target, std::vector<Draft> d
       if (id < tape.size() && !tape[id].survives && !tape[id].output) dying.push_back(id);
     }
 
-    std::vector<std::pair<BufferId, BufferId>> takeovers;
+    std::vector<Takeover> takeovers;
     if (draft.update) {
-      takeovers = {{*draft.update, tape[*draft.update].inputs[0]}};
-      require(contains(dying, takeovers[0].second), "a write in place changes a value that is read later");
-    } else if (takeovers = overwrite_inputs(draft.formula, dying, target); !takeovers.empty()) {
-      draft.kernel = schedule(draft.formula, target);
+      takeovers = {*draft.update};
+      require(contains(dying, draft.update->donor), "a write in place changes a value that is read later");
+    } else if (draft.formula) {
+      takeovers = overwrite_inputs(*draft.formula, dying, target);
     }
     Kernel& kernel = plan.kernels[index] = std::move(draft.kernel);
-    kernel.notes = std::move(draft.notes);
+    if (!draft.update && !takeovers.empty()) {
+      std::string notes = std::move(kernel.notes);
+      kernel = schedule(*draft.formula, target);
+      kernel.notes = std::move(notes);
+    }
     for (const auto& [heir, donor] : takeovers) {
       std::replace(kernel.writes.begin(), kernel.writes.end(), donor, heir);
       kernel.notes += fmt::format("  works in place: %{} takes the memory of %{}\n", heir, donor);

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <optional>
-#include <string>
 #include <vector>
 
 #include "base/target.hpp"
@@ -12,11 +11,11 @@ namespace sinter::jit {
 
 /// A kernel, before it is known which buffers die with it.
 struct Draft {
-  Formula formula;
-  std::string notes;
-  /// The node, if the kernel writes a part of that node's base in place.
-  std::optional<NodeId> update{};
-  Kernel kernel{};
+  Kernel kernel;
+  /// What the kernel was made from, if it may be made again to overwrite an input.
+  std::optional<Formula> formula{};
+  /// If the kernel writes a part of a buffer in place.
+  std::optional<Takeover> update{};
 };
 
 /// Finds each buffer's last reader, and lets a dying input become an output where that is safe.

@@ -6,6 +6,7 @@
 #include "fuse/cut.hpp"
 #include "fuse/lower.hpp"
 #include "fuse/placement.hpp"
+#include "primitives/primitives.hpp"
 #include "schedule/schedule.hpp"
 #include "transform/axes.hpp"
 #include "transform/roll.hpp"
@@ -37,20 +38,25 @@ std::optional<std::vector<Draft>> draft_kernels(const Problem& problem, std::vec
     verify(formula);
     notes[group] += roll_loops(formula, buffers);
     if (problem.fuse && cost(formula.roots()) > max_kernel_cost) return std::nullopt;
-    simplify_axes(formula);
-    unroll_short_axes(formula, target);
-    if (formula.streamed() && !stream_fits(formula, target)) return std::nullopt;
-    for (Formula& partial : split_folds(formula, buffers, target)) {
-      drafts.push_back({std::move(partial), std::exchange(notes[group], "  joins the partial results\n")});
+    const size_t first = drafts.size();
+    if (placement.groups[group].primitive) {
+      append(drafts, draft_primitive(problem, placement.groups[group], formula, buffers));
+    } else {
+      simplify_axes(formula);
+      unroll_short_axes(formula, target);
+      if (formula.streamed() && !stream_fits(formula, target)) return std::nullopt;
+      for (const Formula& partial : split_folds(formula, buffers, target))
+        drafts.push_back({schedule(partial, target)});
+      verify(formula);
+      drafts.push_back({schedule(formula, target), formula});
     }
-    verify(formula);
-    drafts.push_back({std::move(formula), notes[group], placement.groups[group].update});
+    drafts[first].kernel.notes = notes[group];
+    drafts.back().update = placement.groups[group].update;
+    for (size_t later = first + 1; later < drafts.size(); ++later)
+      drafts[later].kernel.notes = "  goes on from the last\n";
   }
-  for (Draft& draft : drafts) {
-    draft.kernel = schedule(draft.formula, target);
-    if (problem.fuse && !arguments_fit(draft.kernel, target)) return std::nullopt;
-  }
-  return drafts;
+  const bool fit = all_of(drafts, [&](const Draft& draft) { return arguments_fit(draft.kernel, target); });
+  return fit || !problem.fuse ? std::optional(std::move(drafts)) : std::nullopt;
 }
 
 /// Cuts the work in two until each part fits.
@@ -58,7 +64,7 @@ class Planner {
  public:
   Planner(const Tape& tape, const Target& target) : tape_(tape), target_(target), estimates_(estimate(tape)) {
     for (const TapeNode& node : tape) {
-      buffers.push_back({node.type, node.size()});
+      buffers.push_back({.type = node.type, .size = node.size(), .cleared = node.kind == Kind::alarm});
       available_.push_back(node.kind == Kind::input);
     }
   }
@@ -75,7 +81,7 @@ class Planner {
     if (std::optional<std::vector<Draft>> more = draft_kernels(problem, buffers)) {
       append(drafts, *more);
       for (const Draft& draft : *more) {
-        for (const BufferId id : draft.update ? std::vector{*draft.update} : draft.kernel.writes) {
+        for (const BufferId id : draft.update ? std::vector{draft.update->heir} : draft.kernel.writes) {
           if (id < tape_.size()) available_[id] = true;
         }
       }

@@ -12,9 +12,6 @@
 
 namespace sinter {
 
-template <class T>
-class Array;
-
 namespace detail {
 
 template <class X>
@@ -48,6 +45,24 @@ struct Access {
   }
 };
 
+template <class T>
+Handle share(Array<T> array) {
+  return Access::take(array);
+}
+
+template <class T>
+Array<T> wrap(Handle handle) {
+  return Access::wrap<T>(std::move(handle));
+}
+
+template <class T>
+std::vector<Array<T>> wrap_all(std::vector<Handle> handles) {
+  std::vector<Array<T>> arrays;
+  arrays.reserve(handles.size());
+  for (Handle& handle : handles) arrays.push_back(wrap<T>(std::move(handle)));
+  return arrays;
+}
+
 template <ArrayOrNumber X>
 Operand to_operand(X& x) {
   if constexpr (is_array<X>) {
@@ -73,30 +88,36 @@ constexpr DType common_type() {
   DType integers = DType::boolean;
   DType reals = DType::boolean;
   for (const auto& [type, strong] : {std::pair(element_type<X>(), is_array<X>)...}) {
-    DType& common = strong ? arrays : is_float(type) ? reals : integers;
+    DType& common = strong ? arrays : is_inexact(type) ? reals : integers;
     common = promote(common, type);
   }
-  if (is_float(reals)) return promote_weak(arrays, reals);
+  if (is_inexact(reals)) return promote_weak(arrays, reals);
   if (!(is_array<X> || ...)) return integers;
   return promote_weak(arrays, integers == DType::boolean ? integers : DType::i64);
 }
 
 template <Op op, class... X>
-auto apply(X&... x) {
+constexpr DType working_type_for() {
   constexpr DType working =
       (is_array<X> && ...) ? working_type(op, element_type<X>()...) : working_type(op, common_type<X...>());
   static_assert(accepts(op, working), "sinter: this operation is not defined for these element types");
+  return working;
+}
+
+template <Op op, class... X>
+auto apply(X&... x) {
+  constexpr DType working = working_type_for<op, X...>();
   std::array<Operand, sizeof...(X)> operands{to_operand(x)...};
   return Access::wrap<TypeOf<result_type(op, working)>>(apply(op, working, operands));
 }
 
 /// NumPy's `same_kind` rule for `a += b` and its like.
 constexpr bool keeps_kind(DType result, DType target) {
-  if (is_float(target) || result == DType::boolean) return true;
+  if (is_inexact(target)) return is_complex(target) || !is_complex(result);
+  if (result == DType::boolean) return true;
   return is_signed(target) ? is_integer(result) : is_unsigned(target) && is_unsigned(result);
 }
 
-/// The compound assignments of `Self`, all in terms of its `combine`.
 #define SINTER_COMPOUND_ASSIGNMENTS(DEFINE) \
   DEFINE(+=, add)                           \
   DEFINE(-=, subtract)                      \
@@ -119,27 +140,35 @@ class [[nodiscard]] Part {
 
   template <ArrayOrNumber X>
   void operator=(X value) && {  // NOLINT(misc-unconventional-assign-operator): a write has no value
-    Array<T> before = array_;   // a copy, so that an error leaves the variable as it was
-    array_ = Access::wrap<T>(assign(Access::take(before), subscripts_, to_operand(value)));
+    array_ = wrap<T>(assign(share(array_), subscripts_, to_operand(value)));  // of a copy, which an error leaves whole
   }
 
-#define SINTER_DEFINE(symbol, op)               \
-  template <ArrayOrNumber X>                    \
-  void operator symbol(X value)&& {             \
-    std::move(*this) = combined<Op::op>(value); \
+#define SINTER_DEFINE(symbol, op)   \
+  template <ArrayOrNumber X>        \
+  void operator symbol(X value)&& { \
+    modify_by<Op::op>(value);       \
   }
   SINTER_COMPOUND_ASSIGNMENTS(SINTER_DEFINE)
 #undef SINTER_DEFINE
 
+  /// As `+=`, but an element that the indices name several times gets each of its values.
+  template <ArrayOrNumber X>
+  void accumulate(X value) && {
+    check_kind<Op::add, X>();
+    array_ = wrap<T>(detail::accumulate(share(array_), subscripts_, to_operand(value)));
+  }
+
  private:
   template <Op op, class X>
-  auto combined(X& value) const {
-    Array<T> whole = array_;
-    Array<T> part = Access::wrap<T>(subscript(Access::take(whole), subscripts_));
-    auto result = apply<op>(part, value);
-    static_assert(keeps_kind(element_type<decltype(result)>(), dtype_of<T>),
+  static constexpr void check_kind() {
+    static_assert(keeps_kind(result_type(op, working_type_for<op, Array<T>, X>()), dtype_of<T>),
                   "sinter: the result does not fit the kind of the array that is written to; use astype");
-    return result;
+  }
+
+  template <Op op, class X>
+  void modify_by(X& value) {
+    check_kind<op, X>();
+    array_ = wrap<T>(modify(share(array_), subscripts_, op, working_type_for<op, Array<T>, X>(), to_operand(value)));
   }
 
   Array<T>& array_;
@@ -153,7 +182,7 @@ class [[nodiscard]] Part {
 template <class T>
 class Array {
   static_assert(detail::Number<T> && std::is_same_v<T, std::remove_cv_t<T>>,
-                "sinter: elements are bool, integers, float or double");
+                "sinter: elements are bool, integers, half, float, double, or complex float or double");
 
  public:
   using value_type = T;
@@ -175,12 +204,11 @@ class Array {
   int ndim() const { return static_cast<int>(detail::shape_of(handle_).size()); }
   std::int64_t size() const { return detail::size_of(handle_); }
 
-  /// NumPy's `a[...]`, with integers, `slice`, `newaxis` and `ellipsis`.
+  /// NumPy's `a[...]`, with integers, `slice`, `newaxis`, `ellipsis`, arrays of indices and masks.
   template <std::convertible_to<detail::Subscript>... S>
   Array operator()(const S&... subscripts) const {
-    Array whole = *this;
     const std::array<detail::Subscript, sizeof...(S)> list{subscripts...};
-    return Array(detail::subscript(detail::Access::take(whole), list));
+    return Array(detail::subscript(detail::share(*this), list));
   }
 
   /// NumPy's `a[...] = ` and `a[...] += `. The right side broadcasts, and is read before anything is written.
@@ -201,8 +229,7 @@ class Array {
   /// Floats become integers by truncation, and saturate; NaN becomes 0. Integers wrap.
   template <class U>
   Array<U> astype() const {
-    Array source = *this;
-    return detail::Access::wrap<U>(detail::cast(detail::Access::take(source), detail::dtype_of<U>));
+    return detail::wrap<U>(detail::cast(detail::share(*this), detail::dtype_of<U>));
   }
 
   /// Evaluates the array and copies it into `values`, which must have its size.
@@ -245,7 +272,7 @@ class Array {
 
 template <class U, class T>
 Array<U> astype(Array<T> array) {
-  return detail::Access::wrap<U>(detail::cast(detail::Access::take(array), detail::dtype_of<U>));
+  return detail::wrap<U>(detail::cast(detail::Access::take(array), detail::dtype_of<U>));
 }
 
 }  // namespace sinter

@@ -46,13 +46,16 @@ concept NumberRange = Number<ElementOf<R>> && requires(const R& range) {
   std::size(range);
 };
 
+Handle eye(DType type, std::int64_t rows, std::int64_t columns, std::int64_t diagonal);
+Handle triangle(Handle array, std::int64_t diagonal, bool upper);
+
 }  // namespace detail
 
 /// An array of the numbers in nested braces: `array<int>({{1, 2}, {3, 4}})`.
 template <class T>
 Array<T> array(std::initializer_list<detail::Nested<T>> rows) {
   const detail::Nested<T> all(rows);
-  return detail::Access::wrap<T>(detail::upload(detail::dtype_of<T>, all.values.data(), all.values.size(), all.shape));
+  return detail::wrap<T>(detail::upload(detail::dtype_of<T>, all.values.data(), all.values.size(), all.shape));
 }
 
 /// A copy of a range, with the given shape. The element type is the range's, unless `T` is given.
@@ -62,12 +65,12 @@ auto array(const R& values, const Shape& shape) {
   constexpr detail::DType type = detail::dtype_of<Element>;
   if constexpr (std::contiguous_iterator<decltype(std::begin(values))> &&
                 detail::dtype_of<detail::ElementOf<R>> == type) {
-    return detail::Access::wrap<Element>(detail::upload(type, std::data(values), std::size(values), shape));
+    return detail::wrap<Element>(detail::upload(type, std::data(values), std::size(values), shape));
   } else {
     std::vector<detail::Stored<Element>> converted;
     converted.reserve(std::size(values));
     for (const detail::ElementOf<R> value : values) converted.push_back(static_cast<Element>(value));
-    return detail::Access::wrap<Element>(detail::upload(type, converted.data(), converted.size(), shape));
+    return detail::wrap<Element>(detail::upload(type, converted.data(), converted.size(), shape));
   }
 }
 
@@ -80,13 +83,29 @@ auto array(const R& values) {
 /// Listed numbers with the given shape: `array<int>({1, 2, 3, 4}, {2, 2})`.
 template <class T>
 Array<T> array(std::initializer_list<T> values, const Shape& shape) {
-  return detail::Access::wrap<T>(detail::upload(detail::dtype_of<T>, values.begin(), values.size(), shape));
+  return detail::wrap<T>(detail::upload(detail::dtype_of<T>, values.begin(), values.size(), shape));
+}
+
+/// The standard's name for `array`. Given an array, it converts as `astype` does, or returns it.
+template <class T = void, detail::NumberRange R>
+auto asarray(const R& values) {
+  return array<T>(values);
+}
+
+template <class T>
+Array<T> asarray(std::initializer_list<detail::Nested<T>> rows) {
+  return array<T>(rows);
+}
+
+template <class T = void, class U>
+auto asarray(Array<U> a) {
+  return astype<std::conditional_t<std::is_void_v<T>, U, T>>(std::move(a));
 }
 
 /// Takes no memory until it is read or written to.
 template <class T, detail::Number U>
 Array<T> full(const Shape& shape, U value) {
-  return detail::Access::wrap<T>(detail::full(detail::dtype_of<T>, shape, value));
+  return detail::wrap<T>(detail::full(detail::dtype_of<T>, shape, value));
 }
 
 template <class T>
@@ -114,11 +133,45 @@ Array<T> ones_like(const Array<T>& like) {
   return ones<T>(like.shape());
 }
 
+/// Zeros, which cost no more than unspecified values would.
+template <class T>
+Array<T> empty(const Shape& shape) {
+  return zeros<T>(shape);
+}
+
+template <class T>
+Array<T> empty_like(const Array<T>& like) {
+  return zeros_like(like);
+}
+
+/// Ones on a diagonal: the main one, or one that lies above it by `diagonal`.
+template <class T, std::integral I, std::integral J>
+Array<T> eye(I rows, J columns, std::int64_t diagonal = 0) {
+  return detail::wrap<T>(detail::eye(detail::dtype_of<T>, detail::to_int64(rows), detail::to_int64(columns), diagonal));
+}
+
+template <class T, std::integral I>
+Array<T> eye(I rows) {
+  return eye<T>(rows, rows);
+}
+
+/// Zeros above a diagonal of the last two axes.
+template <class T>
+Array<T> tril(Array<T> a, std::int64_t diagonal = 0) {
+  return detail::wrap<T>(detail::triangle(detail::Access::take(a), diagonal, false));
+}
+
+/// Zeros below a diagonal of the last two axes.
+template <class T>
+Array<T> triu(Array<T> a, std::int64_t diagonal = 0) {
+  return detail::wrap<T>(detail::triangle(detail::Access::take(a), diagonal, true));
+}
+
 /// `start`, `start + step`, and so on, up to but not including `stop`.
 template <class T, detail::Number A, detail::Number B, detail::Number C = int>
 Array<T> arange(A start, B stop, C step = 1) {
-  static_assert(!std::is_same_v<T, bool>, "sinter: arange counts in integers or floats");
-  return detail::Access::wrap<T>(detail::arange(detail::dtype_of<T>, start, stop, step));
+  static_assert(!std::is_same_v<T, bool> && detail::Real<T>, "sinter: arange counts in integers or floats");
+  return detail::wrap<T>(detail::arange(detail::dtype_of<T>, start, stop, step));
 }
 
 template <class T, detail::Number B>
@@ -129,7 +182,7 @@ Array<T> arange(B stop) {
 /// `count` evenly spaced values from `start` to `stop`, or to one step short of it without `endpoint`.
 template <class T, std::integral I>
 Array<T> linspace(double start, double stop, I count, bool endpoint = true) {
-  return detail::Access::wrap<T>(detail::linspace(detail::dtype_of<T>, start, stop, detail::to_int64(count), endpoint));
+  return detail::wrap<T>(detail::linspace(detail::dtype_of<T>, start, stop, detail::to_int64(count), endpoint));
 }
 
 }  // namespace sinter

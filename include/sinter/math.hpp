@@ -116,8 +116,35 @@ SINTER_BINARY_AS(operator>>, bitwise_right_shift)
 #undef SINTER_BINARY_AS
 
 namespace detail {
+
 template <class... X>
 concept Masks = Operands<X...> &&((element_type<X>() == DType::boolean) && ...);
+
+Handle real(Handle array);
+Handle imag(Handle array);
+Handle conj(Handle array);
+
+}  // namespace detail
+
+template <class T>
+Array<detail::PartOf<T>> real(Array<T> z) {
+  return detail::wrap<detail::PartOf<T>>(detail::real(detail::Access::take(z)));
+}
+
+/// Zeros, for a real array.
+template <class T>
+Array<detail::PartOf<T>> imag(Array<T> z) {
+  return detail::wrap<detail::PartOf<T>>(detail::imag(detail::Access::take(z)));
+}
+
+template <class T>
+Array<T> conj(Array<T> z) {
+  return detail::wrap<T>(detail::conj(detail::Access::take(z)));
+}
+
+template <class T>
+auto angle(const Array<T>& z) {
+  return atan2(imag(z), real(z));
 }
 
 template <class A, class B>
@@ -137,7 +164,7 @@ auto operator!(A mask) {
 template <class C, detail::ArrayOrNumber A, detail::ArrayOrNumber B>
 auto where(Array<C> condition, A chosen, B otherwise) {
   constexpr detail::DType type = detail::common_type<A, B>();
-  return detail::Access::wrap<detail::TypeOf<type>>(
+  return detail::wrap<detail::TypeOf<type>>(
       detail::where(type, detail::to_operand(condition), detail::to_operand(chosen), detail::to_operand(otherwise)));
 }
 
@@ -145,22 +172,25 @@ auto where(Array<C> condition, A chosen, B otherwise) {
 template <class T, detail::ArrayOrNumber L, detail::ArrayOrNumber H>
 auto clip(Array<T> x, L low, H high) {
   constexpr detail::DType type = detail::common_type<Array<T>, L, H>();
+  static_assert(!detail::is_complex(type), "sinter: complex numbers have no order");
   detail::Operand bounds[] = {detail::to_operand(low), detail::to_operand(high)};
-  return detail::Access::wrap<detail::TypeOf<type>>(detail::clip(type, detail::Access::take(x), bounds, bounds + 1));
+  return detail::wrap<detail::TypeOf<type>>(detail::clip(type, detail::Access::take(x), bounds, bounds + 1));
 }
 
 template <class T, detail::ArrayOrNumber L>
 auto clip(Array<T> x, L low, None /*high*/) {
   constexpr detail::DType type = detail::common_type<Array<T>, L>();
+  static_assert(!detail::is_complex(type), "sinter: complex numbers have no order");
   detail::Operand bound = detail::to_operand(low);
-  return detail::Access::wrap<detail::TypeOf<type>>(detail::clip(type, detail::Access::take(x), &bound, nullptr));
+  return detail::wrap<detail::TypeOf<type>>(detail::clip(type, detail::Access::take(x), &bound, nullptr));
 }
 
 template <class T, detail::ArrayOrNumber H>
 auto clip(Array<T> x, None /*low*/, H high) {
   constexpr detail::DType type = detail::common_type<Array<T>, H>();
+  static_assert(!detail::is_complex(type), "sinter: complex numbers have no order");
   detail::Operand bound = detail::to_operand(high);
-  return detail::Access::wrap<detail::TypeOf<type>>(detail::clip(type, detail::Access::take(x), nullptr, &bound));
+  return detail::wrap<detail::TypeOf<type>>(detail::clip(type, detail::Access::take(x), nullptr, &bound));
 }
 
 }  // namespace sinter

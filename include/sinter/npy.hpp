@@ -33,7 +33,7 @@ void save(const Path& path, DType type, const Handle& array);
 /// Reads a .npy file. Another element type is converted only if no value of that type can change.
 template <class T>
 Array<T> load(const detail::Path& path) {
-  return detail::Access::wrap<T>(detail::load(detail::dtype_of<T>, path));
+  return detail::wrap<T>(detail::load(detail::dtype_of<T>, path));
 }
 
 /// Writes a .npy file, whole or not at all.

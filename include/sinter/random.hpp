@@ -19,29 +19,29 @@ class Generator {
   /// Uniform in [0, 1).
   template <std::floating_point T>
   Array<T> uniform(const Shape& shape) {
-    return detail::Access::wrap<T>(draw_uniform(detail::dtype_of<T>, shape, 0, 1));
+    return detail::wrap<T>(draw_uniform(detail::dtype_of<T>, shape, 0, 1));
   }
 
   /// Uniform in [low, high).
   template <std::floating_point T>
   Array<T> uniform(const Shape& shape, double low, double high) {
-    return detail::Access::wrap<T>(draw_uniform(detail::dtype_of<T>, shape, low, high));
+    return detail::wrap<T>(draw_uniform(detail::dtype_of<T>, shape, low, high));
   }
 
   template <std::floating_point T>
   Array<T> normal(const Shape& shape) {
-    return detail::Access::wrap<T>(draw_normal(detail::dtype_of<T>, shape));
+    return detail::wrap<T>(draw_normal(detail::dtype_of<T>, shape));
   }
 
   template <std::floating_point T>
   Array<T> normal(const Shape& shape, double mean, double sigma) {
-    return detail::Access::wrap<T>(draw_normal(detail::dtype_of<T>, shape, mean, sigma));
+    return detail::wrap<T>(draw_normal(detail::dtype_of<T>, shape, mean, sigma));
   }
 
   /// Uniform integers from `low` up to but not including `high`.
   template <std::integral T, std::integral L, std::integral H>
   Array<T> integers(const Shape& shape, L low, H high) {
-    return detail::Access::wrap<T>(draw_integers(detail::dtype_of<T>, shape, low, high));
+    return detail::wrap<T>(draw_integers(detail::dtype_of<T>, shape, low, high));
   }
 
  private:

@@ -2,6 +2,7 @@
 
 #include <concepts>
 #include <cstdint>
+#include <memory>
 
 #include "sinter/shape.hpp"
 
@@ -34,10 +35,22 @@ inline constexpr NewAxis newaxis;
 struct Ellipsis {};
 inline constexpr Ellipsis ellipsis;
 
+template <class T>
+class Array;
+
+namespace graph {
+class Node;
+}
+
 namespace detail {
 
+using Handle = std::shared_ptr<graph::Node>;
+
+template <class T>
+Handle share(Array<T> array);
+
 struct Subscript {
-  enum class Kind : std::uint8_t { position, range, new_axis, rest };
+  enum class Kind : std::uint8_t { position, range, new_axis, rest, array };
 
   template <std::integral I>
   requires(!std::same_as<I, bool>) Subscript(I index) : kind(Kind::position), range(index, none) {}
@@ -45,9 +58,13 @@ struct Subscript {
   Subscript(NewAxis /*tag*/) : kind(Kind::new_axis) {}
   Subscript(None /*tag*/) : kind(Kind::new_axis) {}
   Subscript(Ellipsis /*tag*/) : kind(Kind::rest) {}
+  /// Indices, or a mask.
+  template <std::integral T>
+  Subscript(const Array<T>& picks) : kind(Kind::array), array(share(picks)) {}
 
   Kind kind;
   slice range;
+  Handle array;
 };
 
 }  // namespace detail

@@ -126,6 +126,55 @@ void AccessWriter::store(const Memory* memory, const Index& index, const Value& 
   }
 }
 
+Value AccessWriter::places_of(const Index& index, const Value& offset) {
+  Value moved = convert(writer_, offset, writer_.index_type());
+  if (index == 0) return moved;
+  const Value base = indices_.offset(index);
+  return writer_.define(base.type.lanes > 1 ? base.type : moved.type, fmt::format("{} + {}", base.text, moved.text));
+}
+
+Value AccessWriter::gather(const Memory* memory, const Index& index, const Value& offset) {
+  indices_.check_fits(memory->size);
+  const Value places = places_of(index, offset);
+  std::vector<std::string> parts;
+  for (int lane = 0; lane < places.type.lanes; ++lane)
+    parts.push_back(fmt::format("{}[{}]", writer_.pointer(memory), lane_of(places, lane)));
+  return from_stored(writer_, places.type.with(memory->type), make_vector(writer_, stored_type(memory->type), parts));
+}
+
+void AccessWriter::update(const Store& store, const std::string& place, const Value& value) {
+  if (store.mode == Store::Mode::replace) return writer_.line(fmt::format("{} = {};", place, value.text));
+  if (store.mode == Store::Mode::add) {
+    const Value sum = apply(writer_, Op::add, value.type, {writer_.snapshot(value.type, place), value});
+    return writer_.line(fmt::format("{} = {};", place, sum.text));
+  }
+  const bool is_long = size_of(value.type.element) == 8;
+  if (is_long) writer_.enable("cl_khr_int64_base_atomics");
+  const char* function = store.mode == Store::Mode::max_atomically ? "atomic_max" : is_long ? "atom_add" : "atomic_add";
+  writer_.line(fmt::format("{}(&{}, {});", function, place, value.text));
+}
+
+void AccessWriter::scatter(const Store& store, const Value& offset, const Value& value, const Value& guard) {
+  indices_.check_fits(store.memory->size);
+  const Value places = places_of(store.index, offset);
+  const Value stored{to_stored(writer_, value), value.type.with(stored_type(store.memory->type))};
+  const std::string pointer = writer_.pointer(store.memory, true);
+  const auto write_lane = [&](int lane) {
+    update(store, fmt::format("{}[{}]", pointer, lane_of(places, lane)),
+           {lane_of(stored, lane), {stored.type.element}});
+  };
+  const int lanes = std::max({places.type.lanes, value.type.lanes, guard.type.lanes});
+  // Most vectors are stored whole, or not at all.
+  writer_.block(fmt::format("if ({}({}))", guard.type.lanes > 1 ? "all" : "", guard.text), [&] {
+    for (int lane = 0; lane < lanes; ++lane) write_lane(lane);
+  });
+  if (guard.type.lanes == 1) return;
+  writer_.block(fmt::format("else if (any({}))", guard.text), [&] {
+    for (int lane = 0; lane < lanes; ++lane)
+      writer_.block(fmt::format("if ({})", lane_of(guard, lane)), [&] { write_lane(lane); });
+  });
+}
+
 void AccessWriter::prefetch(const Memory* memory, const Index& index) {
   writer_.line(fmt::format("{}((global const uchar*)({}));", writer_.helpers().call("fetch_early", {DType::u8}),
                            place_of(memory, index, false)));

@@ -6,6 +6,7 @@
 
 #include "emit/indices.hpp"
 #include "emit/writer.hpp"
+#include "ir/formula.hpp"
 
 namespace sinter::jit {
 
@@ -20,6 +21,9 @@ class AccessWriter {
   Value load(const Memory* memory, const Index& index);
   /// `past_caches` suits an output that is too large to stay in them.
   void store(const Memory* memory, const Index& index, const Value& value, bool past_caches = false);
+  /// These access each lane at its own place, `index + offset`, and in the order of the lanes.
+  Value gather(const Memory* memory, const Index& index, const Value& offset);
+  void scatter(const Store& store, const Value& offset, const Value& value, const Value& guard);
   void prefetch(const Memory* memory, const Index& index);
 
   /// A packet stays as raw words until an element is taken from it, so that nothing waits for it early.
@@ -31,6 +35,8 @@ class AccessWriter {
 
  private:
   Value address(const Memory* memory, const Index& index);
+  Value places_of(const Index& index, const Value& offset);
+  void update(const Store& store, const std::string& place, const Value& value);
   std::string place_of(const Memory* memory, const Index& index, bool writes);
   std::string vector_at(const Memory* memory, const Index& index, int lanes, bool writes);
   Value load_vector(const Memory* memory, const Index& index, const Var& lane);

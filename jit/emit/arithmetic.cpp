@@ -91,6 +91,12 @@ Value convert(Writer& writer, const Value& value, DType to) {
   const DType from = value.type.element;
   const Type type = value.type.with(to);
   if (from == to) return value;
+  if (from == DType::f16 || to == DType::f16) {
+    if (from == DType::u16 || to == DType::u16) return {value.text, type};  // its bits
+    const std::string helper =
+        to == DType::f16 ? writer.helpers().call("to_half", value.type) : writer.helpers().call("from_half", type);
+    return writer.define(type, fmt::format("{}({})", helper, value.text));
+  }
   if (to == DType::boolean) return apply(writer, Op::not_equal, type, {value, literal(writer, from, 0)});
   if (from == DType::boolean) {
     const Value one = writer.define(type.with(DType::i32), type.lanes == 1 ? value.text : "-" + value.text);

@@ -59,6 +59,7 @@ std::optional<Type> placeholder_type(std::string_view word, Type type) {
   if (word == "HALF_U") return Type{bits.element, type.lanes / 2};
   if (word == "WORDS") return Type{DType::u32, type.lanes * bytes / 4};
   if (word == "DOUBLE") return type.with(DType::f64);
+  if (word == "SHORT") return type.with(DType::u16);
   if (word == "LONG") return type.with(DType::u64);
   return std::nullopt;
 }
@@ -68,8 +69,8 @@ bool is_word_character(char c) { return std::isalnum(static_cast<unsigned char>(
 }  // namespace
 
 std::string spell(Type type) {
-  static constexpr std::array<std::string_view, 11> names = {"int",    "char", "short", "int",   "long",  "uchar",
-                                                             "ushort", "uint", "ulong", "float", "double"};
+  static constexpr std::array<std::string_view, 12> names = {"int",    "char", "short", "int",   "long",   "uchar",
+                                                             "ushort", "uint", "ulong", "float", "double", "ushort"};
   const std::string name(names[static_cast<size_t>(type.element)]);
   return type.lanes == 1 ? name : name + std::to_string(type.lanes);
 }
@@ -108,6 +109,8 @@ std::string Helpers::instantiate(std::string_view body, Type type) {
                                                   ? placeholder_type(word.substr(3), type)
                                                   : std::nullopt) {
       text += (word[0] == 'A' ? "as_" : "convert_") + spell(*to);
+    } else if (word == "VLOAD_HALF" || word == "VSTORE_HALF") {
+      text += (word[1] == 'L' ? "vload_half" : "vstore_half") + (type.lanes == 1 ? "" : std::to_string(type.lanes));
     } else if (word == "LANES" || word == "BITS") {
       text += std::to_string(word == "LANES" ? type.lanes : 8 * size_of(type.element));
     } else {

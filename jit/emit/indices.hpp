@@ -35,6 +35,8 @@ class IndexWriter {
   Value stride(int64_t value) { return factor(value, false); }
   /// For arrays of the kernel's own, whose layout is part of its text anyway.
   Value fixed(const Index& index) { return sum(index, Writer::Role::offset, true); }
+  /// Throws IndexOverflow unless it does.
+  void check_fits(const Index& index) const;
 
  private:
   Value sum(const Index& index, Writer::Role role, bool fixed);
@@ -43,7 +45,6 @@ class IndexWriter {
   Value quotient(const Value& dividend, int64_t divisor, bool fixed);
   Value remainder(const Atom& atom, bool fixed);
   Value factor(int64_t value, bool fixed);
-  void check_fits(const Index& index) const;
 
   Writer& writer_;
   bool specialise_;

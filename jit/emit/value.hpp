@@ -6,7 +6,7 @@
 
 namespace sinter::jit {
 
-/// A bool is an `int` in registers, 1 as a scalar and -1 in a vector, and a `uchar` in memory.
+/// A bool is an `int` in registers, 1 as a scalar and -1 in a vector, and a `uchar` in memory. A half is its bits.
 struct Type {
   DType element;
   int lanes = 1;

@@ -66,6 +66,7 @@ double own_instructions(const TapeNode& node) {
   switch (node.kind) {
     case Kind::map: return info(node.op).cost;
     case Kind::draw: return is_float(node.type) ? 48 : 16;
+    case Kind::gather: return 4;
     case Kind::scalar:
     case Kind::constant:
     case Kind::view:
@@ -76,7 +77,9 @@ double own_instructions(const TapeNode& node) {
 
 /// How many times a use is evaluated.
 double evaluations(const Use& use, const Site& site) {
-  const auto varies = [&](const Var& var) { return any_of(use.at, [&](const Index& i) { return i.uses(var); }); };
+  const auto varies = [&](const Var& var) {
+    return use.gathered || any_of(use.at, [&](const Index& i) { return i.uses(var); });
+  };
   const size_t hoisted = use.folds.empty() ? invariant_inner_axes(use, site) : 0;
   double count = 1;
   for (size_t axis = 0; axis + hoisted < site.domain.size(); ++axis) {
@@ -105,8 +108,10 @@ std::vector<Estimate> estimate(const Tape& tape) {
     const TapeNode& node = tape[id];
     Estimate& own = estimates[id];
     own.instructions = own_instructions(node);
-    if (node.kind == Kind::input) own.bytes = size_of(node.type);
-    if (node.kind == Kind::input || node.kind == Kind::draw || node.kind == Kind::iota) own.source_size = node.size();
+    const bool in_memory = node.kind == Kind::input || node.is_primitive();
+    if (in_memory) own.bytes = size_of(node.type);
+    if (in_memory || node.kind == Kind::draw || node.kind == Kind::iota) own.source_size = node.size();
+    if (in_memory) continue;
 
     std::vector<NodeId> inputs;
     for (const NodeId input : node.inputs) add_once(inputs, input);
@@ -126,8 +131,8 @@ std::vector<Estimate> estimate(const Tape& tape) {
     }
     own.instructions = std::min(own.instructions, ceiling);
     own.bytes = std::min(own.bytes, ceiling);
-    own.shared = !node.only_moves_indices() && node.kind != Kind::input && node.size() > 1 &&
-                 !cheap_to_repeat(own, static_cast<size_t>(places[id]));
+    own.shared =
+        !node.only_moves_indices() && node.size() > 1 && !cheap_to_repeat(own, static_cast<size_t>(places[id]));
   }
   return estimates;
 }
@@ -139,7 +144,7 @@ bool cheap_to_repeat(const Estimate& estimate, size_t uses) {
 size_t invariant_inner_axes(const Use& use, const Site& site) {
   size_t count = 0;
   for (auto var = site.domain.rbegin(); var != site.domain.rend(); ++var, ++count) {
-    if (any_of(use.at, [&](const Index& index) { return index.uses(*var); })) break;
+    if (use.gathered || any_of(use.at, [&](const Index& index) { return index.uses(*var); })) break;
   }
   return count;
 }
@@ -153,6 +158,7 @@ std::optional<std::string> reason_to_store(const Problem& problem, NodeId id, co
     if (any_of(use.at, [](const Index& index) { return index.weight() > max_index_weight; })) {
       return "its index arithmetic has grown too long";
     }
+    if (use.gathered && (node.kind == Kind::reduce || node.kind == Kind::draw)) return "a gather reads it";
   }
   if (node.only_moves_indices()) return std::nullopt;
   if (uses.size() > max_uses) return fmt::format("it is read at {} places", uses.size());
@@ -175,6 +181,17 @@ std::optional<std::string> reason_to_store(const Problem& problem, NodeId id, co
   const double stored = (1 + passes) * size * size_of(node.type) * per_byte + total;
   if (inlined <= stored + instructions_per_launch(problem.target)) return std::nullopt;
   return fmt::format("inline, each element would be computed {:.3g} times", total / size);
+}
+
+bool scan_should_store(const Problem& problem, NodeId operand) {
+  const TapeNode& node = problem.tape[operand];
+  const Estimate& own = problem.estimates[operand];
+  const Target& target = problem.target;
+  if (node.size() < target.large_kernel_elements || node.bytes() > target.max_buffer_bytes / 2) return false;
+  // A long scan reads its operand twice, and on a CPU not in vectors.
+  const double per_byte = instructions_per_byte(target);
+  const double repeated = own.instructions * (target.gpu_schedule() ? 1 : 8) + own.bytes * per_byte;
+  return repeated > 3 * size_of(node.type) * per_byte + 24;
 }
 
 bool rows_fill_device(int64_t rows, int64_t length, const Target& target) {

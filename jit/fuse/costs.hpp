@@ -37,6 +37,9 @@ bool cheap_to_repeat(const Estimate& estimate, size_t uses);
 std::optional<std::string> reason_to_store(const Problem& problem, NodeId id, const std::vector<Use>& uses,
                                            const std::vector<Site>& sites);
 
+/// Whether it pays to put a scan's operand in memory first.
+bool scan_should_store(const Problem& problem, NodeId operand);
+
 /// Whether a use stays the same along the innermost axes of its loop nest, and how many those are.
 size_t invariant_inner_axes(const Use& use, const Site& site);
 

@@ -32,7 +32,7 @@ Timeline make_timeline(const Tape& tape, const std::vector<bool>& available, con
     if (!needed[id] || available[id]) continue;
     const bool is_wanted = timeline.last_reader[id] == tape.size();
     if (node.only_moves_indices()) source[id] = source[node.inputs[0]];
-    if (!is_wanted && node.kind != Kind::map && node.kind != Kind::reduce && node.kind != Kind::update) continue;
+    if (!is_wanted && (node.inputs.empty() || node.kind == Kind::draw || node.only_moves_indices())) continue;
     source[id] = id;
     timeline.operations.push_back(id);
     trace.begin_operation(

@@ -6,6 +6,7 @@
 
 #include "base/containers.hpp"
 #include "fuse/reads.hpp"
+#include "transform/gather.hpp"
 
 namespace sinter::jit {
 namespace {
@@ -26,10 +27,13 @@ class Lowering {
       const Site& site = placement_.sites[*id];
       Stage& stage = formula.stages.emplace_back(Stage{site.domain, {}, site.staged ? value(*site.staged) : nullptr});
       for (auto output = site.outputs.rbegin(); output != site.outputs.rend(); ++output) {
-        const NodeId holder = group.update ? tape_[output->node].inputs[0] : output->node;
-        stage.stores.push_back({memory(index, holder), flatten(output->at, tape_[output->node].shape),
-                                value(output->value), group.builder->truth(true)});
+        const NodeId holder = group.update ? group.update->donor : output->node;
+        Expr stored = value(output->value);
+        Expr guard = tape_[holder].kind == Kind::alarm ? group.builder->cast(stored, DType::boolean)
+                                                       : group.builder->truth(true);
+        stage.stores.push_back({memory(index, holder), flatten(output->at, tape_[output->node].shape), stored, guard});
       }
+      for (const UseId operand : site.operands) stage.operands.push_back(value(operand));
     }
     return formula;
   }
@@ -64,7 +68,8 @@ class Lowering {
       case Kind::constant: return builder.constant(node.type, node.value);
       case Kind::draw: return builder.make({Form::draw, node.type, 0, operands, {flatten(use.at, node.shape)}});
       case Kind::map: return map(builder, node, operands);
-      case Kind::reduce: return reduce(builder, node, use.reduced, operands[0]);
+      case Kind::reduce: return reduce(builder, node, use.bound, operands[0]);
+      case Kind::gather: return read_at(builder, operands[0], use.bound[0], operands[1]);
       case Kind::update: return builder.select(inside(builder, node, use.at), operands[1], operands[0]);
       default: return operands[0];
     }
@@ -174,6 +179,7 @@ std::vector<std::string> describe(const Tape& tape, const Placement& placement) 
         text += fmt::format("  stores {}: {}\n", describe(tape, output->node), output->reason);
       }
     }
+    if (group.primitive) text += fmt::format("  stores {}: it is a primitive\n", describe(tape, *group.primitive));
     texts.push_back(std::move(text));
   }
   return texts;

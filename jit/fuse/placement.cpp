@@ -42,6 +42,10 @@ class Placer {
     std::vector<Use>& uses = uses_[id];
     if (problem_.available[id]) {
       for (Use& use : uses) use.way = Use::Way::load;
+    } else if (node.is_primitive()) {
+      place_primitive(id);
+    } else if (node.kind == Kind::alarm) {
+      place_alarm(id);
     } else if (estimate.in_place && !hazards_.copied_bases.contains(id)) {
       write_in_place(id);
     } else if (const auto wanted = wanted_.find(id); wanted != wanted_.end()) {
@@ -94,6 +98,7 @@ class Placer {
     const Use& use = uses[0];
     const Site& site = sites_[use.site];
     if (streams(site.group)) return "it is a reduction that a streamed kernel reads";
+    if (groups_[site.group].primitive || use.gathered) return "it is a reduction that a primitive or a gather reads";
 
     const Shape extents = reduced_extents(tape_, id);
     const int64_t length = element_count(extents);
@@ -134,7 +139,7 @@ class Placer {
     };
     const size_t invariant = invariant_inner_axes(use, site);
     const std::vector<Var> row(site.domain.end() - static_cast<std::ptrdiff_t>(invariant), site.domain.end());
-    if (shape_of(row) == extents && use.folds.empty() && !streams(site.group) &&
+    if (shape_of(row) == extents && use.folds.empty() && !streams(site.group) && !groups_[site.group].primitive &&
         (site.row.empty() || site.row == row)) {
       return site.row = row;
     }
@@ -148,9 +153,11 @@ class Placer {
     const TapeNode& node = tape_[id.node];
     Use& use = uses_[id.node][id.index];
     if (node.kind == Kind::reduce) {
-      use.reduced = reduction_vars(id.node, use);
-      const bool wide = element_count(shape_of(use.reduced)) > max_expanded_fold;
+      use.bound = reduction_vars(id.node, use);
+      const bool wide = element_count(shape_of(use.bound)) > max_expanded_fold;
       groups_[sites_[use.site].group].has_wide_fold |= wide;
+    } else if (node.kind == Kind::gather) {
+      use.bound = {groups_[sites_[use.site].group].builder->var(gathered_extent(tape_, id.node))};
     }
     for (size_t input = 0; input < node.inputs.size(); ++input) {
       if (node.kind == Kind::reduce || under_reduction_.contains(id.node)) under_reduction_.insert(node.inputs[input]);
@@ -165,6 +172,7 @@ class Placer {
     for (size_t index = 0; index < uses.size(); ++index) {
       Use& known = uses[index];
       if (known.site != use.site || known.at != use.at || known.pins != use.pins) continue;
+      known.gathered = known.gathered || use.gathered;
       if (use.folds.size() > known.folds.size()) known.folds = use.folds;
       return {id, index};
     }
@@ -225,7 +233,7 @@ class Placer {
     for (const Use& use : uses) {
       if (groups_[sites_[use.site].group].level == level) first.insert(sites_[use.site].group);
     }
-    if (first.size() != 1 || groups_[*first.begin()].update || write_bases_.contains(id)) return std::nullopt;
+    if (first.size() != 1 || groups_[*first.begin()].is_closed() || kept_apart_.contains(id)) return std::nullopt;
     const size_t group = *first.begin();
     const std::vector<Use*> readers = uses_in(id, group);
     const bool is_reduction = tape_[id].kind == Kind::reduce;
@@ -244,7 +252,7 @@ class Placer {
     const bool stencil = problem_.estimates[id].follows_stencil && worth_streaming(tape_[id], problem_.target);
     for (size_t index = 0; problem_.fuse && index < groups_.size(); ++index) {
       const Group& group = groups_[index];
-      if (group.level != level || group.update) continue;
+      if (group.level != level || group.is_closed()) continue;
       if (streams(index) && tape_[id].kind == Kind::reduce) continue;
       for (const size_t site : group.sites) {
         // Only a site that nothing reads can take in more, since it comes after every stage.
@@ -262,7 +270,7 @@ class Placer {
     const TapeNode& node = tape_[id];
     for (Use& use : uses_[id]) use.way = Use::Way::load;
     const size_t group = new_group(level_before_readers(id));
-    groups_[group].update = id;
+    groups_[group].update = {id, node.inputs[0]};
     const Shape part = part_shape(node);
     const size_t site = new_site(group, part);
     const Coordinates at = in_whole(node, spread(sites_[site].domain, part));
@@ -270,14 +278,64 @@ class Placer {
     value.pins.clear();
     sites_[site].outputs.push_back({add_use(node.inputs[1], std::move(value)), id, at, "only its part is written"});
 
-    const NodeId base = node.inputs[0];
-    add_use(base, {site, at});  // so that the base is in memory first
-    write_bases_.insert(base);
-    wanted_.emplace(base, "a part of it is then written");
-    if (hazards_.buffered_values.contains(id)) {
-      write_bases_.insert(node.inputs[1]);
-      wanted_.emplace(node.inputs[1], "it reads the array that it is written into");
+    require_stored(node.inputs[0], {site, at}, "a part of it is then written");
+    if (hazards_.buffered_values.contains(id)) keep_apart(node.inputs[1], "it reads the array that it is written into");
+  }
+
+  /// A primitive's operands are computed inline, at each point of the first one's shape, unless it must read them
+  /// whole.
+  void place_primitive(NodeId id) {
+    const TapeNode& node = tape_[id];
+    for (Use& use : uses_[id]) use.way = Use::Way::load;
+    const size_t group = new_group(level_before_readers(id));
+    groups_[group].primitive = id;
+    const bool scatters = node.kind == Kind::scatter;
+    const Shape& shape = tape_[node.inputs[scatters ? 1 : 0]].shape;
+    const size_t site = new_site(group, shape);
+    const auto whole = [&](NodeId operand) { return Use{site, Coordinates(tape_[operand].shape.size())}; };
+    for (NodeId operand : node.inputs) {
+      if (node.kind == Kind::sort || node.kind == Kind::matmul) {
+        while (tape_[operand].kind == Kind::reshape && !problem_.available[operand]) operand = tape_[operand].inputs[0];
+        groups_[group].stored_operands.push_back(operand);
+        require_stored(operand, whole(operand), "a primitive reads it whole");
+      } else if (scatters && operand == node.inputs[0]) {
+        // The copy is made only if something else still needs the old values.
+        if (!problem_.available[operand] && !hazards_.copied_bases.contains(id) && !wanted_.contains(operand))
+          operand = tape_[operand].inputs[0];
+        groups_[group].update = {id, operand};
+        require_stored(operand, whole(operand), "values are then scattered into it");
+      } else {
+        const Coordinates at = broadcast(spread(sites_[site].domain, shape), tape_[operand].shape);
+        sites_[site].operands.push_back(add_use(operand, {site, at}));
+        if (!scatters && operand == node.inputs[0] && scan_should_store(problem_, operand))
+          keep_apart(operand, "it is costly, and a scan would compute it twice");
+      }
     }
+  }
+
+  /// An alarm joins the newest kernel of its input's shape, which is most often the one that uses the same indices.
+  void place_alarm(NodeId id) {
+    const NodeId input = tape_[id].inputs[0];
+    const Shape& shape = tape_[input].shape;
+    const auto suits = [&](const Group& group) {
+      return problem_.fuse && !group.is_closed() && shape_of(sites_[group.sites[0]].domain) == squeezed(shape);
+    };
+    const auto group = std::find_if(groups_.rbegin(), groups_.rend(), suits);
+    const size_t site = group != groups_.rend() ? group->sites[0] : new_site(new_group(deepest_level_), shape);
+    const UseId value = add_use(input, {site, spread(sites_[site].domain, shape)});
+    sites_[site].outputs.push_back({value, id, {}, "it is raised by a bad value"});
+  }
+
+  /// Has an earlier kernel store the node.
+  void keep_apart(NodeId id, const char* reason) {
+    kept_apart_.insert(id);
+    wanted_.emplace(id, reason);
+  }
+
+  /// The use puts that kernel before the site's.
+  void require_stored(NodeId id, Use use, const char* reason) {
+    add_use(id, std::move(use));
+    keep_apart(id, reason);
   }
 
   UseId own_use(NodeId id, size_t site) {
@@ -331,29 +389,42 @@ class Placer {
   const Tape& tape_;
   const Hazards& hazards_;
   std::map<NodeId, std::string> wanted_;
-  std::set<NodeId> write_bases_, under_reduction_;
+  std::set<NodeId> kept_apart_, under_reduction_;
   int deepest_level_ = 0;
   std::vector<Group> groups_;
   std::vector<Site> sites_;
   std::map<NodeId, std::vector<Use>> uses_;
 };
 
+bool operands_load(const Placement& placement, std::vector<UseId> operands, NodeId node) {
+  std::set<std::pair<NodeId, size_t>> seen;
+  while (!operands.empty()) {
+    const UseId id = operands.back();
+    operands.pop_back();
+    if (id.node == node) return true;
+    if (seen.emplace(id.node, id.index).second) append(operands, placement[id].operands);
+  }
+  return false;
+}
+
 /// Adds the writes in place that would change what something else reads.
 void find_hazards(const Problem& problem, const Placement& placement, Hazards& hazards) {
   for (size_t index = 0; index < placement.groups.size(); ++index) {
     const Group& group = placement.groups[index];
     if (!group.update) continue;
-    const TapeNode& update = problem.tape[*group.update];
-    const NodeId base = update.inputs[0];
+    const auto [id, base] = *group.update;
+    const TapeNode& update = problem.tape[id];
     if (problem.tape[base].survives || problem.wanted.contains(base) || problem.needed_later[base]) {
-      hazards.copied_bases.insert(*group.update);
+      hazards.copied_bases.insert(id);
     }
     for (const Use& use : placement.uses.at(base)) {
       const Site& site = placement.sites[use.site];
       if (site.group != index && placement.groups[site.group].level <= group.level) {
-        hazards.copied_bases.insert(*group.update);
+        hazards.copied_bases.insert(id);
+      } else if (site.group == index && group.primitive) {
+        if (operands_load(placement, site.operands, base)) hazards.copied_bases.insert(id);
       } else if (site.group == index && write_may_disturb(update, site, use)) {
-        (update.inputs[1] == base ? hazards.copied_bases : hazards.buffered_values).insert(*group.update);
+        (update.inputs[1] == base ? hazards.copied_bases : hazards.buffered_values).insert(id);
       }
     }
   }

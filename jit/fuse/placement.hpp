@@ -11,7 +11,7 @@
 
 #include "base/target.hpp"
 #include "ir/expr.hpp"
-#include "ir/tape.hpp"
+#include "ir/plan.hpp"
 
 namespace sinter::jit {
 
@@ -31,11 +31,13 @@ struct Use {
   std::vector<std::vector<Var>> folds{};
   /// It matters only where these variables have these values, as the right side of `u.at(0, slice()) = ...` does.
   std::vector<std::pair<Var, int64_t>> pins{};
+  /// A coordinate comes from an array, so it may vary with every loop around it.
+  bool gathered = false;
 
   Way way = Way::compute;
   size_t source_site = 0;         // if it reads a stage
   std::vector<UseId> operands{};  // if it computes
-  std::vector<Var> reduced{};     // if it computes a reduction
+  std::vector<Var> bound{};       // the axes of a reduction that it computes, or the coordinate that a gather reads
 };
 
 /// A loop nest. It becomes a stage of a formula.
@@ -51,6 +53,7 @@ struct Site {
   std::vector<Var> domain;  // axes of extent 1 are left out
   std::vector<Output> outputs{};
   std::optional<UseId> staged{};  // what other sites read
+  std::vector<UseId> operands{};  // what a primitive reads
   std::vector<std::vector<Var>> fold_vars{};
   std::vector<Var> row{};  // the axes of the domain that reductions share
 };
@@ -66,9 +69,15 @@ struct Group {
   unsigned offset_axes = 0, periodic_axes = 0, clamped_axes = 0;
   size_t lane_axis = 0;
   /// A write to a part of a buffer, which it takes over.
-  std::optional<NodeId> update{};
+  std::optional<Takeover> update{};
+  /// A node that has kernels of its own, and the nodes that these read whole from memory.
+  std::optional<NodeId> primitive{};
+  std::vector<NodeId> stored_operands{};
   /// How reductions were placed, for `explain`.
   std::vector<std::string> notes{};
+
+  /// Whether it serves one node, and takes in no other result, no stage and no long reduction.
+  bool is_closed() const { return update || primitive; }
 };
 
 struct Placement {

@@ -13,19 +13,13 @@ constexpr int64_t max_pin_distance = 4;
 /// Along the innermost axes, streams need room for vectors and groups.
 constexpr int64_t min_streamed_width = 24;
 
-Coordinates broadcast(const Coordinates& at, const Shape& input) {
-  Coordinates result(at.end() - static_cast<std::ptrdiff_t>(input.size()), at.end());
-  for (size_t axis = 0; axis < input.size(); ++axis) {
-    if (input[axis] == 1) result[axis] = 0;
-  }
-  return result;
-}
-
-Coordinates through_view(const Step& view, const Coordinates& at, const Shape& input) {
+Coordinates through_view(const Step& view, const Use& use, const Shape& input) {
+  const auto along = [&](int axis) { return axis < 0 ? Index(0) : use.at[static_cast<size_t>(axis)]; };
   Coordinates result;
   for (size_t axis = 0; axis < input.size(); ++axis) {
     const AxisRule& rule = view.rules[axis];
-    const Index moving = rule.axis < 0 ? Index(0) : at[static_cast<size_t>(rule.axis)] * rule.step;
+    const Index moving =
+        rule.axis == AxisRule::gathered ? Index(use.bound[0]) : along(rule.axis) * rule.step + along(rule.window_axis);
     result.push_back(apply_border(moving + rule.start, input[axis], rule.border));
   }
   return result;
@@ -35,7 +29,7 @@ Coordinates through_reduction(const Step& reduction, const Use& use, const Shape
   const bool keeps_axes = reduction.shape.size() == input.size();
   Coordinates result;
   auto kept = use.at.begin();
-  auto reduced = use.reduced.begin();
+  auto reduced = use.bound.begin();
   for (size_t axis = 0; axis < input.size(); ++axis) {
     if (reduction.reduces(axis)) {
       result.push_back(input[axis] == 1 ? Index(0) : Index(*reduced++));
@@ -69,6 +63,14 @@ Coordinates spread(const std::vector<Var>& domain, const Shape& shape) {
   return at;
 }
 
+Coordinates broadcast(const Coordinates& at, const Shape& input) {
+  Coordinates result(at.end() - static_cast<std::ptrdiff_t>(input.size()), at.end());
+  for (size_t axis = 0; axis < input.size(); ++axis) {
+    if (input[axis] == 1) result[axis] = 0;
+  }
+  return result;
+}
+
 Coordinates squeeze(const Coordinates& at, const Shape& shape) {
   Coordinates result;
   for (size_t axis = 0; axis < shape.size(); ++axis) {
@@ -97,6 +99,13 @@ bool reduces_innermost_axes(const Tape& tape, NodeId reduction) {
   return true;
 }
 
+int64_t gathered_extent(const Tape& tape, NodeId gather) {
+  const std::vector<AxisRule>& rules = tape[gather].rules;
+  size_t axis = 0;
+  while (rules[axis].axis != AxisRule::gathered) ++axis;
+  return tape[tape[gather].inputs[0]].shape[axis];
+}
+
 Shape part_shape(const Step& update) {
   Shape shape;
   for (const AxisRule& rule : update.rules) shape.push_back(rule.count);
@@ -114,9 +123,13 @@ Coordinates in_whole(const Step& update, const Coordinates& in_part) {
 Use read_of_input(const Tape& tape, NodeId id, const Use& use, size_t input) {
   const TapeNode& node = tape[id];
   const Shape& shape = tape[node.inputs[input]].shape;
-  Use read{use.site, use.at, use.folds, use.pins};
+  Use read{use.site, use.at, use.folds, use.pins, use.gathered};
   switch (node.kind) {
-    case Kind::view: read.at = through_view(node, use.at, shape); break;
+    case Kind::view: read.at = through_view(node, use, shape); break;
+    case Kind::gather:
+      read.at = input == 0 ? through_view(node, use, shape) : broadcast(use.at, shape);
+      read.gathered = read.gathered || input == 0;
+      break;
     case Kind::reshape:
       read.at = squeezed(node.shape) == squeezed(shape) ? Coordinates() : unflatten(flatten(use.at, node.shape), shape);
       if (read.at.empty()) {
@@ -127,7 +140,7 @@ Use read_of_input(const Tape& tape, NodeId id, const Use& use, size_t input) {
       break;
     case Kind::reduce:
       read.at = through_reduction(node, use, shape);
-      read.folds.push_back(use.reduced);
+      read.folds.push_back(use.bound);
       break;
     case Kind::update:
       if (input == 1) into_part(node, read);
@@ -136,7 +149,7 @@ Use read_of_input(const Tape& tape, NodeId id, const Use& use, size_t input) {
   }
   // What does not vary with a reduction is computed before it.
   const auto varies = [&](const Var& var) { return any_of(read.at, [&](const Index& i) { return i.uses(var); }); };
-  while (!read.folds.empty() && !any_of(read.folds.back(), varies)) read.folds.pop_back();
+  while (!read.gathered && !read.folds.empty() && !any_of(read.folds.back(), varies)) read.folds.pop_back();
   return read;
 }
 
@@ -187,13 +200,13 @@ bool admit_stage(Group& group, const std::vector<Site>& sites, const std::vector
                  const Target& target) {
   const Shape extents = squeezed(shape);
   const size_t rank = extents.size();
-  if (group.has_wide_fold || group.update || rank == 0) return false;
+  if (group.has_wide_fold || group.is_closed() || rank == 0) return false;
   if (target.gpu_schedule() && target.max_group_size < 64) return false;
 
   Group widened = group;
   for (const Use* use : uses) {
     const std::vector<Var>& domain = sites[use->site].domain;
-    if (domain.size() != rank || !use->folds.empty()) return false;
+    if (domain.size() != rank || !use->folds.empty() || use->gathered) return false;
     const Coordinates at = squeeze(use->at, shape);
     for (size_t axis = 0; axis < rank; ++axis) {
       const std::optional<Offset> offset = offset_from(at[axis], domain[axis]);

@@ -13,9 +13,13 @@ namespace sinter::jit {
 Coordinates spread(const std::vector<Var>& domain, const Shape& shape);
 /// The reverse: only the coordinates of those axes.
 Coordinates squeeze(const Coordinates& at, const Shape& shape);
+/// The coordinates in an input that broadcasts.
+Coordinates broadcast(const Coordinates& at, const Shape& input);
 
 Shape reduced_extents(const Tape& tape, NodeId reduction);
 bool reduces_innermost_axes(const Tape& tape, NodeId reduction);
+/// The extent of the axis that a gather reads along.
+int64_t gathered_extent(const Tape& tape, NodeId gather);
 
 Shape part_shape(const Step& update);
 /// The coordinates in the whole array of an element of the part.

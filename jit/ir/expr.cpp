@@ -183,6 +183,7 @@ int64_t own_cost(Expr expr) {
     case Form::apply: return info(expr->op).cost;
     case Form::draw: return is_float(expr->type) ? 48 : 16;
     case Form::fold: return 2 * static_cast<int64_t>(expr->operands.size());
+    case Form::gather: return 4;
     case Form::load:
     case Form::read:
     case Form::position:
@@ -215,9 +216,9 @@ double work(const Exprs& roots) {
 }
 
 std::string to_string(const Exprs& roots) {
-  static constexpr std::array<std::string_view, 16> forms = {
-      "constant", "scalar", "position", "negative", "load", "packet",   "read",  "draw",
-      "apply",    "fold",   "loop",     "carried",  "pick", "exchange", "first", "variable"};
+  static constexpr std::array<std::string_view, 17> forms = {
+      "constant", "scalar", "position", "negative", "load", "gather",   "packet", "read",    "draw",
+      "apply",    "fold",   "loop",     "carried",  "pick", "exchange", "first",  "variable"};
   std::string text;
   for (Expr expr : reachable(roots)) {
     const std::string_view name =

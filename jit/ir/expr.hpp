@@ -46,6 +46,7 @@ enum class Form : std::uint8_t {
   position,  // the value of indices[0]
   negative,  // whether indices[0] < 0
   load,      // memory[indices[0]]. Further indices only say what else the value varies with
+  gather,    // memory[indices[0] + the operand]
   packet,    // number: how many elements are loaded at once, as packet indices[0] of memory
   read,      // number: a stage of a streamed kernel, read at the coordinates in indices
   draw,      // element indices[0] of a draw, whose key and number are the operands

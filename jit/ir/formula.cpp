@@ -11,19 +11,23 @@ Shape Stage::shape() const { return shape_of(domain); }
 
 Exprs Stage::roots() const {
   Exprs roots = roots_of(stores);
+  append(roots, operands);
   if (value != nullptr) roots.push_back(value);
   return roots;
 }
 
 void set_roots(Stores& stores, const Exprs& roots) {
-  for (size_t i = 0; i < stores.size(); ++i) {
-    stores[i].value = roots[2 * i];
-    stores[i].guard = roots[2 * i + 1];
+  auto root = roots.begin();
+  for (Store& store : stores) {
+    store.value = *root++;
+    store.guard = *root++;
+    if (store.offset != nullptr) store.offset = *root++;
   }
 }
 
 void Stage::set_roots(const Exprs& roots) {
   jit::set_roots(stores, roots);
+  std::copy_n(roots.begin() + std::ssize(roots_of(stores)), operands.size(), operands.begin());
   if (value != nullptr) value = roots.back();
 }
 
@@ -35,7 +39,10 @@ Exprs Formula::roots() const {
 
 Exprs roots_of(const Stores& stores) {
   Exprs roots;
-  for (const Store& store : stores) roots.insert(roots.end(), {store.value, store.guard});
+  for (const Store& store : stores) {
+    roots.insert(roots.end(), {store.value, store.guard});
+    if (store.offset != nullptr) roots.push_back(store.offset);
+  }
   return roots;
 }
 
@@ -54,11 +61,13 @@ std::vector<Var> vars_of(const std::vector<Axis>& axes) {
 
 Stores substitute_each(Builder& builder, const Stores& stores, const Var& var, const std::vector<Index>& replacements) {
   const std::vector<Exprs> copies = builder.substitute_each(roots_of(stores), var, replacements);
-  Stores result;
-  for (size_t i = 0; i < stores.size(); ++i) {
-    for (size_t copy = 0; copy < copies.size(); ++copy) {
-      const Index index = stores[i].index.substitute(var, replacements[copy]);
-      result.push_back({stores[i].memory, index, copies[copy][2 * i], copies[copy][2 * i + 1]});
+  Stores result(stores.size() * copies.size());
+  for (size_t copy = 0; copy < copies.size(); ++copy) {
+    Stores own = stores;
+    set_roots(own, copies[copy]);
+    for (size_t i = 0; i < own.size(); ++i) {
+      own[i].index = own[i].index.substitute(var, replacements[copy]);
+      result[i * copies.size() + copy] = std::move(own[i]);
     }
   }
   return result;
@@ -101,6 +110,7 @@ std::vector<Var> row_vars(const Stage& stage) {
 }
 
 bool works_in_place(const Stores& stores) {
+  if (any_of(stores, [](const Store& store) { return store.mode != Store::Mode::replace; })) return true;
   return any_of(reachable(roots_of(stores)), [&](Expr expr) {
     return any_of(stores, [&](const Store& store) { return store.memory == expr->memory; });
   });

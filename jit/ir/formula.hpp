@@ -11,10 +11,15 @@
 namespace sinter::jit {
 
 struct Store {
+  enum class Mode : std::uint8_t { replace, add, add_atomically, max_atomically };
+
   const Memory* memory;
   Index index;
   Expr value;
   Expr guard;  // nothing is stored where this is false
+  /// If any, a value that is added to the index.
+  Expr offset = nullptr;
+  Mode mode = Mode::replace;
 };
 
 using Stores = std::vector<Store>;
@@ -25,6 +30,8 @@ struct Stage {
   Stores stores;
   /// What later stages read, if any does.
   Expr value = nullptr;
+  /// What a primitive reads at each point.
+  Exprs operands{};
 
   Shape shape() const;
   int64_t size() const { return element_count(shape()); }
@@ -71,7 +78,7 @@ std::vector<Index> progression(const Index& first, int64_t count, int64_t step =
 Exprs outer_folds(const Exprs& roots);
 /// The axes of the domain that a fold also runs over, as the columns of a softmax. They come last.
 std::vector<Var> row_vars(const Stage& stage);
-/// Whether a buffer is both read and written.
+/// Whether a buffer is both read and written, so that no store may be made twice.
 bool works_in_place(const Stores& stores);
 
 std::string to_string(const Formula& formula);

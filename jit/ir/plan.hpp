@@ -2,8 +2,8 @@
 
 // The compiler's output: kernels to launch in order, and the buffers that pass between them.
 
+#include <optional>
 #include <string>
-#include <utility>
 #include <vector>
 
 #include "ir/tape.hpp"
@@ -20,6 +20,8 @@ struct BufferPlan {
   /// follows, which is not zero if all the rows are equal.
   std::vector<NodeId> table{};
   size_t columns = 0;
+  /// It is set to zero before its kernel runs.
+  bool cleared = false;
 
   int64_t bytes() const { return size * size_of(type); }
 };
@@ -32,15 +34,21 @@ struct Argument {
   int bytes;
 };
 
+/// The heir takes over the memory of the donor.
+struct Takeover {
+  BufferId heir, donor;
+};
+
 struct Kernel {
   std::string source;
   std::vector<Argument> arguments;
   int64_t groups = 1;
   int group_size = 1;
+  /// If set, the BLAS library multiplies the two buffers that are read, and there is no source.
+  std::optional<Product> product;
 
   std::vector<BufferId> reads, writes;
-  /// In each pair, the first buffer takes over the memory of the second.
-  std::vector<std::pair<BufferId, BufferId>> takeovers;
+  std::vector<Takeover> takeovers;
   /// No later kernel needs these.
   std::vector<BufferId> last_uses;
   /// For `explain`: the schedule's name, then a line for each decision.

@@ -13,8 +13,15 @@ namespace {
 size_t input_count(const Step& step) {
   switch (step.kind) {
     case Kind::map: return static_cast<size_t>(info(step.op).arity);
+    case Kind::scatter: return 3;
+    case Kind::scan: return step.combiner == Combiner::keyed_sum ? 2 : 1;
     case Kind::draw:
+    case Kind::gather:
+    case Kind::compact:
+    case Kind::matmul:
     case Kind::update: return 2;
+    case Kind::alarm:
+    case Kind::sort:
     case Kind::view:
     case Kind::reshape:
     case Kind::reduce: return 1;
@@ -25,8 +32,9 @@ size_t input_count(const Step& step) {
 }  // namespace
 
 std::string_view label_of(const Step& step) {
-  static constexpr std::array<std::string_view, 10> kinds = {"input", "scalar", "constant", "iota",   "draw",
-                                                             "map",   "view",   "reshape",  "reduce", "update"};
+  static constexpr std::array<std::string_view, 17> kinds = {
+      "input",  "scalar", "constant", "iota", "draw",    "map",     "view", "reshape", "reduce",
+      "update", "gather", "check",    "scan", "compact", "scatter", "sort", "matmul"};
   static constexpr std::array<std::string_view, 7> combiners = {"sum", "prod", "min", "max", "argmin", "argmax", "var"};
   if (step.kind == Kind::map) return info(step.op).name;
   if (step.kind == Kind::reduce) return combiners[static_cast<size_t>(step.combiner)];
@@ -54,10 +62,11 @@ void require(bool holds, const char* what) {
 void verify(const Tape& tape) {
   for (NodeId id = 0; id < tape.size(); ++id) {
     const TapeNode& node = tape[id];
+    require(!is_complex(node.type), "a complex array reached the tape");
     require(node.size() > 0, "an empty array reached the tape");
     require(node.inputs.size() == input_count(node), "a node has the wrong number of inputs");
     for (const NodeId input : node.inputs) require(input < id, "a node comes before its input");
-    if (node.kind == Kind::view) {
+    if (node.kind == Kind::view || node.kind == Kind::gather) {
       require(node.rules.size() == tape[node.inputs[0]].shape.size(), "a view needs a rule for each axis");
     }
     if (node.kind == Kind::reshape) require(node.size() == tape[node.inputs[0]].size(), "a reshape changes the size");

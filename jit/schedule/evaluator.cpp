@@ -203,6 +203,10 @@ Value Evaluator::compute(Expr expr) {
       return apply(writer_, Op::less, type, {indices_.offset(expr->indices[0] - constant), indices_.bound(-constant)});
     }
     case Form::load: return access_.load(expr->memory, expr->indices[0]);
+    case Form::gather:
+      return operands[0].type.lanes > 1
+                 ? access_.gather(expr->memory, expr->indices[0], operands[0])
+                 : access_.load(expr->memory, expr->indices[0] + as_index(operands[0], expr->memory));
     case Form::packet: return access_.load_packet(expr->memory, expr->indices[0], static_cast<int64_t>(expr->number));
     case Form::pick:
       return access_.unpack(operands[0], expr->type, static_cast<int64_t>(expr->operands[0]->number),
@@ -213,6 +217,11 @@ Value Evaluator::compute(Expr expr) {
     case Form::first: return from_other_lane(expr);
     default: require(false, "a schedule left an expression that has no statement"); return {};
   }
+}
+
+// Its range passes the end of the memory, so that a GPU guards the access.
+Var Evaluator::as_index(const Value& offset, const Memory* memory) {
+  return input(convert(writer_, offset, writer_.index_type()).text, {0, memory->size});
 }
 
 Value Evaluator::from_other_lane(Expr expr) {
@@ -264,9 +273,17 @@ void Evaluator::store(const Stores& stores, bool past_caches) {
 }
 
 void Evaluator::store_one(const Store& store, bool past_caches) {
+  const bool lanes_differ =
+      indices_.lanes_in(store.guard->free) || (store.offset && indices_.lanes_in(store.offset->free));
+  if (lanes_differ || store.mode != Store::Mode::replace ||
+      (indices_.lanes_in(store.value->free) && !indices_.lanes_in(store.index.vars()))) {
+    const Value offset = store.offset != nullptr ? value(store.offset) : indices_.offset(0);
+    const Value stored = value(store.value);
+    return access_.scatter(store, offset, stored, value(store.guard));
+  }
   when(store.guard, [&] {
-    access_.store(store.memory, store.index, value(store.value),
-                  past_caches && store.memory->space == Memory::Space::global);
+    const Index index = store.offset ? store.index + as_index(value(store.offset), store.memory) : store.index;
+    access_.store(store.memory, index, value(store.value), past_caches && store.memory->space == Memory::Space::global);
   });
 }
 

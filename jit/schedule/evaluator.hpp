@@ -60,6 +60,7 @@ class Evaluator {
   Value compute(Expr expr);
   void run_loops(const Exprs& loops);
   void leave_if_settled(const Var& step, const Exprs& carried, const Exprs& next);
+  Var as_index(const Value& offset, const Memory* memory);
   Value from_other_lane(Expr expr);
   void store_one(const Store& store, bool past_caches);
   void store_packet(const Stores& elements);

@@ -216,6 +216,7 @@ class GpuStream {
       evaluator_.hoist(roots);
       for (Expr expr : reachable(roots)) {
         if (expr->memory == nullptr || expr->memory->space != Memory::Space::global || !expr->free.has(row_)) continue;
+        if (expr->form == Form::gather) continue;  // its place may be a later stage's value
         add_once(loads_, expr);
         words +=
             ceil_div(size_of(expr->type) * (expr->form == Form::packet ? static_cast<int64_t>(expr->number) : 1), 4);

@@ -26,22 +26,26 @@ Launch choose_and_write(Evaluator& evaluator, const Formula& formula, bool large
   return cpu_map(evaluator, stage);
 }
 
-Kernel write_kernel(const Formula& formula, const Target& target, DType index_type) {
-  const bool large = formula.streamed() || is_large(formula.stages[0], target);
-  Writer writer(target, index_type);
-  Evaluator evaluator(*formula.builder, writer, large);
-  const Launch launch = choose_and_write(evaluator, formula, large);
-  return writer.finish(launch.name, launch.groups, static_cast<int>(launch.group_size));
-}
-
 }  // namespace
 
-Kernel schedule(const Formula& formula, const Target& target) {
+Kernel write_kernel(Builder& builder, const Target& target, bool large, const std::function<Launch(Evaluator&)>& body) {
+  const auto write = [&](DType index_type) {
+    Writer writer(target, index_type);
+    Evaluator evaluator(builder, writer, large);
+    const Launch launch = body(evaluator);
+    return writer.finish(launch.name, launch.groups, static_cast<int>(launch.group_size));
+  };
   try {
-    return write_kernel(formula, target, DType::i32);
+    return write(DType::i32);
   } catch (const IndexOverflow&) {
-    return write_kernel(formula, target, DType::i64);
+    return write(DType::i64);
   }
+}
+
+Kernel schedule(const Formula& formula, const Target& target) {
+  const bool large = formula.streamed() || is_large(formula.stages[0], target);
+  return write_kernel(*formula.builder, target, large,
+                      [&](Evaluator& evaluator) { return choose_and_write(evaluator, formula, large); });
 }
 
 bool stream_fits(const Formula& formula, const Target& target) {

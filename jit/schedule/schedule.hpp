@@ -17,6 +17,9 @@ struct Launch {
   int64_t group_size;
 };
 
+/// The kernel that `body` writes, with 32-bit indices if they are enough. If not, `body` runs again.
+Kernel write_kernel(Builder& builder, const Target& target, bool large, const std::function<Launch(Evaluator&)>& body);
+
 /// Chooses a schedule and writes the kernel.
 Kernel schedule(const Formula& formula, const Target& target);
 

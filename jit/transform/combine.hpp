@@ -8,7 +8,8 @@
 
 namespace sinter::jit {
 
-/// A partial result: a value; a value and its position; or a count, a mean and a sum of squared deviations.
+/// A partial result: a value; a value and its position or unsigned key; or a count, a mean and a sum of squared
+/// deviations.
 using Tuple = Exprs;
 
 /// `in_order` promises that all of `a` came before all of `b`, which spares argmin and argmax a test.

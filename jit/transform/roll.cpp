@@ -48,8 +48,8 @@ class Roller {
       Expr model = at(0, place);
       for (size_t step = 0; step < run_.count; ++step) {
         Expr other = at(step, place);
-        if (std::tie(other->form, other->op, other->type, other->fast_math, other->indices) !=
-            std::tie(model->form, model->op, model->type, model->fast_math, model->indices)) {
+        if (std::tie(other->form, other->op, other->type, other->fast_math, other->memory, other->indices) !=
+            std::tie(model->form, model->op, model->type, model->fast_math, model->memory, model->indices)) {
           return false;
         }
         depends_.add(other->free);
@@ -231,7 +231,9 @@ class Roller {
   VarSet depends_;
 };
 
-bool is_operation(Expr expr) { return expr->form == Form::apply || expr->form == Form::draw; }
+bool is_operation(Expr expr) {
+  return expr->form == Form::apply || expr->form == Form::draw || expr->form == Form::gather;
+}
 
 std::optional<Repetition> roll_one(Builder& builder, Stage& stage, std::vector<BufferPlan>& buffers) {
   const Exprs roots = stage.roots();

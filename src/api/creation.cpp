@@ -2,7 +2,9 @@
 
 #include <cmath>
 
-#include "api/record.hpp"
+#include "api/complex.hpp"
+#include "api/term.hpp"
+#include "sinter/creation.hpp"
 #include "sinter/error.hpp"
 
 namespace sinter::detail {
@@ -33,9 +35,18 @@ int64_t arange_count(const Scalar& start, const Scalar& stop, const Scalar& step
 
 Handle ramp(DType type, int64_t count, Bits first, Bits step) {
   runtime::Context& context = runtime::current_context();
+  if (type == DType::f16) {
+    const auto widened = [&](Bits bits) { return bits_of_real(DType::f32, real_of_bits(type, bits)); };
+    return cast(ramp(DType::f32, count, widened(first), widened(step)), type);
+  }
   Handle steps = cast(positions(context, Shape{count}), type);
   steps = map(Op::multiply, std::move(steps), scalar_node(context, type, step));
   return map(Op::add, std::move(steps), scalar_node(context, type, first));
+}
+
+/// Each element's column less its row.
+Term diagonals(runtime::Context& context, int64_t rows, int64_t columns) {
+  return Term(positions(context, {columns})) - Term(positions(context, {rows, 1}));
 }
 
 }  // namespace
@@ -52,6 +63,7 @@ Handle upload(DType type, const void* values, size_t count, const Shape& shape) 
   if (static_cast<uint64_t>(element_count(shape)) != count) {
     throw ShapeError(fmt::format("array: {} values do not fill the shape {}", count, to_string(shape)));
   }
+  if (is_complex(type)) return from_interleaved(upload(part_of(type), values, 2 * count, {2 * count}), shape);
   runtime::Context& context = runtime::current_context();
   Handle node = record(context, {.type = type, .shape = shape});
   if (count == 0) return node;
@@ -63,7 +75,8 @@ Handle upload(DType type, const void* values, size_t count, const Shape& shape) 
 
 Handle full(DType type, const Shape& shape, Scalar value) {
   check_shape(shape, "full");
-  return filled(runtime::current_context(), type, shape, to_bits(value, type, "full"));
+  return record({.kind = Kind::view, .type = type, .shape = shape},
+                {number_node(runtime::current_context(), type, value, "full")});
 }
 
 Handle arange(DType type, Scalar start, Scalar stop, Scalar step) {
@@ -72,7 +85,7 @@ Handle arange(DType type, Scalar start, Scalar stop, Scalar step) {
   const Bits first = to_bits(start, type, "arange");
   // NumPy's step is the distance between the first two elements, as the type holds them.
   const double second = to_real(start) + to_real(step);
-  if (is_float(type)) {
+  if (is_inexact(type)) {
     return ramp(type, count, first,
                 bits_of_real(type, real_of_bits(type, bits_of_real(type, second)) - real_of_bits(type, first)));
   }
@@ -100,6 +113,22 @@ Handle linspace(DType type, double start, double stop, int64_t count, bool endpo
     values = update(std::move(values), std::move(end), {{count - 1, 1, 1}});
   }
   return cast(is_integer(type) ? map(Op::floor, std::move(values)) : std::move(values), type);
+}
+
+Handle eye(DType type, int64_t rows, int64_t columns, int64_t diagonal) {
+  check_shape({rows, columns}, "eye");
+  return (diagonals(runtime::current_context(), rows, columns) == std::clamp(diagonal, -rows, columns)).as(type);
+}
+
+Handle triangle(Handle array, int64_t diagonal, bool upper) {
+  const Term matrices = std::move(array);
+  const size_t rank = matrices.rank();
+  if (rank == 0) throw ShapeError(fmt::format("{}: the shape () has no rows", upper ? "triu" : "tril"));
+  const int64_t columns = matrices.shape()[rank - 1];
+  const int64_t rows = rank == 1 ? columns : matrices.shape()[rank - 2];
+  const Term own = diagonals(matrices.context(), rows, columns);
+  diagonal = std::clamp(diagonal, -rows, columns);
+  return choose(upper ? own >= diagonal : own <= diagonal, matrices, 0);
 }
 
 }  // namespace sinter::detail

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "api/record.hpp"
+#include "api/complex.hpp"
 #include "base/operations.hpp"
 #include "sinter/error.hpp"
 
@@ -15,11 +15,6 @@ bool is_comparison(Op op) { return op >= Op::equal && op <= Op::greater_equal; }
 bool compares(Op op, bool left_is_smaller) {
   if (op == Op::equal || op == Op::not_equal) return op == Op::not_equal;
   return (op == Op::less || op == Op::less_equal) == left_is_smaller;
-}
-
-Handle as_type(Operand& operand, DType type, runtime::Context& context, std::string_view caller) {
-  return operand.array ? cast(std::move(operand.array), type)
-                       : scalar_node(context, type, to_bits(operand.scalar, type, caller));
 }
 
 /// No type holds both int64 and uint64, so a negative operand is compared apart.
@@ -53,8 +48,7 @@ Handle compare_exactly(Op op, DType working, std::span<Operand> operands) {
 /// Small whole and half exponents, by multiplication and square roots: many times as fast, and as exact.
 Handle small_power(const Handle& x, double exponent) {
   const double size = std::abs(exponent);
-  const bool real = is_float(x->step.type);
-  if (exponent < 0 && !real)
+  if (exponent < 0 && !is_inexact(x->step.type))
     throw Error(fmt::format("pow: integers cannot be raised to the negative power {}", exponent));
   Handle power;
   if (size == 1) power = x;
@@ -62,7 +56,7 @@ Handle small_power(const Handle& x, double exponent) {
   if (size == 3) power = map(Op::multiply, map(Op::square, x), x);
   if (exponent == 4) power = map(Op::square, map(Op::square, x));
   if (exponent == 0.5) return map(Op::sqrt, x);  // as NumPy does
-  if (size == 0.5 || size == 1.5) {
+  if (is_float(x->step.type) && (size == 0.5 || size == 1.5)) {
     // The magnitude makes these right for -0 and minus infinity too.
     const Handle magnitude = map(Op::abs, x);
     Handle root = map(Op::sqrt, map(Op::where, map(Op::isinf, x), magnitude, x));
@@ -74,7 +68,20 @@ Handle small_power(const Handle& x, double exponent) {
 }  // namespace
 
 Handle cast(Handle array, DType type) {
-  if (array->step.type == type) return array;
+  const DType own = array->step.type;
+  if (own == type) return array;
+  if (is_complex(type)) {
+    Handle imag =
+        is_complex(own) ? cast(part_of(array, 1), part_of(type)) : constant_node(array->context, part_of(type), 0);
+    return make_pair(cast(is_complex(own) ? part_of(array, 0) : array, part_of(type)), std::move(imag));
+  }
+  if (is_complex(own)) {
+    Handle real = cast(part_of(array, 0), type);
+    return type == DType::boolean ? map(Op::logical_or, std::move(real), cast(part_of(array, 1), type)) : real;
+  }
+  // A half is made only from a float or a double, and only a float from it.
+  if ((own == DType::f16 && type != DType::f32) || (type == DType::f16 && !is_float(own)))
+    array = cast(std::move(array), DType::f32);
   Step step{.kind = Kind::map, .type = type, .op = Op::cast, .shape = array->step.shape};
   return record(std::move(step), {std::move(array)});
 }
@@ -85,10 +92,10 @@ Handle apply(Op op, DType working, std::span<Operand> operands) {
     if (Handle answer = compare_exactly(op, working, operands)) return answer;
   }
   // An integer's class does not depend on its width, and a double may be beyond the device.
-  if (op >= Op::isnan && op <= Op::signbit && !is_float(operands[0].array->step.type)) working = DType::f32;
+  if (op >= Op::isnan && op <= Op::signbit && !is_inexact(operands[0].array->step.type)) working = DType::f32;
 
   Handle first = as_type(operands[0], working, context, info(op).name);
-  if (op == Op::pow && !operands[1].array) {
+  if (op == Op::pow && !operands[1].array && operands[1].scalar.imaginary == 0 && working != DType::f16) {
     if (Handle power = small_power(first, to_real(operands[1].scalar))) return power;
   }
   Handle second = operands.size() > 1 ? as_type(operands[1], working, context, info(op).name) : nullptr;
@@ -108,10 +115,7 @@ Handle clip(DType type, Handle array, Operand* low, Operand* high) {
   for (const auto& [bound, op, harmless_side] : {std::tuple(low, Op::maximum, -1), {high, Op::minimum, 1}}) {
     if (bound == nullptr) continue;
     if (!bound->array && is_integer(type) && side_of_range(bound->scalar, type) == harmless_side) continue;
-    if (bound->array && !broadcast_shapes(array->step.shape, bound->array->step.shape)) {
-      throw ShapeError(fmt::format("clip: the shapes {} and {} do not broadcast", to_string(array->step.shape),
-                                   to_string(bound->array->step.shape)));
-    }
+    if (bound->array) common_shape(array->step.shape, bound->array->step.shape, "clip");
     array = map(op, std::move(array), as_type(*bound, type, context, "clip"));
   }
   return array;

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "api/record.hpp"
+#include "api/complex.hpp"
 #include "runtime/counters.hpp"
 #include "sinter/device.hpp"
 #include "sinter/error.hpp"
@@ -16,8 +16,16 @@ namespace {
 /// Calls `action` with the arrays on each device in turn. Empty ones need no work.
 template <class Action>
 void for_each_device(std::span<const Handle* const> arrays, Action action) {
-  std::vector<const Handle*> rest(arrays.begin(), arrays.end());
-  std::erase_if(rest, [](const Handle* array) { return size_of(*array) == 0; });
+  std::vector<const Handle*> rest;
+  rest.reserve(arrays.size());
+  for (const Handle* array : arrays) {
+    if (size_of(*array) == 0) continue;
+    if (is_complex((*array)->step.type)) {
+      rest.insert(rest.end(), {&part_of(*array, 0), &part_of(*array, 1)});
+    } else {
+      rest.push_back(array);
+    }
+  }
   for (auto begin = rest.begin(); begin != rest.end();) {
     const runtime::Context* context = &(**begin)->context;
     const auto end =
@@ -42,7 +50,7 @@ void download(const Handle& array, void* values, size_t count, const char* calle
     throw ShapeError(fmt::format("{}: an array of shape {} has {} elements, not {}", caller, to_string(shape_of(array)),
                                  size_of(array), count));
   }
-  if (count > 0) lazy::download(array, values);
+  if (count > 0) lazy::download(is_complex(array->step.type) ? interleaved(array) : array, values);
 }
 
 }  // namespace detail

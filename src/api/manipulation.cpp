@@ -2,9 +2,10 @@
 
 #include <algorithm>
 
-#include "api/record.hpp"
+#include "api/term.hpp"
 #include "base/containers.hpp"
 #include "sinter/error.hpp"
+#include "sinter/manipulation.hpp"
 
 namespace sinter::detail {
 namespace {
@@ -50,6 +51,31 @@ Handle permute_dims(Handle array, const Axes& axes) {
     shape.push_back(old[axis]);
   }
   return view(std::move(array), shape, std::move(rules));
+}
+
+Handle moveaxis(Handle array, const Axes& from, const Axes& to) {
+  const Shape shape = array->step.shape;
+  const std::vector<size_t> sources = resolve_axes(from, shape.size(), "moveaxis", shape);
+  const std::vector<size_t> targets = resolve_axes(to, shape.size(), "moveaxis", shape);
+  if (sources.size() != targets.size()) {
+    throw ShapeError(
+        fmt::format("moveaxis: the axes {} and {} differ in number", to_string(from.list()), to_string(to.list())));
+  }
+  std::vector<size_t> order;
+  for (size_t staying = 0; order.size() < shape.size();) {
+    const auto moved = static_cast<size_t>(std::find(targets.begin(), targets.end(), order.size()) - targets.begin());
+    while (contains(sources, staying)) ++staying;
+    order.push_back(moved < sources.size() ? sources[moved] : staying++);
+  }
+  return permute_dims(std::move(array), order);
+}
+
+Handle swapaxes(Handle array, int64_t first, int64_t second) {
+  const Shape shape = array->step.shape;
+  std::vector<size_t> order = resolve_axes(none, shape.size(), "swapaxes", shape);
+  std::swap(order[resolve_axis(first, shape.size(), "swapaxes", shape)],
+            order[resolve_axis(second, shape.size(), "swapaxes", shape)]);
+  return permute_dims(std::move(array), order);
 }
 
 Handle broadcast_to(Handle array, const Shape& shape) {
@@ -119,14 +145,101 @@ Handle roll(Handle array, const Shape& shifts, const Axes& axes) {
   return view(std::move(array), shape, std::move(rules));
 }
 
+Handle tile(Handle array, const Shape& counts) {
+  Shape shape = array->step.shape;
+  while (shape.size() < counts.size()) shape = Shape{1} + shape;
+  array = reshape(std::move(array), shape);
+  std::vector<AxisRule> rules = identity_rules(shape);
+  for (size_t back = 1; back <= counts.size(); ++back) {
+    const size_t axis = shape.size() - back;
+    check_shape({shape[axis], counts[counts.size() - back]}, "tile");
+    shape[axis] *= counts[counts.size() - back];
+    rules[axis].border = Border::wrap;
+  }
+  check_shape(shape, "tile");
+  return view(std::move(array), shape, std::move(rules));
+}
+
+Handle repeat(Handle array, int64_t count, const Axes& axis) {
+  const std::optional<size_t> named = resolve_one_axis(axis, "repeat", array->step.shape);
+  if (!named) array = Term(std::move(array)).flat();
+  Shape shape = array->step.shape;
+  const size_t along = named.value_or(0);
+  const Shape copies = axes_between(shape, 0, along + 1) + Shape{count} + axes_between(shape, along + 1);
+  check_shape(copies, "repeat");
+  shape[along] *= count;
+  return reshape(broadcast_to(expand_dims(std::move(array), along + 1), copies), shape);
+}
+
+Handle sliding_window_view(Handle array, const Shape& window, const Axes& axes) {
+  const Shape old = array->step.shape;
+  const Shape named = axes.all() ? Shape(resolve_axes(axes, old.size(), "sliding_window_view", old)) : axes.list();
+  if (named.size() != window.size()) {
+    throw ShapeError(fmt::format("sliding_window_view: the window {} does not match the axes {} of {}",
+                                 to_string(window), to_string(named), to_string(old)));
+  }
+  for (size_t i = 0; i < window.size(); ++i) {
+    const size_t axis = resolve_axis(named[i], old.size(), "sliding_window_view", old);
+    Shape shape = array->step.shape;
+    if (window[i] < 0 || window[i] > shape[axis]) {
+      throw ShapeError(fmt::format("sliding_window_view: the window {} does not fit the shape {}", to_string(window),
+                                   to_string(old)));
+    }
+    std::vector<AxisRule> rules = identity_rules(shape);
+    rules[axis].window_axis = static_cast<int>(shape.size());
+    shape[axis] -= window[i] - 1;
+    shape.push_back(window[i]);
+    check_shape(shape, "sliding_window_view");
+    array = view(std::move(array), shape, std::move(rules));
+  }
+  return array;
+}
+
+Handle stack(std::span<Handle> arrays, int64_t axis) {
+  if (arrays.empty()) throw ShapeError("stack: there are no arrays to join");
+  const Shape first = arrays[0]->step.shape;
+  const size_t along = resolve_axis(axis, first.size() + 1, "stack", first);
+  for (Handle& array : arrays) {
+    if (array->step.shape != first) {
+      throw ShapeError(
+          fmt::format("stack: the shapes {} and {} differ", to_string(first), to_string(array->step.shape)));
+    }
+    array = expand_dims(std::move(array), along);
+  }
+  return concat(arrays, along);
+}
+
+std::vector<Handle> unstack(Handle array, int64_t axis) {
+  const Term whole = std::move(array);
+  const size_t along = resolve_axis(axis, whole.rank(), "unstack", whole.shape());
+  std::vector<Handle> parts;
+  for (int64_t i = 0; i < whole.shape()[along]; ++i) parts.push_back(whole.along(along, i));
+  return parts;
+}
+
+void meshgrid(std::span<Handle> arrays, Indexing indexing) {
+  const auto axis_of = [&](size_t i) { return indexing == Indexing::xy && arrays.size() > 1 && i < 2 ? 1 - i : i; };
+  Shape shape;
+  for (size_t axis = 0; axis < arrays.size(); ++axis) shape.push_back(size_of(arrays[axis_of(axis)]));
+  for (size_t i = 0; i < arrays.size(); ++i)
+    arrays[i] = Term(std::move(arrays[i])).flat().extended(arrays.size() - 1 - axis_of(i)).broadcast(shape);
+}
+
+Shape broadcast_all(std::span<const Shape> shapes) {
+  Shape all;
+  for (const Shape& shape : shapes) {
+    check_shape(shape, "broadcast_shapes");
+    all = common_shape(all, shape, "broadcast_shapes");
+  }
+  return all;
+}
+
 // The first array, read past its end, with the others written over that.
 Handle concat(std::span<Handle> arrays, const Axes& axis) {
   if (arrays.empty()) throw ShapeError("concat: there are no arrays to join");
-  if (!axis.all() && axis.list().size() != 1)
-    throw ShapeError("concat: it takes one axis, not " + to_string(axis.list()));
   for (size_t i = 0; axis.all() && i < arrays.size(); ++i) arrays[i] = reshape(std::move(arrays[i]), Shape{-1});
   const Shape first = arrays[0]->step.shape;
-  const size_t along = resolve_axis(axis.all() ? 0 : axis.list()[0], first.size(), "concat", first);
+  const size_t along = resolve_one_axis(axis, "concat", first).value_or(0);
   Shape shape = first;
   shape[along] = 0;
   for (const Handle& array : arrays) {
@@ -177,7 +290,7 @@ Handle pad(Handle array, std::span<const PadWidth> widths, Border border, Scalar
   }
   check_shape(shape, "pad");
   if (border != Border::constant) return view(std::move(array), shape, std::move(rules));
-  Handle ground = filled(array->context, array->step.type, shape, to_bits(value, array->step.type, "pad"));
+  Handle ground = broadcast_to(number_node(array->context, array->step.type, value, "pad"), shape);
   return update(std::move(ground), std::move(array), std::move(box));
 }
 

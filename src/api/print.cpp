@@ -35,9 +35,11 @@ struct Digits {
 Digits digits_of(double value, DType type, std::chars_format format, std::optional<int> precision = std::nullopt) {
   std::array<char, 400> buffer{};
   char* const end = buffer.data() + buffer.size();
-  char* const last = (precision            ? std::to_chars(buffer.data(), end, value, format, *precision)
-                      : type == DType::f32 ? std::to_chars(buffer.data(), end, static_cast<float>(value), format)
-                                           : std::to_chars(buffer.data(), end, value, format))
+  // Whole numbers are written out in full.
+  const double shortest =
+      format == std::chars_format::fixed && value == std::trunc(value) ? value : shortest_decimal(type, value);
+  char* const last = (precision ? std::to_chars(buffer.data(), end, value, format, *precision)
+                                : std::to_chars(buffer.data(), end, shortest, format))
                          .ptr;
   const std::string text(buffer.data(), last);
   const size_t e = std::min(text.find('e'), text.size());
@@ -46,16 +48,20 @@ Digits digits_of(double value, DType type, std::chars_format format, std::option
 }
 
 std::string special(double value) { return std::isnan(value) ? "nan" : value < 0 ? "-inf" : "inf"; }
+std::string with_sign(const std::string& text) { return text.starts_with('-') ? text : "+" + text; }
 
 double in_type(double value, DType type) { return real_of_bits(type, bits_of_real(type, value)); }
-double scientific_from(DType type, double for_double) { return type == DType::f32 ? 1e6 : for_double; }
+double scientific_from(DType type, double for_double) {
+  return type == DType::f16 ? 1e3 : type == DType::f32 ? 1e6 : for_double;
+}
 
-std::string format_alone(double value, DType type) {
+std::string format_alone(double value, DType type, const char* no_fraction = ".0") {
   if (!std::isfinite(value)) return special(value);
   const double size = std::abs(value);
   const bool scientific = size != 0 && (size < 1e-4 || size >= scientific_from(type, 1e16));
   const Digits digits = digits_of(value, type, scientific ? std::chars_format::scientific : std::chars_format::fixed);
-  return digits.whole + (digits.fraction.empty() ? (scientific ? "" : ".0") : "." + digits.fraction) + digits.exponent;
+  return digits.whole + (digits.fraction.empty() ? (scientific ? "" : no_fraction) : "." + digits.fraction) +
+         digits.exponent;
 }
 
 bool needs_exponents(const std::vector<double>& values, DType type) {
@@ -70,7 +76,8 @@ bool needs_exponents(const std::vector<double>& values, DType type) {
          (most >= scientific_from(type, 1e8) || least < in_type(1e-4, type) || in_type(most / least, type) > 1000);
 }
 
-Words format_reals(const std::vector<double>& values, DType type) {
+Words format_reals(const std::vector<double>& values, DType type, bool shows_plus = false) {
+  const auto signed_if_asked = [&](const std::string& text) { return shows_plus ? with_sign(text) : text; };
   const bool scientific = needs_exponents(values, type);
   const std::chars_format format = scientific ? std::chars_format::scientific : std::chars_format::fixed;
   std::vector<Digits> all;
@@ -83,12 +90,13 @@ Words format_reals(const std::vector<double>& values, DType type) {
       digits = digits_of(value, type, format, max_digits);
       digits.fraction.erase(digits.fraction.find_last_not_of('0') + 1);
     }
-    whole = std::max(whole, digits.whole.size());
+    if (std::isfinite(value)) whole = std::max(whole, signed_if_asked(digits.whole).size());
     fraction = std::max(fraction, digits.fraction.size());
     exponent = std::max(exponent, digits.exponent.size());
   }
   size_t width = whole + 1 + fraction + exponent;
-  for (const double value : values) width = std::max(width, std::isfinite(value) ? 0 : special(value).size());
+  for (const double value : values)
+    width = std::max(width, std::isfinite(value) ? 0 : signed_if_asked(special(value)).size());
 
   Words words;
   for (const double value : values) {
@@ -99,28 +107,43 @@ Words format_reals(const std::vector<double>& values, DType type) {
     }
     digits.fraction.resize(fraction, ' ');
     words.push_back(padded_left(
-        std::isfinite(value) ? digits.whole + "." + digits.fraction + digits.exponent : special(value), width));
+        signed_if_asked(std::isfinite(value) ? digits.whole + "." + digits.fraction + digits.exponent : special(value)),
+        width));
   }
   return words;
 }
 
+/// The parts come in turn.
+Words format_complex(const std::vector<double>& values, DType part, bool alone) {
+  if (alone) {
+    const std::string imag = format_alone(values[1], part, "") + "j";
+    return {values[0] == 0 && !std::signbit(values[0])
+                ? imag
+                : "(" + format_alone(values[0], part, "") + with_sign(imag) + ")"};
+  }
+  std::array<std::vector<double>, 2> parts;
+  for (size_t i = 0; i < values.size(); ++i) parts[i % 2].push_back(values[i]);
+  Words words = format_reals(parts[0], part);
+  Words imags = format_reals(parts[1], part, true);
+  for (size_t i = 0; i < words.size(); ++i) words[i] += imags[i].insert(imags[i].find_last_not_of(' ') + 1, "j");
+  return words;
+}
+
 Words format_elements(const std::vector<Bits>& elements, DType type, bool alone) {
-  std::vector<double> reals;
+  if (is_inexact(type)) {
+    std::vector<double> reals;
+    for (const Bits bits : elements) reals.push_back(real_of_bits(type, bits));
+    if (is_complex(type)) return format_complex(reals, part_of(type), alone);
+    return alone ? Words{format_alone(reals[0], type)} : format_reals(reals, type);
+  }
   Words words;
   size_t width = type == DType::boolean && !alone ? 5 : 0;
-  const int unused = 64 - 8 * size_of(type);
   for (const Bits bits : elements) {
-    if (is_float(type)) {
-      reals.push_back(real_of_bits(type, bits));
-    } else if (type == DType::boolean) {
-      words.emplace_back(bits != 0 ? "True" : "False");
-    } else {
-      words.push_back(is_signed(type) ? std::to_string(static_cast<int64_t>(bits << unused) >> unused)
-                                      : std::to_string(bits));
-      width = std::max(width, words.back().size());
-    }
+    words.push_back(type == DType::boolean ? (bits != 0 ? "True" : "False")
+                    : is_signed(type)      ? std::to_string(signed_value(type, bits))
+                                           : std::to_string(bits));
+    width = std::max(width, words.back().size());
   }
-  if (is_float(type)) return alone ? Words{format_alone(reals[0], type)} : format_reals(reals, type);
   for (std::string& word : words) word = padded_left(word, width);
   return words;
 }
@@ -134,9 +157,9 @@ class Printer {
     }
     fetched_ = array->step.shape;
     data_.resize(static_cast<size_t>(array->step.bytes()));
-    lazy::download(array, data_.data());
+    download(array, data_.data(), static_cast<size_t>(array->step.size()), "print");
     std::vector<Bits> shown;
-    collect(0, 0, size_of(type), shown);
+    collect(0, 0, type, shown);
     words_ = format_elements(shown, type, whole_.empty());
   }
 
@@ -176,14 +199,16 @@ class Printer {
     return concat(ends, axis);
   }
 
-  void collect(size_t axis, int64_t position, int width, std::vector<Bits>& shown) const {
+  void collect(size_t axis, int64_t position, DType type, std::vector<Bits>& shown) const {
     if (axis == whole_.size()) {
-      std::memcpy(&shown.emplace_back(), data_.data() + position * width, static_cast<size_t>(width));
+      const int width = size_of(part_of(type));
+      for (int start = 0; start < size_of(type); start += width)
+        std::memcpy(&shown.emplace_back(), data_.data() + position * size_of(type) + start, static_cast<size_t>(width));
       return;
     }
     for (int64_t i = 0; i < fetched_[axis]; ++i) {
       if (is_cut(axis) && i == edge_items) i = fetched_[axis] - edge_items;
-      collect(axis + 1, position * fetched_[axis] + i, width, shown);
+      collect(axis + 1, position * fetched_[axis] + i, type, shown);
     }
   }
 

@@ -43,7 +43,7 @@ Handle Generator::draw(DType type, const Shape& shape) {
 }
 
 Array<std::uint32_t> Generator::bits(const Shape& shape) {
-  return detail::Access::wrap<std::uint32_t>(draw(DType::u32, shape));
+  return detail::wrap<std::uint32_t>(draw(DType::u32, shape));
 }
 
 Handle Generator::draw_uniform(DType type, const Shape& shape, double low, double high) {

@@ -4,6 +4,8 @@
 
 #include <cmath>
 
+#include "api/complex.hpp"
+#include "api/term.hpp"
 #include "base/containers.hpp"
 #include "base/operations.hpp"
 #include "sinter/error.hpp"
@@ -25,9 +27,36 @@ void check_device_can(const runtime::Context& context, const Step& step, const g
 }
 
 Handle record_on(runtime::Context& context, Step&& step, graph::Node::Inputs&& inputs) {
+  if (is_complex(step.type)) {
+    std::array<Handle, 2> parts;
+    for (size_t which = 0; which < parts.size(); ++which) {
+      Step own = step;
+      own.type = part_of(step.type);
+      if (which == 1) own.value = 0;
+      graph::Node::Inputs own_inputs = inputs;
+      for (Handle& input : own_inputs) {
+        if (input && is_complex(input->step.type)) input = Handle(part_of(input, which));
+      }
+      parts[which] = record_on(context, std::move(own), std::move(own_inputs));
+    }
+    return make_pair(std::move(parts[0]), std::move(parts[1]));
+  }
   check_device_can(context, step, inputs);
   if (contains(step.shape, 0)) return lazy::record(context, {.type = step.type, .shape = step.shape});
   return lazy::record(context, std::move(step), std::move(inputs));
+}
+
+/// Halves are spaced by their own precision, so this one cannot go through float.
+Handle next_half(const Handle& from, const Handle& to) {
+  const auto recast = [](const Term& term, DType type) -> Term {
+    return record({.kind = Kind::map, .type = type, .op = Op::cast, .shape = term.shape()}, {term});
+  };
+  const Term start(from);
+  const Term goal(to);
+  const Term bits = recast(start, DType::u16);
+  const Term stepped = choose((goal > start) == (start > 0), bits + 1, bits - 1);
+  const Term moved = choose(start == 0, copysign(0x1p-24, goal), recast(stepped, DType::f16));
+  return choose(is_nan(start) || is_nan(goal), NAN, choose(start == goal, goal, moved));
 }
 
 std::string spelled(const Scalar& scalar) {
@@ -58,6 +87,14 @@ std::optional<Shape> broadcast_shapes(const Shape& a, const Shape& b) {
   return result;
 }
 
+Shape common_shape(const Shape& a, const Shape& b, std::string_view caller) {
+  const std::optional<Shape> shape = broadcast_shapes(a, b);
+  if (!shape)
+    throw ShapeError(fmt::format("{}: the shapes {} and {} do not broadcast", caller, to_string(a), to_string(b)));
+  check_shape(*shape, caller);
+  return *shape;
+}
+
 size_t resolve_axis(int64_t axis, size_t rank, std::string_view caller, const Shape& shape) {
   const auto count = static_cast<int64_t>(rank);
   if (axis < -count || axis >= count) {
@@ -79,6 +116,13 @@ std::vector<size_t> resolve_axes(const Axes& axes, size_t rank, std::string_view
   return resolved;
 }
 
+std::optional<size_t> resolve_one_axis(const Axes& axis, std::string_view caller, const Shape& shape) {
+  if (axis.all()) return std::nullopt;
+  if (axis.list().size() != 1)
+    throw ShapeError(fmt::format("{}: it takes one axis, not {}", caller, to_string(axis.list())));
+  return resolve_axis(axis.list()[0], shape.size(), caller, shape);
+}
+
 int side_of_range(const Scalar& integer, DType type) {
   if (!integer.negative) return integer.bits > highest_value(type) ? 1 : 0;
   return is_signed(type) && ~integer.bits <= highest_value(type) ? 0 : -1;
@@ -90,7 +134,9 @@ double to_real(const Scalar& scalar) {
 }
 
 Bits to_bits(const Scalar& scalar, DType type, std::string_view caller) {
-  if (is_float(type)) return bits_of_real(type, to_real(scalar));
+  if (scalar.imaginary != 0 && !is_complex(type))
+    throw Error(fmt::format("{}: a complex number does not fit {}", caller, name_of(type)));
+  if (is_inexact(type)) return bits_of_real(type, to_real(scalar));
   if (type == DType::boolean) return to_real(scalar) != 0 ? 1 : 0;
   const double whole = std::trunc(scalar.real);
   if (whole >= -0x1p63 && whole < 0x1p64) {
@@ -123,6 +169,17 @@ Handle constant_node(runtime::Context& context, DType type, Bits bits) {
   return record(context, {.kind = Kind::constant, .type = type, .value = bits});
 }
 
+Handle number_node(runtime::Context& context, DType type, const Scalar& value, std::string_view caller) {
+  Handle real = scalar_node(context, part_of(type), to_bits(value, type, caller));
+  if (!is_complex(type)) return real;
+  Handle imag = real_node(real, value.imaginary);
+  return make_pair(std::move(real), std::move(imag));
+}
+
+Handle as_type(Operand& operand, DType type, runtime::Context& context, std::string_view caller) {
+  return operand.array ? cast(std::move(operand.array), type) : number_node(context, type, operand.scalar, caller);
+}
+
 Handle real_node(const Handle& like, double value) {
   return scalar_node(like->context, like->step.type, bits_of_real(like->step.type, value));
 }
@@ -148,12 +205,13 @@ Handle map(Op op, Handle a, Handle b, Handle c) {
             .shape = a->step.shape};
   for (const Handle* other : {&b, &c}) {
     if (!*other || (*other)->step.shape.empty() || (*other)->step.shape == step.shape) continue;
-    const std::optional<Shape> shape = broadcast_shapes(step.shape, (*other)->step.shape);
-    if (!shape) {
-      throw ShapeError(fmt::format("{}: the shapes {} and {} do not broadcast", info(op).name, to_string(step.shape),
-                                   to_string((*other)->step.shape)));
-    }
-    check_shape(step.shape = *shape, info(op).name);
+    step.shape = common_shape(step.shape, (*other)->step.shape, info(op).name);
+  }
+  if (op != Op::where && is_complex(a->step.type)) return complex_map(op, a, b);
+  if (op != Op::where && a->step.type == DType::f16) {
+    if (op == Op::nextafter) return next_half(a, b);
+    return cast(map(op, cast(a, DType::f32), b ? cast(b, DType::f32) : nullptr, c ? cast(c, DType::f32) : nullptr),
+                step.type);
   }
   return record(std::move(step), {std::move(a), std::move(b), std::move(c)});
 }
@@ -167,7 +225,8 @@ std::vector<AxisRule> identity_rules(const Shape& shape) {
 Handle view(Handle source, const Shape& shape, std::vector<AxisRule> rules) {
   bool changes = shape != source->step.shape;
   for (size_t axis = 0; axis < rules.size(); ++axis) {
-    changes = changes || rules[axis].axis != static_cast<int>(axis) || rules[axis].start != 0 || rules[axis].step != 1;
+    changes = changes || rules[axis].axis != static_cast<int>(axis) || rules[axis].start != 0 ||
+              rules[axis].step != 1 || rules[axis].window_axis >= 0;
   }
   if (!changes) return source;
   Step step{.kind = Kind::view, .type = source->step.type, .shape = shape, .rules = std::move(rules)};

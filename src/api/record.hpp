@@ -17,10 +17,18 @@ void check_shape(const Shape& shape, std::string_view caller);
 
 /// NumPy's broadcasting, or nothing.
 std::optional<Shape> broadcast_shapes(const Shape& a, const Shape& b);
+/// Throws ShapeError where that gives nothing.
+Shape common_shape(const Shape& a, const Shape& b, std::string_view caller);
 
 /// The position of an axis that may count from the end.
 size_t resolve_axis(int64_t axis, size_t rank, std::string_view caller, const Shape& shape);
 std::vector<size_t> resolve_axes(const Axes& axes, size_t rank, std::string_view caller, const Shape& shape);
+/// For a function that takes one axis, or `none`.
+std::optional<size_t> resolve_one_axis(const Axes& axis, std::string_view caller, const Shape& shape);
+
+/// The array with the axes that a reduction would take made into one, which comes last; and that reduction's shape.
+Handle as_rows(Handle array, const Axes& axes, std::string_view caller);
+Shape reduced_shape(const Shape& shape, const Axes& axes, KeepDims keep);
 
 /// -1, 0 or 1: whether an integer lies below, within or above the range of an integer type.
 int side_of_range(const Scalar& integer, DType type);
@@ -29,6 +37,7 @@ double to_real(const Scalar& scalar);
 Bits to_bits(const Scalar& scalar, DType type, std::string_view caller);
 
 /// Adds a node on the device of its inputs, or on `context` if it has none. An empty result needs no step.
+/// A complex result gets the step once for each part, which suits every step that only moves or adds.
 Handle record(Step&& step, graph::Node::Inputs&& inputs);
 Handle record(runtime::Context& context, Step&& step);
 
@@ -36,12 +45,15 @@ Handle record(runtime::Context& context, Step&& step);
 Handle scalar_node(runtime::Context& context, DType type, Bits bits);
 /// A value of the library's own that never changes, and so is written into the kernel.
 Handle constant_node(runtime::Context& context, DType type, Bits bits);
+Handle number_node(runtime::Context& context, DType type, const Scalar& value, std::string_view caller);
+/// Takes the operand's array, or makes a node of its number.
+Handle as_type(Operand& operand, DType type, runtime::Context& context, std::string_view caller);
 Handle real_node(const Handle& like, double value);
 Handle filled(runtime::Context& context, DType type, const Shape& shape, Bits bits);
 /// Each element's position in row-major order.
 Handle positions(runtime::Context& context, const Shape& shape);
 
-/// An element-wise operation on inputs of one type.
+/// An element-wise operation on inputs of one type. Halves are computed as floats, and rounded.
 Handle map(Op op, Handle a, Handle b = nullptr, Handle c = nullptr);
 Handle view(Handle source, const Shape& shape, std::vector<AxisRule> rules);
 /// Rules that change nothing.

@@ -2,7 +2,8 @@
 
 #include <array>
 
-#include "api/record.hpp"
+#include "api/complex.hpp"
+#include "api/term.hpp"
 #include "sinter/error.hpp"
 
 namespace sinter::detail {
@@ -28,6 +29,7 @@ class Reducer {
   }
 
   int64_t count() const { return count_; }
+  const Shape& shape() const { return step_.shape; }
 
   /// `if_empty` is the result of no elements, where there is one.
   Handle operator()(Combiner combiner, Handle array, DType type, std::optional<Scalar> if_empty = std::nullopt) const {
@@ -46,7 +48,7 @@ class Reducer {
   Handle sum(Handle array) const {
     const DType own = array->step.type;
     const bool narrow =
-        !is_float(own) && highest_value(own) < static_cast<uint64_t>(INT32_MAX / std::max<int64_t>(count_, 1));
+        !is_inexact(own) && highest_value(own) < static_cast<uint64_t>(INT32_MAX / std::max<int64_t>(count_, 1));
     const DType type = narrow || (own == DType::boolean && count_ <= INT32_MAX) ? DType::i32 : to_accumulator(own);
     return (*this)(Combiner::sum, cast(std::move(array), type), type, 0);
   }
@@ -63,14 +65,51 @@ Handle divided(Handle total, double count) {
   return map(Op::divide, std::move(total), std::move(divisor));
 }
 
+/// Products of complex numbers mix their parts, which a reduction cannot. Here each step halves their count.
+Term complex_product(Term factors) {
+  const size_t last = factors.rank() - 1;
+  for (int64_t count = factors.shape()[last]; count > 1; count = factors.shape()[last]) {
+    const Term products = factors.along(last, slice(count / 2)) * factors.along(last, slice(count / 2, count / 2 * 2));
+    factors = count % 2 == 0 ? products : joined({products, factors.along(last, slice(-1, none))}, last);
+  }
+  return factors;
+}
+
 }  // namespace
+
+Handle as_rows(Handle array, const Axes& axes, std::string_view caller) {
+  const Shape shape = array->step.shape;
+  const std::vector<size_t> named = resolve_axes(axes, shape.size(), caller, shape);
+  const size_t kept = shape.size() - named.size();
+  Shape ends;
+  for (size_t axis = kept; axis < shape.size(); ++axis) ends.push_back(static_cast<int64_t>(axis));
+  const Term moved = moveaxis(std::move(array), named, ends);
+  return moved.reshaped(axes_between(moved.shape(), 0, kept) + Shape{element_count(axes_between(moved.shape(), kept))});
+}
+
+Shape reduced_shape(const Shape& shape, const Axes& axes, KeepDims keep) {
+  return Reducer(Reduction::sum, shape, axes, keep.value || axes.kept()).shape();
+}
 
 Handle reduce(Reduction reduction, Handle array, const Axes& axes, KeepDims keep, double correction) {
   const Reducer over(reduction, array->step.shape, axes, keep.value || axes.kept());
   const DType type = array->step.type;
+  if (type == DType::f16) {
+    Handle result = reduce(reduction, cast(std::move(array), DType::f32), axes, keep, correction);
+    return result->step.type == DType::f32 ? cast(std::move(result), type) : result;
+  }
+  if (is_complex(type) && reduction == Reduction::prod && over.count() > 0)
+    return complex_product(as_rows(std::move(array), axes, "prod")).reshaped(over.shape());
+  if (is_complex(type) && (reduction == Reduction::var || reduction == Reduction::stddev)) {
+    const auto of_part = [&](size_t which) {
+      return Term(reduce(Reduction::var, part_of(array, which), axes, keep, correction));
+    };
+    const Term variance = of_part(0) + of_part(1);
+    return reduction == Reduction::var ? variance : sqrt(variance);
+  }
   const DType average = to_quotient(type);
   // A device without fp64 averages integers in float, and widens only the answer.
-  const DType working = array->context.target().has_fp64 ? average : DType::f32;
+  const DType working = working_type_on(array->context, average);
   const auto count = static_cast<double>(over.count());
   switch (reduction) {
     case Reduction::sum: return cast(over.sum(std::move(array)), to_accumulator(type));
@@ -81,7 +120,7 @@ Handle reduce(Reduction reduction, Handle array, const Axes& axes, KeepDims keep
     case Reduction::any: return over(Combiner::max, cast(std::move(array), DType::boolean), DType::boolean, false);
     case Reduction::all: return over(Combiner::min, cast(std::move(array), DType::boolean), DType::boolean, true);
     case Reduction::mean: {
-      const bool could_overflow = size_of(type) == 8 || (size_of(type) == 4 && over.count() > INT32_MAX);
+      const bool could_overflow = size_of(type) >= 8 || (size_of(type) == 4 && over.count() > INT32_MAX);
       Handle total = over.sum(could_overflow ? cast(std::move(array), working) : std::move(array));
       return cast(divided(cast(std::move(total), working), count), average);
     }

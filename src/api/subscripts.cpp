@@ -2,126 +2,149 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
-#include "api/record.hpp"
+#include "api/primitives.hpp"
+#include "api/selection.hpp"
+#include "base/containers.hpp"
 #include "sinter/error.hpp"
 
 namespace sinter::detail {
 namespace {
 
-/// A part's shape, and for each axis of the whole array the coordinates that the part takes.
-struct Selection {
-  Shape shape;
-  std::vector<AxisRule> rules;
-};
+/// The new values of a part, from its old ones and the right side of the write.
+using Modifier = std::function<Term(const Term& old, const Term& value)>;
 
-/// Python's `slice.indices`.
-AxisRule resolve(const slice& range, int64_t extent) {
-  const int64_t step = range.step.given ? std::clamp(range.step.value, -max_elements, max_elements) : 1;
-  if (step == 0) throw IndexError("a slice's step cannot be 0");
-  const int64_t low = step > 0 ? 0 : -1;
-  const int64_t high = step > 0 ? extent : extent - 1;
-  const auto place = [&](const slice::Bound& bound, int64_t open) {
-    return bound.given ? std::clamp(bound.value < 0 ? bound.value + extent : bound.value, low, high) : open;
-  };
-  const int64_t start = place(range.start, step > 0 ? low : high);
-  const int64_t count = std::max<int64_t>(ceil_div(place(range.stop, step > 0 ? high : low) - start, step), 0);
-  return {start, count > 1 ? step : 1, count};
-}
-
-Selection select(const Shape& whole, std::span<const Subscript> subscripts) {
-  const auto count_of = [&](Subscript::Kind kind) {
-    return static_cast<size_t>(
-        std::count_if(subscripts.begin(), subscripts.end(), [&](const Subscript& s) { return s.kind == kind; }));
-  };
-  const size_t named = count_of(Subscript::Kind::position) + count_of(Subscript::Kind::range);
-  if (named > whole.size())
-    throw IndexError(fmt::format("{} subscripts are too many for the shape {}", named, to_string(whole)));
-  if (count_of(Subscript::Kind::rest) > 1) throw IndexError("subscripts can have only one ellipsis");
-
-  Selection part;
-  part.rules.reserve(whole.size());
-  const auto take = [&](const slice& range) {
-    AxisRule& rule = part.rules.emplace_back(resolve(range, whole[part.rules.size()]));
-    rule.axis = static_cast<int>(part.shape.size());
-    part.shape.push_back(rule.count);
-  };
-  for (const Subscript& subscript : subscripts) {
-    if (subscript.kind == Subscript::Kind::range) {
-      take(subscript.range);
-    } else if (subscript.kind == Subscript::Kind::new_axis) {
-      part.shape.push_back(1);
-    } else if (subscript.kind == Subscript::Kind::rest) {
-      for (size_t i = named; i < whole.size(); ++i) take(slice());
-    } else {
-      const int64_t index = subscript.range.start.value;
-      const int64_t extent = whole[part.rules.size()];
-      if (index < -extent || index >= extent) {
-        throw IndexError(fmt::format("index {} is out of range for axis {} of the shape {}", index, part.rules.size(),
-                                     to_string(whole)));
-      }
-      part.rules.push_back({index < 0 ? index + extent : index, 1, 1});
+/// A box whose picked axes have been brought together. Several picks then act as one, on those axes as one.
+class Picker {
+ public:
+  Picker(const Selection& selection, const Handle& array)
+      : picks_(selection.picks), box_shape_(selection.shape), whole_(array->step.shape), box_(selection.read(array)) {
+    std::vector<size_t> picked;
+    for (const Selection::Pick& pick : picks_) {
+      for (size_t i = 0; i < pick.span; ++i) picked.push_back(pick.axis + i);
     }
+    for (size_t axis = 0; axis < box_shape_.size(); ++axis) {
+      if (!contains(picked, axis)) order_.push_back(axis);
+    }
+    const size_t lead = selection.picks_are_apart ? 0 : picks_[0].axis;
+    order_.insert(order_.begin() + static_cast<std::ptrdiff_t>(lead), picked.begin(), picked.end());
+    box_ = permute_dims(box_, order_);
+    before_ = axes_between(box_.shape(), 0, lead);
+    picked_ = axes_between(box_.shape(), lead, lead + picked.size());
+    after_ = axes_between(box_.shape(), lead + picked.size());
   }
-  while (part.rules.size() < whole.size()) take(slice());
-  return part;
-}
 
-/// The value, with an axis for each of the whole array's, in the order in which the part lies there.
-Handle aligned(Handle value, const Selection& part) {
-  const Shape& own = value->step.shape;
-  Shape shape;
-  std::vector<AxisRule> rules(own.size());
-  for (const AxisRule& rule : part.rules) {
-    // Shapes broadcast from their ends.
-    const int64_t axis =
-        rule.axis < 0 ? -1 : rule.axis + static_cast<int64_t>(own.size()) - static_cast<int64_t>(part.shape.size());
-    const bool varies = axis >= 0 && own[static_cast<size_t>(axis)] == rule.count;
-    if (varies)
-      rules[static_cast<size_t>(axis)] = {rule.step > 0 ? 0 : rule.count - 1, rule.step > 0 ? 1 : -1, 0,
-                                          static_cast<int>(shape.size())};
-    shape.push_back(varies ? rule.count : 1);
+  Term read() const {
+    if (has_one_mask() && element_count(before_ + after_) == 1) {
+      const Term kept = Compactor(picks_[0].array)(box_);
+      return kept.reshaped(before_ + kept.shape() + after_);
+    }
+    return read(places());
   }
-  return view(std::move(value), shape, std::move(rules));
-}
 
-bool broadcasts_into(const Shape& value, const Shape& part) {
-  for (size_t back = 1; back <= value.size(); ++back) {
-    const int64_t extent = value[value.size() - back];
-    if (extent != 1 && (back > part.size() || extent != part[part.size() - back])) return false;
+  /// The box with the picked elements changed. Without `modify`, the values replace them, or are added by `sum`.
+  Handle write(const Term& value, const Modifier& modify, Combiner combiner) const {
+    const size_t tail = after_.size();
+    if (has_one_mask() && (value.rank() <= tail || value.shape()[value.rank() - tail - 1] == 1)) {
+      // The same values go to each true element, so no count is needed.
+      const Term spread = fitted(value, before_ + Shape{1} + after_).reshaped(before_ + ones_like(picked_) + after_);
+      const Term changed = modify ? modify(box_, spread) : combiner == Combiner::sum ? box_ + spread : spread;
+      return restored(choose(Term(picks_[0].array).extended(tail), changed, box_));
+    }
+    const Term at = places();
+    const Shape part = before_ + at.shape() + after_;
+    Term values = fitted(value, part);
+    lazy::raise_failed_check(at);  // now, so that a bad index leaves the variable as it was
+    if (modify) values = modify(read(at), values);
+    if (combiner == Combiner::last && (has_one_mask() || value.size() == 1)) combiner = Combiner::any;
+    const Shape lines{element_count(before_), at.size(), element_count(after_)};
+    return restored(scatter(combiner, box_, at.flat(), values.reshaped(lines)));
   }
-  return true;
-}
+
+ private:
+  static Shape ones_like(Shape shape) {
+    for (size_t axis = 0; axis < shape.size(); ++axis) shape[axis] = 1;
+    return shape;
+  }
+
+  static Term fitted(const Term& value, const Shape& part) {
+    check_broadcasts_into(value.shape(), part);
+    return value.reshaped(axes_between(value.shape(), value.rank() - std::min(value.rank(), part.size())))
+        .broadcast(part);
+  }
+
+  bool has_one_mask() const { return picks_.size() == 1 && picks_[0].is_mask(); }
+
+  /// Row-major positions among the picked axes.
+  Term places() const {
+    std::optional<Term> total;
+    for (const Selection::Pick& pick : picks_) {
+      Term own =
+          pick.is_mask() ? Compactor(pick.array).places() : checked_places(pick.array, whole_, pick.axis_in_whole);
+      if (element_count(picked_) > INT32_MAX) own = own.as(DType::i64);
+      if (total && !broadcast_shapes(total->shape(), own.shape())) {
+        throw IndexError(fmt::format("indices of the shapes {} and {} do not broadcast", to_string(total->shape()),
+                                     to_string(own.shape())));
+      }
+      total = total ? *total * element_count(axes_between(box_shape_, pick.axis, pick.axis + pick.span)) + own : own;
+    }
+    return *total;
+  }
+
+  Term read(const Term& at) const {
+    return gather(box_.reshaped(before_ + Shape{element_count(picked_)} + after_), before_.size(), at);
+  }
+
+  Handle restored(const Term& box) const {
+    std::vector<size_t> back(order_.size());
+    for (size_t axis = 0; axis < order_.size(); ++axis) back[order_[axis]] = axis;
+    return permute_dims(box, back);
+  }
+
+  const std::vector<Selection::Pick>& picks_;
+  Shape box_shape_, whole_;
+  Term box_;
+  std::vector<size_t> order_;
+  Shape before_, picked_, after_;
+};
 
 }  // namespace
 
 Handle subscript(Handle array, std::span<const Subscript> subscripts) {
   if (subscripts.empty()) return array;
-  Selection part = select(array->step.shape, subscripts);
-  return view(std::move(array), part.shape, std::move(part.rules));
+  const Selection part(array->step.shape, subscripts);
+  return part.picks.empty() ? part.read(std::move(array)) : Handle(Picker(part, array).read());
 }
 
 Handle assign(Handle array, std::span<const Subscript> subscripts, Operand value) {
+  Handle values = as_type(value, array->step.type, array->context, "at");
+  if (subscripts.empty() && values->step.shape == array->step.shape) return values;
+  const Selection part(array->step.shape, subscripts);
+  if (!part.picks.empty()) values = Picker(part, array).write(values, {}, Combiner::last);
+  return part.write(std::move(array), std::move(values));
+}
+
+Handle modify(Handle array, std::span<const Subscript> subscripts, Op op, DType working, Operand value) {
   const DType type = array->step.type;
-  if (subscripts.empty() && value.array && value.array->step.shape == array->step.shape)
-    return cast(std::move(value.array), type);
-  Selection part = select(array->step.shape, subscripts);
-  Handle source;
-  if (value.array) {
-    if (!broadcasts_into(value.array->step.shape, part.shape)) {
-      throw ShapeError(fmt::format("at: the shape {} does not broadcast to the part's shape {}",
-                                   to_string(value.array->step.shape), to_string(part.shape)));
-    }
-    if (element_count(part.shape) == 0) return array;
-    source = aligned(cast(std::move(value.array), type), part);
-  } else {
-    source = scalar_node(array->context, type, to_bits(value.scalar, type, "at"));
+  const auto changed = [&](Handle old, Operand change) {
+    std::array<Operand, 2> operands{std::move(old), std::move(change)};
+    return cast(apply(op, working, operands), type);
+  };
+  if (!any_of(subscripts, [](const Subscript& each) { return each.array != nullptr; })) {
+    Handle values = changed(subscript(array, subscripts), std::move(value));
+    return assign(std::move(array), subscripts, std::move(values));
   }
-  for (AxisRule& rule : part.rules) {
-    if (rule.step < 0) rule = {rule.start + (rule.count - 1) * rule.step, -rule.step, rule.count};
-  }
-  return update(std::move(array), std::move(source), std::move(part.rules));
+  const Selection part(array->step.shape, subscripts);
+  const Modifier modifier = [&](const Term& old, const Term& change) { return changed(old, Handle(change)); };
+  Handle box = Picker(part, array).write(as_type(value, working, array->context, "at"), modifier, Combiner::last);
+  return part.write(std::move(array), std::move(box));
+}
+
+Handle accumulate(Handle array, std::span<const Subscript> subscripts, Operand value) {
+  const DType type = array->step.type;
+  const Selection part(array->step.shape, subscripts);
+  if (part.picks.empty()) return modify(std::move(array), subscripts, Op::add, type, std::move(value));
+  Handle box = Picker(part, array).write(as_type(value, type, array->context, "add_at"), {}, Combiner::sum);
+  return part.write(std::move(array), std::move(box));
 }
 
 }  // namespace sinter::detail

@@ -3,7 +3,9 @@
 #include <fmt/core.h>
 
 #include <cerrno>
+#include <cstdio>
 #include <filesystem>
+#include <memory>
 #include <random>
 #include <system_error>
 
@@ -45,12 +47,14 @@ std::error_code replace(const fs::path& path, std::initializer_list<std::string_
 
 }  // namespace
 
-InputFile::InputFile(std::string path) : path_(std::move(path)), file_(nullptr, std::fclose) {
+InputFile::InputFile(std::string path) : path_(std::move(path)) {
   std::error_code error;
   remaining_ = fs::file_size(path_, error);
   if (error) fail(error.message());
-  file_.reset(std::fopen(path_.c_str(), "rb"));
-  if (!file_) fail(last_error().message());
+  std::FILE* const opened = std::fopen(path_.c_str(), "rb");
+  if (opened == nullptr) fail(last_error().message());
+  const std::shared_ptr<std::FILE> file(opened, std::fclose);
+  source_ = [file](void* data, std::uint64_t size) { return std::fread(data, 1, size, file.get()); };
 }
 
 void InputFile::require(std::uint64_t size, std::string_view what) const {
@@ -61,7 +65,7 @@ void InputFile::require(std::uint64_t size, std::string_view what) const {
 
 void InputFile::read(void* data, std::uint64_t size, std::string_view what) {
   require(size, what);
-  if (size > 0 && std::fread(data, 1, size, file_.get()) != size) fail(fmt::format("reading {} failed", what));
+  if (size > 0 && source_(data, size) != size) fail(fmt::format("reading {} failed", what));
   remaining_ -= size;
 }
 

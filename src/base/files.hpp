@@ -3,9 +3,8 @@
 // Whole-file input and output. Paths are UTF-8, and every failure is a FileError that names the file.
 
 #include <cstdint>
-#include <cstdio>
+#include <functional>
 #include <initializer_list>
-#include <memory>
 #include <string>
 #include <string_view>
 
@@ -13,7 +12,13 @@ namespace sinter {
 
 class InputFile {
  public:
+  /// Reads up to `size` bytes, and returns how many it has read.
+  using Source = std::function<std::uint64_t(void* data, std::uint64_t size)>;
+
   explicit InputFile(std::string path);
+  /// A file that lies within another.
+  InputFile(std::string name, std::uint64_t size, Source source)
+      : path_(std::move(name)), source_(std::move(source)), remaining_(size) {}
 
   std::uint64_t remaining() const { return remaining_; }
   /// `what` names the part of the file in the error for one that is cut short.
@@ -26,7 +31,7 @@ class InputFile {
   void require(std::uint64_t size, std::string_view what) const;
 
   std::string path_;
-  std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
+  Source source_;
   std::uint64_t remaining_ = 0;
 };
 

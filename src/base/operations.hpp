@@ -19,7 +19,7 @@ struct OpInfo {
 };
 
 inline constexpr OpInfo operation_table[] = {
-#define SINTER_OP(name, arity, rule, result, cost, ulp, real, sint, uint, mask) \
+#define SINTER_OP(name, arity, rule, result, complex, cost, ulp, real, sint, uint, mask) \
   {#name, arity, cost, ulp, {real, sint, uint, mask}},
 #include "sinter/detail/operations.def"
 #undef SINTER_OP

@@ -20,6 +20,18 @@ enum class Kind : std::uint8_t {
   reshape,   // the input, in the same row-major order
   reduce,    // the input, combined along `reduced_axes`, which keep an extent of 1 or are dropped
   update,    // the first input, with the box that the rules describe replaced by the second
+  gather,    // a view of the first input, with one coordinate given by the second, which broadcasts and is clamped
+  alarm,     // an element of the input that is not 0, or 0 if there is none
+
+  // Primitives have kernels of their own. Only the order of their result's elements matters to them, not its shape.
+  scan,     // running combinations along the middle of the input's three axes. A second input gives keys
+  compact,  // the elements of the second input at which the first is true. Both are shaped as for a scan
+  scatter,  // the first input, with the third combined into it at the places that the second gives along the middle
+            // of its three axes. A negative place is skipped. The first input is a copy that nothing else reads
+  sort,     // the input in order along its last axis, NaN last; with `argmin`, the positions that sort it stably
+  matmul,   // the products of two batches of matrices, one of which may be a single matrix
+
+  pair,  // a complex array, whose inputs are its parts. Nothing reads it, so the compiler never meets one
 };
 
 enum class Combiner : std::uint8_t {
@@ -29,7 +41,10 @@ enum class Combiner : std::uint8_t {
   max,
   argmin,
   argmax,
-  moments,  // gives the sum of squared deviations from the mean
+  moments,    // gives the sum of squared deviations from the mean
+  keyed_sum,  // the sum of the values with the largest key. Over sorted keys, a scan starts afresh at each
+  any,        // in a scatter: whichever value is written last
+  last,       // in a scatter: the value that comes last
 };
 
 /// In a view, the coordinate `start + step * (coordinate of axis)`. In a box, `count` such coordinates.
@@ -42,6 +57,11 @@ struct AxisRule {
   /// How a view finds coordinates out of range. With `constant` the value there is unspecified, and an update
   /// must replace it.
   Border border = Border::constant;
+  /// An axis of the result whose coordinate is added, as that within a sliding window is.
+  int window_axis = -1;
+
+  /// The `axis` of the coordinate that a gather reads from an array.
+  static constexpr int gathered = -2;
 };
 
 struct Step {
@@ -59,7 +79,15 @@ struct Step {
   int64_t bytes() const { return size() * size_of(type); }
   bool reduces(size_t axis) const { return ((reduced_axes >> axis) & 1) != 0; }
   bool is_number() const { return kind == Kind::scalar || kind == Kind::constant; }
+  bool is_primitive() const { return kind >= Kind::scan && kind <= Kind::matmul; }
   bool only_moves_indices() const { return kind == Kind::view || kind == Kind::reshape; }
+};
+
+/// The sizes of a `matmul`: `batches` products of a `rows` by `depth` matrix and a `depth` by `columns` one.
+struct Product {
+  DType type;
+  int64_t batches, rows, depth, columns;
+  bool left_is_single, right_is_single;
 };
 
 }  // namespace sinter

@@ -11,7 +11,9 @@
 namespace sinter {
 
 using detail::DType;
+using detail::is_complex;
 using detail::is_float;
+using detail::is_inexact;
 using detail::is_integer;
 using detail::is_signed;
 using detail::is_unsigned;
@@ -24,11 +26,14 @@ using std::uint64_t;
 /// NumPy's name: `float32`.
 std::string_view name_of(DType type);
 
-/// The value of a scalar: the bytes of its type, in the low end.
+/// The value of a scalar: the bytes of its type, in the low end. Of a complex number, those of its real part.
 using Bits = uint64_t;
 
 Bits bits_of_real(DType type, double value);
 double real_of_bits(DType type, Bits bits);
+int64_t signed_value(DType type, Bits bits);
+/// The double with the fewest decimal digits that rounds to `value` in `type`. It prints as that type should.
+double shortest_decimal(DType type, double value);
 /// Drops the bits that an integer type does not have.
 Bits truncate(DType type, uint64_t value);
 /// For floats, the infinities.
@@ -46,6 +51,11 @@ inline int64_t element_count(const Shape& shape) {
 
 /// The shape without its axes of extent 1.
 Shape squeezed(const Shape& shape);
+
+/// The extents from axis `first` up to `end`, or to the last.
+Shape axes_between(const Shape& shape, size_t first, size_t end = max_rank);
+/// The axes of one shape, and then those of the other.
+Shape operator+(Shape outer, const Shape& inner);
 
 constexpr int64_t floor_div(int64_t a, int64_t b) { return a / b - (a % b != 0 && (a < 0) != (b < 0) ? 1 : 0); }
 constexpr int64_t floor_mod(int64_t a, int64_t b) { return a - floor_div(a, b) * b; }

@@ -5,6 +5,7 @@
 #include <mutex>
 #include <string_view>
 
+#include "base/containers.hpp"
 #include "compile.hpp"
 #include "eval/backlog.hpp"
 #include "eval/execute.hpp"
@@ -14,6 +15,9 @@
 
 namespace sinter::lazy {
 namespace {
+
+/// Each open check holds a buffer, or the work that it tests.
+constexpr size_t max_open_checks = 16;
 
 /// What this layer keeps for a device, under that device's graph mutex.
 struct DeviceState {
@@ -42,9 +46,20 @@ std::shared_ptr<runtime::Buffer> whole_buffer(const Node& node) {
   return range && range->holder->step.size() == node.step.size() ? range->holder->buffer() : nullptr;
 }
 
+/// The nodes and their checks' alarms, which can often be tested in the same kernels.
+std::vector<const Handle*> with_alarms(std::span<const Handle* const> nodes) {
+  std::vector<const Handle*> all(nodes.begin(), nodes.end());
+  for (const Handle* node : nodes) {
+    for (size_t i = 0; (*node)->checks && i < (*node)->checks->size(); ++i) {
+      if (const Handle& alarm = (*(*node)->checks)[i]->alarm) add_once(all, &alarm);
+    }
+  }
+  return all;
+}
+
 void evaluate_locked(std::span<const Handle* const> roots) {
   std::vector<const Handle*> wanted;
-  for (const Handle* root : roots) {
+  for (const Handle* root : with_alarms(roots)) {
     if (std::shared_ptr<runtime::Buffer> buffer = whole_buffer(**root)) {
       (*root)->store(std::move(buffer));
     } else {
@@ -58,6 +73,23 @@ void evaluate_locked(std::span<const Handle* const> roots) {
   execute(state_of(context).plans.get(pending, context, fusion_is_on()), pending, context);
 }
 
+/// Waits for the node's alarms, and returns a check that has failed, if one has.
+const graph::Check* settle_checks(const Handle& node) {
+  if (!node->checks) return nullptr;
+  const std::vector<const Handle*> roots = with_alarms(std::array{&node});
+  evaluate_locked(std::span(roots).subspan(1));
+  const graph::Check* failed = nullptr;
+  for (const std::shared_ptr<graph::Check>& check : *node->checks) {
+    if (const Handle alarm = check->alarm) {
+      node->context.download(*alarm->buffer(), 0, &check->value, alarm->step.bytes());
+      check->state = check->value == 0 ? graph::Check::State::passed : graph::Check::State::failed;
+      check->alarm = nullptr;
+    }
+    if (failed == nullptr && check->value != 0) failed = check.get();
+  }
+  return failed;
+}
+
 }  // namespace
 
 Modes& modes() {
@@ -68,6 +100,11 @@ Modes& modes() {
 Handle record(runtime::Context& context, Step&& step, graph::Node::Inputs&& inputs) {
   const bool is_reading = inputs[0] && Backlog::is_reading(step, *inputs[0]);
   Handle node = std::make_shared<Node>(context, std::move(step), std::move(inputs));
+  if (node->checks && node->checks->size() > max_open_checks) {
+    const std::scoped_lock lock(context.graph_mutex());
+    settle_checks(node);
+    node->checks = graph::merge(node->checks, nullptr);
+  }
   if (!is_reading && !Backlog::is_checkpoint(*node)) return node;
 
   const std::scoped_lock lock(context.graph_mutex());
@@ -93,16 +130,22 @@ std::string explain(std::span<const Handle* const> roots) {
   if (roots.empty()) return to_string(jit::Plan());
   runtime::Context& context = (*roots[0])->context;
   const std::scoped_lock lock(context.graph_mutex());
-  std::vector<const Handle*> wanted(roots.begin(), roots.end());
+  std::vector<const Handle*> wanted = with_alarms(roots);
   std::erase_if(wanted, [](const Handle* root) { return whole_buffer(**root) != nullptr; });
   Pending pending(wanted);
   pending.prepare();
   return to_string(jit::compile(pending.tape(), context.target(), fusion_is_on()));
 }
 
+void raise_failed_check(const Handle& node) {
+  const std::scoped_lock lock(node->context.graph_mutex());
+  if (const graph::Check* failed = settle_checks(node)) failed->raise(failed->value);
+}
+
 void download(const Handle& node, void* data) {
   std::unique_lock lock(node->context.graph_mutex());
   if (!find_stored_range(*node)) evaluate_locked(std::array{&node});
+  if (const graph::Check* failed = settle_checks(node)) failed->raise(failed->value);
   const StoredRange range = *find_stored_range(*node);
   const std::shared_ptr<runtime::Buffer> buffer = range.holder->buffer();
   lock.unlock();

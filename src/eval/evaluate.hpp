@@ -25,7 +25,10 @@ Handle record(runtime::Context& context, Step&& step, graph::Node::Inputs&& inpu
 void evaluate(std::span<const Handle* const> roots);
 std::string explain(std::span<const Handle* const> roots);
 
-/// Evaluates the node and waits for its elements.
+/// Waits for the node's checks, and throws the error of one that fails.
+void raise_failed_check(const Handle& node);
+
+/// Evaluates the node and waits for its checks and its elements.
 void download(const Handle& node, void* data);
 
 }  // namespace sinter::lazy

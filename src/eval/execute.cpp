@@ -72,8 +72,14 @@ void execute(BuiltPlan& built, const Pending& pending, runtime::Context& context
     for (const auto& [heir, donor] : kernel.takeovers) slots[heir].buffer = slots[donor].buffer;
     for (const jit::BufferId id : kernel.writes) {
       if (!slots[id].buffer) slots[id].buffer = context.allocate(plan.buffers[id].bytes());
+      if (plan.buffers[id].cleared) context.clear(*slots[id].buffer, plan.buffers[id].bytes());
     }
-    launch(kernel, *built.programs[index], slots, context);
+    if (kernel.product) {
+      context.multiply(*kernel.product, *slots[kernel.reads[0]].buffer, *slots[kernel.reads[1]].buffer,
+                       *slots[kernel.writes[0]].buffer);
+    } else {
+      launch(kernel, *built.programs[index], slots, context);
+    }
     context.flush();  // so that the device does not wait while a long graph is freed
     for (const jit::BufferId id : kernel.writes) {
       if (const Handle node = std::move(slots[id].destination)) node->store(slots[id].buffer);

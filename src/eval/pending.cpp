@@ -65,7 +65,7 @@ Pending::Pending(std::span<const Handle* const> roots) {
     Node& node = *entry.node;
     node.place = place;
     entry.reads_memory = node.is_stored();
-    if (node.is_stored() || node.step.kind == Kind::draw || node.step.kind == Kind::iota)
+    if (node.is_stored() || node.step.is_primitive() || node.step.kind == Kind::draw || node.step.kind == Kind::iota)
       entry.source_size = node.step.size();
     std::uint32_t depth = 0;
     for (const Handle& input : node.inputs()) {
@@ -96,7 +96,7 @@ void Pending::prepare() {
   for (auto entry = entries_.rbegin(); entry != entries_.rend(); ++entry) {
     if (entry->node->step.is_number()) continue;
     entry->survives |= entry->output || entry->is_held() || entry->node->buffer().use_count() > 1;
-    if (!entry->survives || entry->output) continue;
+    if (!entry->survives || entry->output || entry->node->step.is_primitive()) continue;  // those will be stored
     for (const Handle& input : entry->node->inputs()) entries_[input->place].survives |= !input->step.is_number();
   }
 }
@@ -117,7 +117,8 @@ void Pending::write_key(std::vector<uint64_t>& key) const {
     for (const Handle& input : node.inputs()) key.push_back(input->place);
     for (const AxisRule& rule : step.rules) {
       for (const int64_t word :
-           {rule.start, rule.step, rule.count, int64_t{rule.axis} * 8 + static_cast<int>(rule.border)}) {
+           {rule.start, rule.step, rule.count,
+            (int64_t{rule.axis} * 32 + rule.window_axis + 1) * 8 + static_cast<int>(rule.border)}) {
         key.push_back(static_cast<uint64_t>(word));
       }
     }

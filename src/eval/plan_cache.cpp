@@ -30,7 +30,7 @@ BuiltPlan& PlanCache::get(const Pending& pending, runtime::Context& context, boo
     built.plan = jit::compile(pending.tape(), context.target(), fuse);
   }
   for (jit::Kernel& kernel : built.plan.kernels) {
-    built.programs.push_back(&context.program(std::exchange(kernel.source, {})));
+    built.programs.push_back(kernel.product ? nullptr : &context.program(std::exchange(kernel.source, {})));
     kernel.notes = std::string();
   }
   for (; !by_age_.empty() && (entries_.size() >= max_plans || words_ > max_key_words); by_age_.pop_front()) {

@@ -11,7 +11,8 @@ std::optional<int64_t> contiguous_start(const Step& view, const Shape& source) {
   for (size_t axis = source.size(); axis-- > 0; stride *= source[axis]) {
     const AxisRule& rule = view.rules[axis];
     const int64_t count = rule.axis < 0 ? 1 : view.shape[static_cast<size_t>(rule.axis)];
-    if (rule.start < 0 || rule.start + (count - 1) * rule.step >= source[axis]) return std::nullopt;
+    if (rule.window_axis >= 0 || rule.start < 0 || rule.start + (count - 1) * rule.step >= source[axis])
+      return std::nullopt;
     start += rule.start * stride;
     if (rule.axis >= 0) strides[static_cast<size_t>(rule.axis)] += rule.step * stride;
   }

@@ -20,6 +20,7 @@ Node::Node(runtime::Context& device, Step&& what, Inputs&& inputs)
       inputs_(std::move(inputs)) {
   std::uint32_t longest = 0;
   for (; input_count_ < inputs_.size() && inputs_[input_count_]; ++input_count_) {
+    if (const Checks& more = inputs_[input_count_]->checks; more && more != checks) checks = merge(checks, more);
     longest = std::max(longest, inputs_[input_count_]->depth.load(std::memory_order_relaxed) + 1);
   }
   depth.store(longest, std::memory_order_relaxed);

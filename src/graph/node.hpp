@@ -8,6 +8,7 @@
 #include <span>
 
 #include "base/step.hpp"
+#include "graph/checks.hpp"
 #include "runtime/context.hpp"
 
 namespace sinter::graph {
@@ -36,6 +37,8 @@ class Node {
   const Step step;
   /// Rises with the time of recording.
   const uint64_t sequence;
+  /// Those of its inputs, and any of its own. Only the call that records the node may change them.
+  Checks checks;
 
   /// At least the longest chain of pending nodes that ends here.
   std::atomic<std::uint32_t> depth = 0;

@@ -11,7 +11,9 @@ namespace {
 constexpr std::string_view magic = "\x93NUMPY";
 constexpr uint64_t max_header_bytes = 1 << 20;
 
-std::string type_code(DType type) { return fmt::format("{}{}", "fiub"[detail::kind_of(type)], size_of(type)); }
+std::string type_code(DType type) {
+  return fmt::format("{}{}", is_complex(type) ? 'c' : "fiub"[detail::kind_of(type)], size_of(type));
+}
 
 /// The header is a Python dictionary with three known keys.
 class Parser {
@@ -68,10 +70,9 @@ class Parser {
     const std::string_view descr = quoted();
     header.big_endian = descr.starts_with('>');
     const std::string_view code = descr.substr(descr.find_first_of("<>|=") == 0 ? 1 : 0);
-    header.is_half = code == "f2";
-    for (int type = 0; type <= static_cast<int>(DType::f64); ++type) {
+    for (int type = 0; type <= static_cast<int>(DType::c128); ++type) {
       header.type = static_cast<DType>(type);
-      if ((header.is_half ? "f4" : code) == type_code(header.type)) return;
+      if (code == type_code(header.type)) return;
     }
     file_.fail(fmt::format("its element type '{}' is not supported", descr.substr(0, 40)));
   }
@@ -104,7 +105,7 @@ class Parser {
 
 NpyHeader read_npy_header(InputFile& file) {
   const std::string start = file.read_string(std::min(magic.size(), file.remaining()), "the signature");
-  if (start.starts_with("PK")) file.fail("it is a zip archive, such as .npz, and not a .npy file");
+  if (start.starts_with("PK")) file.fail("it is a zip archive, such as .npz: give the name of an array in it");
   if (!magic.starts_with(start)) file.fail("it is not a .npy file");
   const std::string version = file.read_string(2, "the version");
   if (version[0] < 1 || version[0] > 3)

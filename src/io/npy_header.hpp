@@ -11,8 +11,6 @@ namespace sinter::io {
 
 struct NpyHeader {
   DType type = DType::f32;
-  /// The elements are float16, which `type` holds exactly.
-  bool is_half = false;
   bool big_endian = false;
   bool fortran_order = false;
   Shape shape{};

@@ -2,6 +2,7 @@
 
 #include <deque>
 
+#include "runtime/blas.hpp"
 #include "runtime/counters.hpp"
 #include "runtime/driver.hpp"
 #include "runtime/pool.hpp"
@@ -103,13 +104,18 @@ Context::Open& Context::open() {
 
 std::shared_ptr<Buffer> Context::allocate(std::int64_t bytes, Holds holds) {
   ++allocations_;
-  return open().pool.allocate(bytes, holds == Holds::array);
+  return open().pool.allocate(bytes, holds);
 }
 
 void Context::upload(Buffer& buffer, const void* data, std::int64_t bytes) {
   finish_when_thread_ends();
   const TraceSpan span("copy", "upload");
   open().transfers.upload(buffer.memory(), static_cast<const char*>(data), static_cast<size_t>(bytes));
+}
+
+void Context::clear(Buffer& buffer, std::int64_t bytes) {
+  const std::vector<char> zeros(static_cast<size_t>(bytes));
+  open().transfers.upload(buffer.memory(), zeros.data(), zeros.size());
 }
 
 void Context::download(const Buffer& buffer, std::int64_t offset, void* data, std::int64_t bytes) {
@@ -156,6 +162,13 @@ void Context::launch(Program& program, std::span<const KernelArgument> arguments
     if (state.mark() != nullptr) state.mark.wait();
     state.mark = event;
   }
+}
+
+void Context::multiply(const Product& product, const Buffer& left, const Buffer& right, Buffer& result) {
+  finish_when_thread_ends();
+  const TraceSpan span("kernel", "queue a matrix product");
+  runtime::multiply(product, left, right, result, open().pool, open().queue(), device_);
+  ++counters.launches;
 }
 
 void Context::flush() { open().queue.flush(); }

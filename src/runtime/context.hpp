@@ -10,6 +10,7 @@
 #include <string>
 #include <vector>
 
+#include "base/step.hpp"
 #include "base/target.hpp"
 
 namespace sinter::runtime {
@@ -48,6 +49,7 @@ class Context {
   std::int64_t allocations() const { return allocations_; }
   /// The caller may reuse `data` as soon as this returns.
   void upload(Buffer& buffer, const void* data, std::int64_t bytes);
+  void clear(Buffer& buffer, std::int64_t bytes);
   /// Waits for the data.
   void download(const Buffer& buffer, std::int64_t offset, void* data, std::int64_t bytes);
 
@@ -56,6 +58,9 @@ class Context {
   /// `label` names the launch in a trace.
   void launch(Program& program, std::span<const KernelArgument> arguments, std::int64_t groups, int group_size,
               const std::string& label);
+
+  /// Only if the target has BLAS. It counts as one launch.
+  void multiply(const Product& product, const Buffer& left, const Buffer& right, Buffer& result);
 
   /// Starts queued work. A failure shows at the next wait.
   void flush();

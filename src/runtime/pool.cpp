@@ -45,8 +45,8 @@ cl::Buffer create_in_huge_pages(const cl::Context& context, int64_t capacity, cl
 
 }  // namespace
 
-Buffer::Buffer(Pool& pool, cl::Buffer memory, int64_t bytes, bool counted)
-    : pool_(pool), memory_(std::move(memory)), bytes_(bytes), counted_bytes_(counted ? bytes : 0) {
+Buffer::Buffer(Pool& pool, cl::Buffer memory, int64_t bytes, Holds holds)
+    : pool_(pool), memory_(std::move(memory)), bytes_(bytes), counted_bytes_(holds == Holds::array ? bytes : 0) {
   counters.add_in_use(counted_bytes_);
 }
 
@@ -78,7 +78,7 @@ cl::Buffer Pool::create(int64_t capacity, cl_int& status) {
   return memory;
 }
 
-std::shared_ptr<Buffer> Pool::allocate(int64_t bytes, bool counted) {
+std::shared_ptr<Buffer> Pool::allocate(int64_t bytes, Holds holds) {
   if (round_up(bytes, smallest_capacity) > max_buffer_bytes_) {
     throw OutOfMemory(fmt::format("an array of {} bytes is larger than the {} that {} allows", bytes, max_buffer_bytes_,
                                   device_.name));
@@ -108,7 +108,7 @@ std::shared_ptr<Buffer> Pool::allocate(int64_t bytes, bool counted) {
     check(status, "allocating a buffer", device_);
   }
   live_bytes_ += bytes;
-  return std::make_shared<Buffer>(*this, std::move(memory), bytes, counted);
+  return std::make_shared<Buffer>(*this, std::move(memory), bytes, holds);
 }
 
 void Pool::give_back(cl::Buffer memory, int64_t bytes) {

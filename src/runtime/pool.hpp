@@ -7,6 +7,7 @@
 #include <memory>
 #include <mutex>
 
+#include "runtime/context.hpp"
 #include "runtime/driver.hpp"
 
 namespace sinter::runtime {
@@ -15,7 +16,7 @@ class Pool;
 
 class Buffer {
  public:
-  Buffer(Pool& pool, cl::Buffer memory, std::int64_t bytes, bool counted);
+  Buffer(Pool& pool, cl::Buffer memory, std::int64_t bytes, Holds holds);
   ~Buffer();
   Buffer(const Buffer&) = delete;
   Buffer& operator=(const Buffer&) = delete;
@@ -32,7 +33,7 @@ class Pool {
  public:
   Pool(const DeviceInfo& device, cl::Context context, cl::CommandQueue queue, std::int64_t max_buffer_bytes);
 
-  std::shared_ptr<Buffer> allocate(std::int64_t bytes, bool counted);
+  std::shared_ptr<Buffer> allocate(std::int64_t bytes, Holds holds);
   void give_back(cl::Buffer memory, std::int64_t bytes);
 
  private:

@@ -1,26 +1,23 @@
 // Lets Python drive sinter's untyped functions, so that one program can run on both NumPy and sinter.
 // A command is a line of words. `@7` is an array, and a list is its length followed by its items.
 
+#include "bridge.hpp"
+
 #include <functional>
-#include <map>
 #include <optional>
-#include <sinter/sinter.hpp>
 #include <sstream>
 
 #include "base/operations.hpp"
-#include "runtime/context.hpp"
+#include "graph/node.hpp"
+
+std::map<int, bridge::Typed> bridge::arrays;
 
 namespace {
 
 using namespace sinter;
 using namespace sinter::detail;
+using bridge::arrays, bridge::Typed;
 
-struct Typed {
-  Handle handle;
-  DType type;
-};
-
-std::map<int, Typed> arrays;
 std::optional<runtime::ContextScope> scope;
 std::optional<Unfused> unfused;
 std::optional<FastMath> fast_math;
@@ -42,6 +39,13 @@ class Words {
   DType type() { return static_cast<DType>(integer()); }
   const Typed& array() { return arrays.at(std::stoi(word().substr(1))); }
 
+  Op operation() {
+    const std::string name = word();
+    Op op{};
+    while (info(op).name != name) op = static_cast<Op>(static_cast<int>(op) + 1);
+    return op;
+  }
+
   Shape shape() {
     Shape shape;
     for (int64_t count = integer(); count > 0; --count) shape.push_back(integer());
@@ -61,8 +65,12 @@ class Words {
       array_types.push_back(array.type);
       return array.handle;
     }
-    const DType kind = text[0] == 'f' ? DType::f64 : text[0] == 'b' ? DType::boolean : DType::i64;
+    const DType kind = text[0] == 'c'   ? DType::c128
+                       : text[0] == 'f' ? DType::f64
+                       : text[0] == 'b' ? DType::boolean
+                                        : DType::i64;
     scalar_type_ = promote(scalar_type_, kind);
+    if (kind == DType::c128) return Scalar(std::complex(std::strtod(text.c_str() + 1, nullptr), real()));
     if (kind == DType::f64) return Scalar(std::strtod(text.c_str() + 1, nullptr));
     return text[1] == '-' ? Scalar(std::stoll(text.substr(1))) : Scalar(std::stoull(text.substr(1)));
   }
@@ -76,6 +84,7 @@ class Words {
       if (kind == "slice") list.emplace_back(slice{bound(), bound(), bound()});
       if (kind == "newaxis") list.emplace_back(newaxis);
       if (kind == "ellipsis") list.emplace_back(ellipsis);
+      if (kind == "array") list.emplace_back(wrap<int>(array().handle));  // the node knows its true type
     }
     return list;
   }
@@ -99,29 +108,14 @@ Typed typed(Array<T> array) {
 }
 
 Typed elementwise(Words& in) {
-  const std::string name = in.word();
-  Op op{};
-  while (info(op).name != name) op = static_cast<Op>(static_cast<int>(op) + 1);
+  const Op op = in.operation();
   std::vector<Operand> operands;
   while (!in.done()) operands.push_back(in.operand());
   const bool two_arrays = operands.size() == 2 && operands[0].array && operands[1].array;
   const DType working =
       two_arrays ? working_type(op, in.array_types[0], in.array_types[1]) : working_type(op, in.common());
   if (!accepts(op, working)) throw std::invalid_argument("the types are refused");
-  return {apply(op, working, operands), result_type(op, working)};
-}
-
-Typed reduction(Words& in) {
-  const auto which = static_cast<Reduction>(in.integer());
-  const Typed& a = in.array();
-  const Axes axes = in.axes();
-  const KeepDims keep{in.integer() != 0};
-  const DType type = which <= Reduction::prod     ? to_accumulator(a.type)
-                     : which <= Reduction::max    ? a.type
-                     : which <= Reduction::stddev ? to_quotient(a.type)
-                     : which <= Reduction::all    ? DType::boolean
-                                                  : DType::i64;
-  return {reduce(which, a.handle, axes, keep, in.real()), type};
+  return {apply(op, working, operands), detail::result_type(op, working)};
 }
 
 Typed draw(Words& in) {
@@ -146,6 +140,12 @@ Handle rearrange(const std::string& command, Handle a, Words& in) {
     const Operand value = in.operand();
     return assign(a, in.subscripts(), value);
   }
+  if (command == "modify" || command == "accumulate") {
+    const Op op = in.operation();
+    const Operand value = in.operand();
+    return command == "modify" ? modify(a, in.subscripts(), op, a->step.type, value)
+                               : accumulate(a, in.subscripts(), value);
+  }
   if (command == "roll") {
     const Shape shifts = in.shape();
     return roll(a, shifts, in.axes());
@@ -165,7 +165,6 @@ Handle rearrange(const std::string& command, Handle a, Words& in) {
 
 Typed make(const std::string& command, Words& in) {
   if (command == "apply") return elementwise(in);
-  if (command == "reduce") return reduction(in);
   if (command == "draw") return draw(in);
   if (command == "where") {
     const Handle condition = in.array().handle;
@@ -211,6 +210,8 @@ void use_device(const std::string& description, Words& in) {
       if (key == "group") target.max_group_size = std::min(value, target.max_group_size);
       if (key == "narrow") target.max_narrow_index = value;
       if (key == "cache") target.cache_bytes = value;
+      if (key == "blas") target.has_blas = target.has_blas && value != 0;
+      if (key == "atomics") target.has_long_atomics = target.has_long_atomics && value != 0;
       if (key == "units") target.compute_units = value;
     }
     context = new runtime::Context(runtime::current_context().device(), target);
@@ -222,6 +223,16 @@ template <class Scope>
 void set_mode(std::optional<Scope>& mode, bool on) {
   mode.reset();
   if (on) mode.emplace();
+}
+
+/// Writes a line with the array's number, type and shape.
+void hand_over(Typed made, std::ostream& out) {
+  static int count = 0;
+  if (made.handle->step.type != made.type) throw std::logic_error("a result has another type than its header says");
+  out << ++count << ' ' << static_cast<int>(made.type);
+  for (const int64_t extent : shape_of(made.handle)) out << ' ' << extent;
+  out << '\n';
+  arrays.emplace(count, std::move(made));
 }
 
 std::string run(const char* line) {
@@ -245,18 +256,21 @@ std::string run(const char* line) {
   } else if (command == "explain") {
     out << detail::explain(in.roots());
   } else if (command == "operations") {
-    for (const OpInfo& row : operation_table) out << row.name << ' ' << row.arity << ' ' << row.ulp << '\n';
+    for (const OpInfo& row : operation_table)
+      out << row.name << ' ' << row.arity << ' ' << row.ulp << ' ' << signatures[&row - operation_table].complex
+          << '\n';
   } else if (command == "download" || command == "print" || command == "save") {
     const Typed& a = in.array();
     if (command == "download") download(a.handle, in.pointer(), static_cast<size_t>(size_of(a.handle)), "download");
     if (command == "print") print(out, a.handle);
     if (command == "save") save(in.word(), a.type, a.handle);
+  } else if (command == "function") {
+    const std::string name = in.word();
+    std::vector<std::string> words;
+    while (!in.done()) words.push_back(in.word());
+    for (Typed& made : bridge::call_function(name, words)) hand_over(std::move(made), out);
   } else {
-    static int count = 0;
-    Typed made = make(command, in);
-    out << ++count << ' ' << static_cast<int>(made.type);
-    for (const int64_t extent : shape_of(made.handle)) out << ' ' << extent;
-    arrays.emplace(count, std::move(made));
+    hand_over(make(command, in), out);
   }
   return out.str();
 }
@@ -270,10 +284,14 @@ extern "C" const char* bridge_call(const char* line) {
     answer = run(line);
   } catch (const FileError& error) {
     answer = std::string("!FileError ") + error.what();
+  } catch (const IndexError& error) {
+    answer = std::string("!IndexError ") + error.what();
   } catch (const std::invalid_argument& error) {
     answer = std::string("!TypeError ") + error.what();
-  } catch (const std::exception& error) {
+  } catch (const Error& error) {
     answer = std::string("!Error ") + error.what();
+  } catch (const std::exception& error) {
+    answer = std::string("!Fault ") + error.what();
   }
   return answer.c_str();
 }

@@ -6,7 +6,8 @@ import os
 
 import numpy as np
 
-DTYPES = [np.dtype(name) for name in "? i1 i2 i4 i8 u1 u2 u4 u8 f4 f8".split()]
+ALL_DTYPES = [np.dtype(name) for name in "? i1 i2 i4 i8 u1 u2 u4 u8 f4 f8 f2 c8 c16".split()]
+DTYPES = ALL_DTYPES[:11]  # that kernels compute in
 REDUCTIONS = "sum prod min max mean var std any all argmin argmax".split()
 BORDERS = "constant edge reflect symmetric wrap".split()
 
@@ -26,7 +27,7 @@ def _word(value):
     if isinstance(value, Array):
         return f"@{value.id}"
     if isinstance(value, np.dtype):
-        return str(DTYPES.index(value))
+        return str(ALL_DTYPES.index(value))
     if isinstance(value, (tuple, list)):
         return " ".join(map(str, [len(value), *value]))
     return str(value)
@@ -36,13 +37,16 @@ def call(*words):
     answer = _library.bridge_call(" ".join(map(_word, words)).encode()).decode(errors="replace")
     if answer.startswith("!"):
         kind, message = answer[1:].split(" ", 1)
-        raise {"FileError": FileError, "TypeError": TypeError}.get(kind, Error)(message)
+        kinds = {"Error": Error, "FileError": FileError, "TypeError": TypeError, "IndexError": IndexError}
+        raise kinds.get(kind, RuntimeError)(message)
     return answer
 
 
 def _operand(value):
     if isinstance(value, Array):
         return value
+    if isinstance(value, complex):
+        return f"c{value.real.hex()} {value.imag.hex()}"
     if isinstance(value, float):
         return "f" + value.hex()
     return ("b" if isinstance(value, bool) else "i") + str(int(value))
@@ -56,6 +60,8 @@ def _subscripts(index):
     for item in index if isinstance(index, tuple) else (index,):
         if isinstance(item, slice):
             yield from ("slice", item.start, item.stop, item.step)
+        elif isinstance(item, Array):
+            yield from ("array", item)
         elif item is None or item is ...:
             yield "newaxis" if item is None else "ellipsis"
         else:
@@ -63,10 +69,10 @@ def _subscripts(index):
 
 
 class Array:
-    def __init__(self, *command):
+    def __init__(self, *command, answer=None):
         self.id = None
-        self.id, code, *shape = map(int, call(*command).split())
-        self.dtype, self.shape, self.ndim = DTYPES[code], tuple(shape), len(shape)
+        self.id, code, *shape = map(int, (answer or call(*command)).split())
+        self.dtype, self.shape, self.ndim = ALL_DTYPES[code], tuple(shape), len(shape)
         self.size = int(np.prod(shape))
 
     def __del__(self, call=_library.bridge_call):
@@ -95,6 +101,17 @@ def apply(name, *operands):
     return Array("apply", name, *map(_operand, operands))
 
 
+def several(name, *arguments):
+    """The arrays that a function of bridge_functions.cpp returns."""
+    words = [",".join(map(str, each)) + "," if isinstance(each, (tuple, list)) else each for each in arguments]
+    return [Array(answer=line) for line in call("function", name, *words).splitlines()]
+
+
+def one(name, *arguments):
+    (result,) = several(name, *arguments)
+    return result
+
+
 for _method, _name in {
     "add": "add", "sub": "subtract", "mul": "multiply", "truediv": "divide", "floordiv": "floor_divide",
     "mod": "remainder", "pow": "pow", "and": "bitwise_and", "or": "bitwise_or", "lt": "less", "le": "less_equal",
@@ -105,17 +122,18 @@ for _method, _name in {
 Array.__neg__ = lambda a: apply("negative", a)
 
 
+def _with_defaults(name, result=one, **defaults):
+    def function(self, a, *given, **named):
+        return result(name, a, *(defaults | dict(zip(defaults, given, strict=False)) | named).values())
+
+    return function
+
+
 class Sinter:
-    """The namespace. Any name that is not here is an element-wise function or a reduction."""
+    """The namespace. Any name that is not here or below is an element-wise function."""
 
     def __getattr__(self, name):
-        if name not in REDUCTIONS:
-            return lambda *operands: apply(name, *operands)
-
-        def reduce(a, axis=None, keepdims=False, ddof=0):
-            return Array("reduce", REDUCTIONS.index(name), a, _listed(axis), int(keepdims), ddof)
-
-        return reduce
+        return lambda *operands: apply(name, *operands)
 
     def array(self, values):
         values = np.asarray(values, order="C")
@@ -160,6 +178,45 @@ class Sinter:
     def assigned(self, a, index, value):
         return a._rearranged("assign", _operand(value), *_subscripts(index))
 
+    def incremented(self, a, index, value):
+        return a._rearranged("modify", "add", _operand(value), *_subscripts(index))
+
+    def accumulated(self, a, index, value):
+        return a._rearranged("accumulate", "add", _operand(value), *_subscripts(index))
+
+    def eye(self, rows, columns, k, dtype):
+        return one("eye", self.full((), 0, dtype), rows, columns, k)
+
+    def meshgrid(self, a, b, indexing="xy"):
+        return several("meshgrid", a, b, indexing == "ij")
+
+    def stack(self, arrays, axis):
+        assert arrays[2] is arrays[0]
+        return one("stack", *arrays[:2], axis)
+
+    def searchsorted(self, a, values, side="left"):
+        return one("searchsorted", a, values, side == "right")
+
+    def gradient(self, a, spacing=1.0, axis=None):
+        return several("gradients", a, spacing) if axis is None and a.ndim > 1 else one("gradient", a, spacing, axis)
+
+    def interp(self, x, xs, ys, left=None, right=None):
+        return one("interp", ys, x, xs, left, right)
+
+    def convolve(self, a, b, mode="full"):
+        return one("convolve", a, b, ["full", "same", "valid"].index(mode))
+
+    def histogram(self, a, bins=10, range=None, weights=None):
+        if isinstance(bins, Array):
+            return several("histogram_between", a, bins, weights)
+        return several(*(["weighted_histogram", weights] if weights else ["histogram"]), a, bins, *(range or [None]))
+
+    def bincount(self, a, weights=None, minlength=0):
+        return one("weighted_bincount", weights, a, minlength) if weights else one("bincount", a, minlength)
+
+    def tensordot(self, a, b, axes=2):
+        return one("tensordot", a, b, *(axes if isinstance(axes, tuple) else (axes, None)))
+
     def eval(self, *arrays):
         call("eval", *arrays)
 
@@ -167,8 +224,47 @@ class Sinter:
         return call("explain", *arrays)
 
 
+def _quantile(name):
+    def function(self, a, levels, axis=None, keepdims=False):
+        return one(name + "s" * isinstance(levels, Array), a, levels, axis, keepdims)
+
+    return function
+
+
+for _names, _defaults in {
+    "sum prod min max mean any all argmin argmax count_nonzero median nansum nanprod nanmin nanmax nanmean nanargmin "
+    "nanargmax nanmedian": {"axis": None, "keepdims": False},
+    "var stddev nanvar nanstd nanstddev": {"axis": None, "keepdims": False, "ddof": 0},
+    "cumulative_sum cumulative_prod cumsum cumprod nancumsum nancumprod": {"axis": None, "include_initial": False},
+    "real imag conj angle asarray zeros_like ones_like empty_like ravel matrix_transpose flatnonzero unique "
+    "unique_values": {},
+    "nonzero unique_counts unique_inverse unique_all": {"result": several},
+    "broadcast_arrays": {"result": several, "b": None},
+    "unstack": {"result": several, "axis": 0},
+    "full_like tile isin matmul dot outer allclose": {"b": None},
+    "tril triu": {"k": 0},
+    "expand_dims squeeze": {"axis": None},
+    "moveaxis swapaxes add_at": {"b": None, "c": None},
+    "repeat take sliding_window_view": {"b": None, "axis": None},
+    "take_along_axis vecdot": {"b": None, "axis": -1},
+    "sort argsort": {"axis": -1, "descending": False},
+    "diff": {"n": 1, "axis": -1},
+    "isclose": {"b": None, "rtol": 1e-5, "atol": 1e-8, "equal_nan": False},
+    "array_equal": {"b": None, "equal_nan": False},
+}.items():
+    for _name in _names.split():
+        setattr(Sinter, _name, _with_defaults(_name, **_defaults))
+for _name in "quantile nanquantile percentile nanpercentile".split():
+    setattr(Sinter, _name, _quantile(_name))
+Sinter.std = Sinter.stddev
+
+
 class NumPy:
-    """NumPy, with the two functions that the programs need beside it."""
+    """NumPy, with writes as functions and with sorts that are stable."""
+
+    stddev, nanstddev = staticmethod(np.std), staticmethod(np.nanstd)
+    sliding_window_view = staticmethod(np.lib.stride_tricks.sliding_window_view)
+    empty_like = staticmethod(np.zeros_like)
 
     def __getattr__(self, name):
         return getattr(np, name)
@@ -177,6 +273,27 @@ class NumPy:
         result = np.array(a)
         result[index] = value
         return result
+
+    def incremented(self, a, index, value):
+        return self.assigned(a, index, a[index] + value)
+
+    def accumulated(self, a, index, value):
+        result = np.array(a)
+        np.add.at(result, index, value)
+        return result
+
+    add_at = accumulated
+
+    def unique_values(self, a):
+        return np.unique(a, equal_nan=False)
+
+    def sort(self, a, axis=-1, descending=False):
+        return np.flip(np.sort(a, axis), axis) if descending else np.sort(a, axis)
+
+    def argsort(self, a, axis=-1, descending=False):
+        if not descending:
+            return np.argsort(a, axis, stable=True)
+        return np.argsort(-np.unique(a, return_inverse=True)[1], axis, stable=True)
 
     def eval(self, *arrays):
         pass
@@ -198,5 +315,8 @@ def assert_same(got, want, context=""):
     """The same type, shape and values. Zeros must agree in sign; NaNs need not."""
     got, want = got.numpy() if isinstance(got, Array) else got, np.asarray(want)
     np.testing.assert_array_equal(got, want, strict=True, err_msg=context)
+    if want.dtype.kind == "c":
+        assert_same(got.real, want.real, context)
+        assert_same(got.imag, want.imag, context)
     if want.dtype.kind == "f":
         np.testing.assert_array_equal(np.signbit(got) & (got == 0), np.signbit(want) & (want == 0), err_msg=context)

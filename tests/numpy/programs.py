@@ -314,4 +314,74 @@ def writes(xp, rng):
     return [a, *seen]
 
 
+def random_picks(xp, rng, shape):
+    """Subscripts with arrays of indices or a mask among them."""
+    source = np.random.default_rng(rng.getrandbits(32))
+    index = list(random_index(rng, shape))
+    first = rng.randrange(len(shape))
+    if rng.random() < 0.35:
+        end = rng.randrange(first, len(shape)) + 1
+        index[first:end] = [xp.array(source.random(shape[first:end]) < 0.6)]
+    else:
+        common = rng.choice([(), (rng.choice(EDGES),), (rng.choice(EDGES),), (3, rng.choice(EDGES)), (130,)])
+        for axis in {first, rng.randrange(len(shape))}:
+            dtype = rng.choice(["i8", "i4", "i2", "u4", "u8"])
+            low = -shape[axis] if dtype[0] == "i" else 0
+            index[axis] = xp.array(source.integers(low, shape[axis], common[rng.randrange(2) :]).astype(dtype))
+    if rng.random() < 0.2:
+        index.insert(rng.randrange(len(index) + 1), None)
+    return tuple(index)
+
+
+def picking(xp, rng, pool, a):
+    return a[random_picks(xp, rng, a.shape)] if a.ndim else a
+
+
+def scattering(xp, rng, pool, a):
+    if a.ndim == 0:
+        return a
+    a = whole(xp, a)
+    index = random_picks(xp, rng, a.shape)
+    part = a[index]
+    value = rng.choice([lambda: xp.flip(part), lambda: True, lambda: whole(xp, data(xp, rng, part.shape[1:], a.dtype))])
+    return rng.choice([xp.assigned, xp.assigned, xp.incremented, xp.accumulated])(a, index, value())
+
+
+def ordering(xp, rng, pool, a):
+    if a.ndim == 0:
+        return a
+    axis = rng.randrange(a.ndim)
+    return rng.choice([
+        lambda: xp.cumsum(whole(xp, a), axis),
+        lambda: xp.sort(whole(xp, a), axis),
+        lambda: xp.take_along_axis(a, xp.argsort(a, axis), axis),
+        lambda: xp.sliding_window_view(a, min(a.shape[axis], 3), axis),
+    ])()  # fmt: skip
+
+
+def indexing(xp, rng):
+    """Gathers, scatters and primitives, among whatever they may fuse with."""
+    shape = tuple(rng.choice(EDGES[1 : 16 - 3 * axis]) for axis in range(rng.randrange(1, 4)))[::-1]
+    pool = [data(xp, rng, shape, rng.choice(DTYPES), special=True)]
+    steps = [picking, scattering, ordering] * 2 + [picking, arithmetic, arithmetic, rearrangement, rearrangement, reduction, write]
+    for _ in range(rng.randrange(3, 7)):
+        result = rng.choice(steps)(xp, rng, pool, rng.choice(pool[-2:]))
+        if 0 < result.size < 30000 and result.ndim < 5:
+            pool.append(result)
+    return [pool[-1], rng.choice(pool)]
+
+
+def lookups(xp, rng):
+    """Tables that are read inside loops, reductions and stencils."""
+    size, shape = rng.choice([7, 64, 200]), (rng.choice([17, 40]), rng.choice(WIDE[:8]))
+    table = xp.abs(data(xp, rng, (size,), "i4")) * 7 % size
+    x = xp.abs(data(xp, rng, shape, "i4")) % size
+    kind = rng.choice(["loop", "stencil", "rows"])
+    for _ in range(rng.choice([2, 9]) if kind != "rows" else 0):
+        x = table[x] if kind == "loop" else table[(xp.roll(x, 1, 0) + 3 * xp.roll(x, -1, 1) + x * x) % size]
+    rows = data(xp, rng, (size, rng.choice([3, 40])), "i2")[x]
+    return [x] if kind != "rows" else [rows - xp.max(rows, axis=-1, keepdims=True), xp.sum(rows, axis=1)]
+
+
 FAMILIES = [anything, rows, columns, nested, stencils, staggered, loops, masked_iterations, transposes, writes]
+FAMILIES += [indexing, lookups]

@@ -5,33 +5,17 @@ import math
 
 import numpy as np
 import pytest
-from bridge import DTYPES, REDUCTIONS, apply, assert_same, call, sn
+from bridge import ALL_DTYPES, DTYPES, apply, assert_same, call, sn
+from values import all_pairs, awkward
 
 INTERNAL = {"cast", "where", "fma", "multiply_high"}
 TABLE = {
     name: (int(arity), int(ulp))
-    for name, arity, ulp in map(str.split, call("operations").splitlines())
+    for name, arity, ulp, _ in map(str.split, call("operations").splitlines())
     if name not in INTERNAL
 }
 EXACT = [name for name, (_, ulp) in TABLE.items() if ulp == 0]
 ROUNDED = [name for name, (_, ulp) in TABLE.items() if ulp > 0]
-
-
-def awkward(dtype):
-    if dtype.kind == "b":
-        return np.array([False, True])
-    if dtype.kind == "f":
-        limits = np.finfo(dtype)
-        sizes = [0, limits.smallest_subnormal, 1e-4, 0.1, 0.5, 1, 1.5, 2.5, 3, 88, 104, 2**23, 1e30, limits.max, np.inf]
-        return np.array([np.nan, *sizes, *(-float(size) for size in sizes)], dtype)
-    limits = np.iinfo(dtype)
-    values = [0, 1, 2, 3, 7, 8, 31, 32, 64, limits.max, limits.max - 1, limits.min, -1, -2, -7]
-    return np.array([value for value in values if value >= limits.min], dtype)
-
-
-def all_pairs(a, b):
-    # An odd length, so that both the vector loop and its tail are met.
-    return [np.resize(grid.ravel(), grid.size * 9 + 1 | 1) for grid in np.meshgrid(a, b)]
 
 
 def numpy_function(name):
@@ -49,12 +33,12 @@ def expected(name, *operands):
         result = numpy_function(name)(*operands)
     except TypeError:
         return None
-    if result.dtype == np.float16:
+    if result.dtype == np.float16 and not any(np.result_type(operand) == np.float16 for operand in operands):
         return numpy_function(name)(*(operand.astype("f4") for operand in operands))
     return result
 
 
-@pytest.mark.parametrize("dtype", DTYPES, ids=str)
+@pytest.mark.parametrize("dtype", [*DTYPES, np.dtype("f2")], ids=str)
 def test_exact_functions(dtype, schedule):
     a, b = all_pairs(awkward(dtype), awkward(dtype))
     on_device, results = [sn.array(a), sn.array(b)], {}
@@ -78,7 +62,7 @@ def test_exact_functions(dtype, schedule):
             assert_same(got, want, name)
 
 
-@pytest.mark.parametrize("dtype", [np.dtype("f4"), np.dtype("f8")], ids=str)
+@pytest.mark.parametrize("dtype", [np.dtype("f2"), np.dtype("f4"), np.dtype("f8")], ids=str)
 def test_rounded_functions_keep_their_bounds_and_ignore_their_neighbours(dtype, schedule):
     random = np.random.default_rng(1)
     spread = random.choice([-1, 1], (2, 30000)) * np.exp(random.uniform(-12, 12, (2, 30000)))
@@ -107,11 +91,11 @@ def test_rounded_functions_keep_their_bounds_and_ignore_their_neighbours(dtype, 
 
 
 def test_promotion():
-    arrays = [np.ones(1, dtype) for dtype in DTYPES]
+    arrays = [np.ones(1, dtype) for dtype in ALL_DTYPES]
     names = ["add", "divide", "floor_divide", "less", "bitwise_left_shift", "hypot"]
     for name, a, b in itertools.product(names, arrays, [*arrays, 2, True]):
         want = expected(name, a, b) if name != "hypot" or isinstance(b, np.ndarray) else None
-        if want is not None:
+        if want is not None and not (name == "less" and np.result_type(a, b).kind == "c"):
             got = apply(name, sn.array(a), sn.array(b) if isinstance(b, np.ndarray) else b)
             assert got.dtype == want.dtype, (name, a.dtype, b)
 
@@ -125,14 +109,24 @@ def test_signed_and_unsigned_compare_exactly():
         assert_same(got, getattr(np, name)(x, y), name)
 
 
+@pytest.mark.filterwarnings("ignore:Casting complex")
 def test_casts(schedule):
-    sources = [
-        np.resize(awkward(dtype), 67) if dtype.kind != "f" else np.linspace(0, 127, 67, dtype=dtype) for dtype in DTYPES
-    ]
-    results = [(array.astype(to), a.astype(to)) for a in sources for array in [sn.array(a)] for to in DTYPES]
+    ramp = np.linspace(0, 127, 67)
+    sources = [np.resize(awkward(dtype), 67) for dtype in ALL_DTYPES if dtype.kind in "biu"]
+    sources += [ramp.astype(dtype) for dtype in ("f2", "f4", "f8")] + [(ramp - 1j).astype(each) for each in ("c8", "c16")]
+    results = [(array.astype(to), a.astype(to)) for a in sources for array in [sn.array(a)] for to in ALL_DTYPES]
     sn.eval(*(got for got, _ in results))
     for got, want in results:
         assert_same(got, want)
+
+
+def test_every_half_converts_exactly(schedule):
+    halves = np.arange(2**16, dtype="u2").view("f2")
+    assert_same(sn.array(halves).astype("f4"), halves.astype("f4"))
+    for dtype in ("f4", "f8"):
+        ties = (halves[:-1].astype(dtype) + halves[1:]) / 2
+        near = np.concatenate([halves, ties, np.nextafter(ties, np.inf), np.nextafter(ties, -np.inf), [65520, 1e9]], dtype=dtype)
+        assert_same(sn.array(near).astype("f2"), near.astype("f2"))
 
 
 def test_small_powers():
@@ -152,6 +146,7 @@ def test_ranges():
         (0.3, 7, 0.7, "f8"),
         (2**63, 2**63 + 3, 1, "u8"),
         (3, 3, 1, "i8"),
+        (0, 9, 0.1, "f2"),
     ]
     for *numbers, dtype in cases:
         assert_same(sn.arange(*numbers, dtype), np.arange(*numbers, dtype=dtype))
@@ -161,15 +156,10 @@ def test_ranges():
         (5, 9, 1, "f8"),
         (-3, 10, 7, "i4"),
         (0, 1, 0, "f4"),
+        (0, 3, 50, "f2"),
+        (0, 3, 5, "c8"),
     ]:
         assert_same(sn.linspace(*numbers, dtype), np.linspace(*numbers, dtype=dtype))
-
-
-def test_reductions_have_numpys_types_and_shapes():
-    for name, dtype, axis, keep in itertools.product(REDUCTIONS, DTYPES, [None, 0, -1], [False, True]):
-        a = np.ones((2, 3), dtype)
-        got, want = getattr(sn, name)(sn.array(a), axis, keep), getattr(np, name)(a, axis=axis, keepdims=keep)
-        assert (got.dtype, got.shape) == (want.dtype, want.shape), (name, dtype)
 
 
 @pytest.mark.parametrize(

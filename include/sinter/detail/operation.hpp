@@ -24,28 +24,31 @@ enum class Rule : std::uint8_t {
   truth,     // everything becomes bool
 };
 
-enum class Result : std::uint8_t { same, mask };
+enum class Result : std::uint8_t { same, real, mask };
 
 /// The columns of spellings in the table.
 constexpr std::size_t kind_of(DType type) {
-  return is_float(type) ? 0 : is_signed(type) ? 1 : is_unsigned(type) ? 2 : 3;
+  return is_inexact(type) ? 0 : is_signed(type) ? 1 : is_unsigned(type) ? 2 : 3;
 }
 
 struct Signature {
   Rule rule;
   Result result;
+  bool complex;
   std::array<bool, 4> kinds;
 };
 
 inline constexpr Signature signatures[] = {
-#define SINTER_OP(name, arity, rule, result, cost, ulp, real, sint, uint, mask) \
-  {Rule::rule, Result::result, {sizeof(real) > 1, sizeof(sint) > 1, sizeof(uint) > 1, sizeof(mask) > 1}},
+#define SINTER_OP(name, arity, rule, result, complex, cost, ulp, real, sint, uint, mask) \
+  {Rule::rule, Result::result, complex, {sizeof(real) > 1, sizeof(sint) > 1, sizeof(uint) > 1, sizeof(mask) > 1}},
 #include "sinter/detail/operations.def"
 #undef SINTER_OP
 };
 
 constexpr const Signature& signature(Op op) { return signatures[static_cast<std::size_t>(op)]; }
-constexpr bool accepts(Op op, DType type) { return signature(op).kinds[kind_of(type)]; }
+constexpr bool accepts(Op op, DType type) {
+  return is_complex(type) ? signature(op).complex : signature(op).kinds[kind_of(type)];
+}
 
 /// The type that `op` computes in, given its operands' common type.
 constexpr DType working_type(Op op, DType common) {
@@ -60,12 +63,14 @@ constexpr DType working_type(Op op, DType common) {
 
 /// For two arrays. NumPy makes each floating first, so int8 with uint16 needs only a float.
 constexpr DType working_type(Op op, DType a, DType b) {
-  return signature(op).rule == Rule::floating ? promote(to_floating(a), to_floating(b))
-                                              : working_type(op, promote(a, b));
+  return signature(op).rule == Rule::floating && !is_inexact(a) && !is_inexact(b)
+             ? promote(to_floating(a), to_floating(b))
+             : working_type(op, promote(a, b));
 }
 
 constexpr DType result_type(Op op, DType working) {
-  return signature(op).result == Result::mask ? DType::boolean : working;
+  const Result result = signature(op).result;
+  return result == Result::mask ? DType::boolean : result == Result::real ? part_of(working) : working;
 }
 
 }  // namespace sinter::detail

@@ -12,13 +12,7 @@
 #include "sinter/shape.hpp"
 #include "sinter/slice.hpp"
 
-namespace sinter::graph {
-class Node;
-}
-
 namespace sinter::detail {
-
-using Handle = std::shared_ptr<graph::Node>;
 
 /// A C++ number, held without loss until the type that it must take is known.
 struct Scalar {
@@ -26,7 +20,11 @@ struct Scalar {
 
   template <Number T>
   Scalar(T value) {
-    if constexpr (std::is_floating_point_v<T>) {
+    if constexpr (Complex<T>) {
+      real = static_cast<double>(value.real());
+      imaginary = static_cast<double>(value.imag());
+      is_real = true;
+    } else if constexpr (!std::is_integral_v<T>) {
       real = static_cast<double>(value);
       is_real = true;
     } else if constexpr (std::is_signed_v<T>) {
@@ -37,9 +35,9 @@ struct Scalar {
     }
   }
 
-  double real = 0;
+  double real = 0, imaginary = 0;
   std::uint64_t bits = 0;
-  bool is_real = false;
+  bool is_real = false;  // or complex: not an integer
   bool negative = false;
 };
 
@@ -78,8 +76,12 @@ Handle reduce(Reduction reduction, Handle array, const Axes& axes, KeepDims keep
 
 Handle subscript(Handle array, std::span<const Subscript> subscripts);
 Handle assign(Handle array, std::span<const Subscript> subscripts, Operand value);
+/// `a[...] op= value`, and `numpy.add.at`.
+Handle modify(Handle array, std::span<const Subscript> subscripts, Op op, DType working, Operand value);
+Handle accumulate(Handle array, std::span<const Subscript> subscripts, Operand value);
 Handle reshape(Handle array, const Shape& shape);
 Handle permute_dims(Handle array, const Axes& axes);
+Handle moveaxis(Handle array, const Axes& from, const Axes& to);
 Handle broadcast_to(Handle array, const Shape& shape);
 Handle expand_dims(Handle array, const Axes& axes);
 Handle squeeze(Handle array, const Axes& axes);

@@ -65,3 +65,13 @@ INLINE LONG FN(double_bits)(T a) {
   exponent = exponent == 0u ? (U)0 : exponent == 255u ? (U)2047 : exponent + (tiny ? (U)(896 - 64) : (U)896);
   return TO_LONG((bits >> 31 << 11) | exponent) << 52 | TO_LONG(bits & 0x7fffffu) << 29;
 }
+
+//: from_half
+INLINE T FN(from_half)(SHORT bits) { return VLOAD_HALF(0, (const half*)&bits); }
+
+//: to_half
+INLINE SHORT FN(to_half)(T a) {
+  SHORT bits;
+  VSTORE_HALF(a, 0, (half*)&bits);
+  return bits;
+}

@@ -1,0 +1,73 @@
+#include "primitives/primitives.hpp"
+
+#include "base/containers.hpp"
+
+namespace sinter::jit {
+namespace {
+
+/// A variable for each of three axes. The domain has none for an extent of 1.
+std::array<Var, 3> three_axes(Builder& builder, const Stage& stage, const Shape& shape) {
+  std::array<Var, 3> vars;
+  auto own = stage.domain.begin();
+  for (size_t axis = 0; axis < vars.size(); ++axis) vars[axis] = shape[axis] == 1 ? builder.var(1) : *own++;
+  return vars;
+}
+
+void add_product(Workshop& shop, const Tape& tape, const Group& group) {
+  const TapeNode& node = tape[*group.primitive];
+  const Shape& left = tape[node.inputs[0]].shape;
+  const Shape& right = tape[node.inputs[1]].shape;
+  Kernel kernel;
+  kernel.product = {node.type, std::max(left[0], right[0]), left[1], left[2], right[2], left[0] == 1, right[0] == 1};
+  kernel.reads = group.stored_operands;
+  kernel.writes = {*group.primitive};
+  kernel.schedule = "a matrix product, by CLBlast";
+  shop.drafts.push_back({kernel});
+}
+
+Store scattered_store(Workshop& shop, const Stage& stage, const Shape& places, BufferId base) {
+  Builder& builder = *shop.builder;
+  const auto [outer, along, inner] = three_axes(builder, stage, places);
+  const Memory* memory = shop.memory(base, shop.buffers[base].type);
+  const Shape shape{places[0], memory->size / (places[0] * places[2]), places[2]};
+  Expr place = stage.operands[0];
+  const DType type = memory->size <= INT32_MAX ? DType::i32 : DType::i64;
+  // As an unsigned number, a negative place is too large.
+  const DType bits = detail::unsigned_of_size(size_of(place->type));
+  Expr guard = builder.apply(Op::less, {builder.cast(place, bits), builder.position(bits, shape[1])});
+  Expr offset = builder.cast(place, type);
+  if (shape[2] > 1) offset = builder.apply(Op::multiply, {offset, builder.position(type, shape[2])});
+  return {memory, flatten(Coordinates{outer, 0, inner}, shape), stage.operands[1], guard, offset};
+}
+
+}  // namespace
+
+std::vector<Draft> draft_primitive(const Problem& problem, const Group& group, Formula& formula,
+                                   std::vector<BufferPlan>& buffers) {
+  const Tape& tape = problem.tape;
+  const NodeId id = *group.primitive;
+  const TapeNode& node = tape[id];
+  const Shape& first = tape[node.inputs[0]].shape;
+  Stage& stage = formula.stages[0];
+  Workshop shop{formula.builder, problem.target, buffers};
+  if (node.kind == Kind::matmul) {
+    add_product(shop, tape, group);
+  } else if (node.kind == Kind::sort) {
+    add_sort(shop, group.stored_operands[0], id, first[first.size() - 1], node.combiner == Combiner::argmin);
+  } else if (node.kind == Kind::scatter) {
+    stage.stores = {scattered_store(shop, stage, tape[node.inputs[1]].shape, group.update->donor)};
+    stage.operands.clear();
+    add_scatter(shop, formula, node.combiner);
+  } else {
+    const auto [outer, along, inner] = three_axes(*formula.builder, stage, first);
+    Scan scan{outer, along, inner, node.combiner, stage.operands, {shop.memory(id, node.type)}};
+    if (node.kind == Kind::compact) {
+      scan.element = {formula.builder->cast(stage.operands[0], node.size() <= INT32_MAX ? DType::i32 : DType::i64)};
+      scan.kept = stage.operands[1];
+    }
+    add_scan(shop, scan);
+  }
+  return shop.drafts;
+}
+
+}  // namespace sinter::jit

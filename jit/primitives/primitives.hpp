@@ -1,0 +1,59 @@
+#pragma once
+
+// Work in which an element depends on many others in ways that no index describes. Each primitive has its own kernels.
+
+#include <vector>
+
+#include "buffers.hpp"
+#include "fuse/placement.hpp"
+#include "schedule/schedule.hpp"
+#include "transform/combine.hpp"
+
+namespace sinter::jit {
+
+/// The kernels of a group's primitive, in order. The formula holds the operands that are computed inline.
+std::vector<Draft> draft_primitive(const Problem& problem, const Group& group, Formula& formula,
+                                   std::vector<BufferPlan>& buffers);
+
+/// What a primitive makes its kernels with.
+struct Workshop {
+  const std::shared_ptr<Builder>& builder;
+  const Target& target;
+  std::vector<BufferPlan>& buffers;
+  std::vector<Draft> drafts{};
+
+  /// A buffer of the plan, with elements of `type`.
+  const Memory* memory(BufferId id, DType type) const {
+    return builder->memory({Memory::Space::global, type, buffers[id].bytes() / size_of(type), id});
+  }
+
+  const Memory* scratch(DType type, int64_t size) const {
+    buffers.push_back({type, size});
+    return memory(buffers.size() - 1, type);
+  }
+
+  void add_kernel(bool large, const std::function<Launch(Evaluator&)>& body) {
+    drafts.push_back({write_kernel(*builder, target, large, body)});
+  }
+};
+
+/// Running combinations of `element` along one of three axes.
+struct Scan {
+  Var outer, along, inner;
+  Combiner combiner;
+  Tuple element;
+  /// Where the first parts of the tuple go.
+  std::vector<const Memory*> results;
+  /// If any, the scan compacts: this is stored wherever the element is 1, after those that came before.
+  Expr kept = nullptr;
+};
+
+void add_scan(Workshop& shop, const Scan& scan);
+
+/// The stage has one store, with an offset. Where places meet, `combiner` decides.
+void add_scatter(Workshop& shop, Formula& formula, Combiner combiner);
+
+/// Sorts each row of `length` keys into `result`, or stores the positions that would.
+void add_sort(Workshop& shop, BufferId keys, BufferId result, int64_t length, bool gives_positions);
+
+}  // namespace sinter::jit

@@ -1,0 +1,304 @@
+// Scans and compaction. Where rows are too few to fill the device, each is cut into blocks: an ordinary reduction
+// totals the blocks, a smaller scan runs over the totals, and each block then starts from those before it. That reads
+// the operand twice, but no group ever waits for another, and every run gives the same bits.
+
+#include <fmt/core.h>
+
+#include <bit>
+
+#include "base/containers.hpp"
+#include "emit/arithmetic.hpp"
+#include "primitives/primitives.hpp"
+#include "schedule/cpu_sweep.hpp"
+#include "schedule/folds.hpp"
+#include "schedule/packets.hpp"
+
+namespace sinter::jit {
+namespace {
+
+constexpr int64_t warp_items = 32;
+constexpr int64_t widest_cpu_part = 1024;
+
+/// Whether neighbouring lanes take neighbouring columns, and each walks down its own.
+bool scans_down_columns(const Scan& scan, const Target& target) {
+  return scan.inner.extent() >= (target.gpu_schedule() ? 16 : 8);
+}
+
+int64_t scan_block_length(const Scan& scan, const Target& target) {
+  const int64_t length = scan.along.extent();
+  const int64_t rows = scan.outer.extent() * scan.inner.extent();
+  const int64_t small = target.large_kernel_elements;
+  const bool columns = scans_down_columns(scan, target);
+  if (rows * length <= small / 2) return length;
+  // Lengths on a CPU ignore the count of cores, which keeps a sum the same from machine to machine.
+  if (!target.gpu_schedule()) {
+    if (columns) return scan.outer.extent() * ceil_div(scan.inner.extent(), 256) >= 8 ? length : 256;
+    return rows >= 8 ? length : std::max<int64_t>(small, 64);
+  }
+  const int64_t busy = 512 * int64_t{target.compute_units};
+  if (columns) return rows >= busy ? length : std::max<int64_t>(64, round_up(length * rows / (4 * busy), 16));
+  return rows * warp_items >= busy ? length : 4096;
+}
+
+/// The kernel that scans within each block.
+class BlockScan {
+ public:
+  BlockScan(Evaluator& evaluator, Scan scan, const Var& block, int64_t length, std::vector<const Memory*> totals,
+            bool large)
+      : evaluator_(evaluator),
+        builder_(evaluator.builder()),
+        scan_(std::move(scan)),
+        block_(block),
+        length_(length),
+        totals_(std::move(totals)),
+        large_(large) {
+    operands_ = scan_.element;
+    if (scan_.kept != nullptr) operands_.push_back(scan_.kept);
+    operands_ = FoldLowering(builder_).lower(operands_);
+    nothing_ = identity(builder_, scan_.combiner, scan_.element);
+    // Only -0 leaves every number as it is, -0 too.
+    if (scan_.combiner == Combiner::sum && is_float(nothing_[0]->type))
+      nothing_[0] = builder_.number(nothing_[0]->type, -0.0);
+    seed_ = totals_.empty() ? nothing_
+                            : choose(builder_.less(0, block_), total_through(max(Index(block_) - 1, 0)), nothing_);
+  }
+
+  Launch write() {
+    if (evaluator_.target().gpu_schedule()) return write_for_gpu();
+    return scans_down_columns(scan_, evaluator_.target()) ? write_cpu_columns() : write_cpu_rows();
+  }
+
+ private:
+  Tuple join(const Tuple& a, const Tuple& b) const {
+    return a == nothing_ ? b : b == nothing_ ? a : combine(builder_, scan_.combiner, a, b);
+  }
+
+  Tuple choose(Expr condition, Tuple chosen, const Tuple& otherwise) const {
+    for (size_t part = 0; part < chosen.size(); ++part)
+      chosen[part] = builder_.select(condition, chosen[part], otherwise[part]);
+    return chosen;
+  }
+
+  Tuple element_of(const Exprs& operands) const { return {operands.begin(), operands.begin() + std::ssize(nothing_)}; }
+
+  Index place_in(const Index& along, int64_t extent) const {
+    return flatten(Coordinates{scan_.outer, along, scan_.inner}, {scan_.outer.extent(), extent, scan_.inner.extent()});
+  }
+
+  Tuple total_through(const Index& block) const {
+    Tuple total;
+    for (const Memory* memory : totals_) total.push_back(builder_.load(memory, {place_in(block, block_.extent())}));
+    return total;
+  }
+
+  Stores stores_at(const Index& place, const Exprs& operands, const Tuple& running) const {
+    Stores stores;
+    if (scan_.kept == nullptr) {
+      for (const Memory* result : scan_.results)
+        stores.push_back({result, place_in(place, scan_.along.extent()), running[stores.size()], builder_.truth(true)});
+      return stores;
+    }
+    const Memory* result = scan_.results[0];
+    Expr count_before = builder_.apply(Op::subtract, {running[0], operands[0]});
+    // A CPU would mispredict a test of the mask. It stores every element, and the next one overwrites what is not kept.
+    Expr end = totals_.empty() ? builder_.position(running[0]->type, result->size) : total_through(block_)[0];
+    Expr guard = evaluator_.target().gpu_schedule() ? builder_.cast(operands[0], DType::boolean)
+                                                    : builder_.apply(Op::less, {count_before, end});
+    return {{result, 0, operands.back(), guard, count_before}};
+  }
+
+  /// Makes `total` that of all the items that share a row, and returns that of the ones before this item.
+  Tuple share_among_items(Tuple& total) const {
+    Tuple before = nothing_;
+    for (int64_t distance = 1; distance < sharer_.extent(); distance *= 2) {
+      Tuple other;
+      for (Expr part : total)
+        other.push_back(
+            builder_.make({Form::exchange, part->type, static_cast<uint64_t>(distance), {part}, {sharer_}}));
+      before = choose(builder_.less(distance - 1, mod(sharer_, 2 * distance)), join(other, before), before);
+      total = join(total, other);
+    }
+    return before;
+  }
+
+  void declare_carry() {
+    for (Expr part : nothing_)
+      carry_.push_back(evaluator_.writer().variable({part->type}, evaluator_.value(part).text));
+  }
+
+  /// One step of the walk: runs of `width` neighbours, which start at `firsts`. Only a run's total waits for the last.
+  void write_step(const std::vector<Index>& firsts, int64_t width, Expr row_exists) {
+    Tuple carried;
+    for (const Value& variable : carry_) {
+      carried.push_back(builder_.variable(variable.type.element));
+      evaluator_.provide(carried.back(), evaluator_.writer().snapshot(variable.type, variable.text));
+    }
+    Stores stores;
+    for (const Index& first : firsts) {
+      const std::vector<Index> places = progression(first, width);
+      const std::vector<Exprs> operands = builder_.substitute_each(operands_, scan_.along, places);
+      std::vector<Tuple> running;
+      for (const Exprs& each : operands)
+        running.push_back(join(running.empty() ? nothing_ : running.back(), element_of(each)));
+      Tuple total = running.back();
+      const Tuple before = join(seed_, join(carried, share_among_items(total)));
+      for (size_t i = 0; i < places.size(); ++i) {
+        Stores own = stores_at(places[i], operands[i], join(before, running[i]));
+        restrict_to(builder_, own, builder_.both(row_exists, builder_.less(places[i], scan_.along.extent())));
+        append(stores, own);
+      }
+      carried = join(carried, total);
+    }
+    Exprs roots = roots_of(stores);
+    append(roots, carried);
+    if (large_ && evaluator_.target().gpu_schedule()) roots = pack_loads(builder_, roots);
+    set_roots(stores, roots);
+    evaluator_.hoist(roots);
+    evaluator_.store(stores);
+    for (size_t part = 0; part < carry_.size(); ++part) {
+      Expr next = roots[roots.size() - carry_.size() + part];
+      evaluator_.writer().line(fmt::format("{} = {};", carry_[part].text, evaluator_.value(next).text));
+    }
+  }
+
+  Launch write_for_gpu() {
+    const Target& target = evaluator_.target();
+    const Shape rows{scan_.outer.extent(), block_.extent(), scan_.inner.extent()};
+    const int64_t count = element_count(rows);
+    const auto group =
+        static_cast<int64_t>(std::bit_floor(static_cast<unsigned>(std::min(256, target.max_group_size))));
+    const bool alone = scans_down_columns(scan_, target) || length_ <= (large_ ? 4 : 64);
+    const bool aligned = scan_.inner.extent() == 1 && (rows[0] == 1 || scan_.along.extent() % 4 == 0);
+    const int64_t width = large_ && (alone || aligned) ? 4 : 1;
+    const int64_t most = count * warp_items < 256 * int64_t{target.compute_units} ? group : std::min(group, warp_items);
+    const auto enough = static_cast<int64_t>(std::bit_ceil(static_cast<uint64_t>(ceil_div(length_, width))));
+    const int64_t sharers = alone ? 1 : large_ ? std::min(most, enough) : most;
+    // Several runs a step keep enough loads in flight.
+    const int64_t runs = large_ && length_ >= 4 * sharers * width && cost(operands_) <= 24 ? (alone ? 2 : 4) : 1;
+
+    const std::string id = evaluator_.indices().offset(evaluator_.local_id(group)).text;
+    sharer_ = evaluator_.input(fmt::format("{} % {}", id, sharers), {0, sharers - 1});
+    // Items past the last row cannot leave before the barriers, so they repeat it and store nothing.
+    const Var row = evaluator_.input(fmt::format("get_group_id(0) * {} + {} / {}", group / sharers, id, sharers),
+                                     {0, count + group});
+    const Coordinates at = unflatten(min(row, count - 1), rows);
+    evaluator_.bind(scan_.outer, at[0]);
+    evaluator_.bind(block_, at[1]);
+    evaluator_.bind(scan_.inner, at[2]);
+
+    declare_carry();
+    evaluator_.hoist(seed_);
+    const int64_t span = runs * sharers * width;
+    const Var step = builder_.var(ceil_div(length_, span));
+    const Index start =
+        (block_.extent() > 1 ? Index(block_) * length_ : 0) + Index(step) * span + Index(sharer_) * width;
+    evaluator_.loop(step, [&] {
+      write_step(progression(start, runs, sharers * width), width, builder_.less(row, count));
+      // The next step's first exchange may use the same local memory as this one's last.
+      if (sharers > (target.has_ptx ? warp_items : 1)) evaluator_.writer().barrier();
+    });
+    return {fmt::format("{}, {} items to a row", name(), sharers), ceil_div(count, group / sharers), group};
+  }
+
+  Axis whole_block(const Var& counter) const {
+    return {counter, Index(block_) * length_, min(Index(block_) * length_ + length_, scan_.along.extent()), 1, length_};
+  }
+
+  Launch write_cpu_rows() {
+    const int64_t width = large_ && length_ >= 32 ? 8 : 1;
+    const Share share(evaluator_, {scan_.outer, block_, scan_.inner}, 1,
+                      4 * work(operands_) * static_cast<double>(length_));
+    share.for_each_row([&] {
+      declare_carry();
+      evaluator_.hoist(seed_);
+      Axis rest = whole_block(builder_.var(scan_.along.range));
+      if (width > 1) {
+        const Index end = rest.begin + div(rest.end - rest.begin, width) * width;
+        const Axis runs(builder_.var({0, scan_.along.extent() - width}), std::exchange(rest.begin, end), end, width,
+                        length_);
+        evaluator_.loop(runs, [&] { write_step({runs.var}, width, builder_.truth(true)); });
+      }
+      evaluator_.loop(rest, [&] { write_step({rest.var}, 1, builder_.truth(true)); });
+    });
+    return {name() + " along rows", share.items, 1};
+  }
+
+  Launch write_cpu_columns() {
+    const Share share(evaluator_, {scan_.outer, block_}, scan_.inner.extent(),
+                      work(operands_) * static_cast<double>(length_ * scan_.inner.extent()), widest_cpu_part);
+    const Index column = Index(scan_.inner) - share.begin;
+    Tuple carried;
+    for (Expr part : nothing_)
+      carried.push_back(builder_.load(builder_.memory({Memory::Space::item, part->type, widest_cpu_part}), {column}));
+    const Tuple next = join(carried, operands_);
+    Stores clear;
+    Stores advance = stores_at(scan_.along, operands_, join(seed_, next));
+    for (size_t part = 0; part < carried.size(); ++part) {
+      clear.push_back({carried[part]->memory, column, nothing_[part], builder_.truth(true)});
+      advance.push_back({carried[part]->memory, column, next[part], builder_.truth(true)});
+    }
+    share.for_each_row([&] {
+      sweep(evaluator_, scan_.inner, share.begin, share.end, clear);
+      evaluator_.loop(whole_block(scan_.along),
+                      [&] { sweep(evaluator_, scan_.inner, share.begin, share.end, advance); });
+    });
+    return {name() + " down columns", share.items, 1};
+  }
+
+  std::string name() const { return scan_.kept != nullptr ? "a compaction" : "a scan"; }
+
+  Evaluator& evaluator_;
+  Builder& builder_;
+  Scan scan_;
+  Var block_;
+  int64_t length_;
+  std::vector<const Memory*> totals_;  // of each block and all before it
+  bool large_;
+  Exprs operands_;  // the element's parts, and then what is kept
+  Tuple nothing_, seed_;
+  Var sharer_;
+  std::vector<Value> carry_;
+};
+
+/// Adds the kernels that total each block and scan the totals.
+std::vector<const Memory*> add_block_totals(Workshop& shop, const Scan& scan, const Var& block, int64_t length) {
+  Builder& builder = *shop.builder;
+  const Axis axis(scan.along, Index(block) * length, min(Index(block) * length + length, scan.along.extent()), 1,
+                  length);
+  Expr fold = builder.make({.form = Form::fold,
+                            .type = scan.element[0]->type,
+                            .operands = scan.element,
+                            .axes = {axis},
+                            .combiner = scan.combiner});
+  Stage stage{{scan.outer, block, scan.inner}, {}};
+  const Index place = flatten(Coordinates(stage.domain.begin(), stage.domain.end()), stage.shape());
+  std::erase_if(stage.domain, [](const Var& var) { return var.extent() == 1; });
+
+  Scan of_totals{scan.outer, block, scan.inner, scan.combiner, {}, {}};
+  for (Expr part : scan.element) {
+    const Memory* totals = shop.scratch(part->type, stage.size());
+    stage.stores.push_back({totals, place, builder.pick(fold, stage.stores.size()), builder.truth(true)});
+    of_totals.element.push_back(builder.load(totals, {place}));
+    of_totals.results.push_back(shop.scratch(part->type, stage.size()));
+  }
+  const Formula formula{
+      .builder = shop.builder, .stages = {stage}, .along_folds = !scans_down_columns(scan, shop.target)};
+  shop.drafts.push_back({schedule(formula, shop.target)});
+  add_scan(shop, of_totals);
+  return of_totals.results;
+}
+
+}  // namespace
+
+void add_scan(Workshop& shop, const Scan& scan) {
+  const int64_t length = std::min(scan_block_length(scan, shop.target), scan.along.extent());
+  const Var block = shop.builder->var(ceil_div(scan.along.extent(), length));
+  std::vector<const Memory*> totals;
+  if (block.extent() > 1) totals = add_block_totals(shop, scan, block, length);
+  const bool large =
+      8 * scan.outer.extent() * scan.along.extent() * scan.inner.extent() > shop.target.large_kernel_elements;
+  shop.add_kernel(
+      large, [&](Evaluator& evaluator) { return BlockScan(evaluator, scan, block, length, totals, large).write(); });
+}
+
+}  // namespace sinter::jit

@@ -1,0 +1,153 @@
+// Scatters and histograms. Integers add atomically, in any order; many into few places go first to counters that a
+// group keeps to itself. A CPU makes the scatters whose order matters in one item, and a GPU is never given one.
+
+#include <fmt/core.h>
+
+#include <bit>
+
+#include "base/containers.hpp"
+#include "primitives/primitives.hpp"
+#include "schedule/cpu_sweep.hpp"
+#include "schedule/folds.hpp"
+#include "schedule/packets.hpp"
+#include "transform/axes.hpp"
+
+namespace sinter::jit {
+namespace {
+
+/// How many counters a group or an item has room for.
+int64_t counter_capacity(DType type, const Target& target) {
+  return (target.gpu_schedule() ? std::min<int64_t>(target.local_memory_bytes, 32 << 10) : 128 << 10) / size_of(type);
+}
+
+class Tally {
+ public:
+  Tally(Evaluator& evaluator, Stage stage)
+      : evaluator_(evaluator), builder_(evaluator.builder()), result_(stage.stores[0].memory) {
+    const bool gpu = evaluator.target().gpu_schedule();
+    const int64_t capacity = counter_capacity(result_->type, evaluator.target());
+    // With a copy of each counter for every lane, a warp never meets in a bank, and a CPU seldom waits for its last
+    // store.
+    const auto room = static_cast<uint64_t>(std::max<int64_t>((gpu ? capacity : capacity / 8) / result_->size, 1));
+    copies_ = std::min<int64_t>(static_cast<int64_t>(std::bit_floor(room)), gpu ? 32 : 4);
+    counters_ = builder_.memory({gpu ? Memory::Space::group : Memory::Space::item, result_->type, capacity});
+    element_ = flatten_axes(builder_, stage, std::vector<Var>(stage.domain));
+    FoldLowering(builder_).lower(stage.stores);
+    count_ = stage.stores[0];
+    count_.memory = counters_;
+    count_.index = count_.index * copies_;
+    count_.offset = builder_.apply(Op::multiply,
+                                   {count_.offset, builder_.number(count_.offset->type, static_cast<double>(copies_))});
+    count_.mode = gpu ? Store::Mode::add_atomically : Store::Mode::add;
+  }
+
+  Launch write_for_gpu() {
+    const Target& target = evaluator_.target();
+    const int64_t group = std::min(512, target.max_group_size);
+    const int64_t runs = cost(roots_of({count_})) <= 24 ? 4 : 1;
+    const int64_t span = runs * group * 4;
+    const int64_t size = element_.extent();
+    // Each group counts enough to be worth its counters.
+    const int64_t wanted =
+        std::clamp<int64_t>(size / (8 * result_->size * copies_), 1, 8 * int64_t{target.compute_units});
+    const Var step = builder_.var(ceil_div(size, wanted * span));
+    const int64_t groups = ceil_div(size, step.extent() * span);
+
+    const Var id = evaluator_.local_id(group);
+    const Var own = evaluator_.input("get_group_id(0)", {0, groups - 1});
+    count_.index = count_.index + mod(id, copies_);
+    const Var padded = builder_.var(groups * step.extent() * span + 1);
+    Stores stores = substitute(builder_, {count_}, element_, padded);
+    restrict_to(builder_, stores, builder_.less(padded, size));
+    std::vector<Index> places;
+    for (const Index& first : progression((Index(own) * step.extent() + step) * span + Index(id) * 4, runs, group * 4))
+      append(places, progression(first, 4));
+    stores = substitute_each(builder_, stores, padded, places);
+    pack_loads(builder_, stores);
+
+    clear(id, group);
+    evaluator_.writer().barrier();
+    evaluator_.hoist(roots_of(stores));
+    evaluator_.loop(step, [&] { evaluator_.store(stores); });
+    evaluator_.writer().barrier();
+    hand_in(id, group);
+    return {fmt::format("a histogram, in {} copies a group", copies_), groups, group};
+  }
+
+  Launch write_for_cpu() {
+    const auto size = static_cast<double>(element_.extent());
+    const Share share(evaluator_, {}, element_.extent(), size * 4096 / static_cast<double>(result_->size + 256));
+    count_.index = count_.index + mod(element_, copies_);
+    clear(0, 1);
+    sweep(evaluator_, element_, share.begin, share.end, {count_});
+    hand_in(0, 1);
+    return {fmt::format("a histogram, in {} copies an item", copies_), share.items, 1};
+  }
+
+ private:
+  void clear(const Index& first, int64_t step) {
+    const Var slot = builder_.var(result_->size * copies_);
+    evaluator_.loop({slot, first, slot.extent(), step, slot.extent()}, [&] {
+      evaluator_.store({{counters_, slot, builder_.constant(counters_->type, 0), builder_.truth(true)}});
+    });
+  }
+
+  void hand_in(const Index& first, int64_t step) {
+    const Var bin = builder_.var(result_->size);
+    std::vector<Tuple> parts;
+    // Neighbouring bins start at different copies, and so in different banks.
+    for (const Index& copy : progression(bin, copies_))
+      parts.push_back({builder_.load(counters_, {Index(bin) * copies_ + mod(copy, copies_)})});
+    Expr total = combine_all(builder_, Combiner::sum, parts)[0];
+    evaluator_.loop({bin, first, bin.extent(), step, bin.extent()}, [&] {
+      evaluator_.store(
+          {{result_, bin, total, builder_.cast(total, DType::boolean), nullptr, Store::Mode::add_atomically}});
+    });
+  }
+
+  Evaluator& evaluator_;
+  Builder& builder_;
+  const Memory* result_;
+  const Memory* counters_;
+  int64_t copies_;
+  Var element_;
+  Store count_;
+};
+
+Launch scatter_in_order(Evaluator& evaluator, Stage stage) {
+  FoldLowering(evaluator.builder()).lower(stage.stores);
+  const std::function<void(size_t)> walk = [&](size_t depth) {
+    if (stage.domain.empty()) return evaluator.store(stage.stores);
+    const Var& var = stage.domain[depth];
+    if (depth + 1 == stage.domain.size()) return sweep(evaluator, var, 0, var.extent(), stage.stores);
+    evaluator.loop(var, [&] { walk(depth + 1); });
+  };
+  walk(0);
+  return {"a scatter, in order", 1, 1};
+}
+
+}  // namespace
+
+void add_scatter(Workshop& shop, Formula& formula, Combiner combiner) {
+  const Target& target = shop.target;
+  const bool gpu = target.gpu_schedule();
+  simplify_axes(formula);
+  Stage& stage = formula.stages[0];
+  Store& store = stage.stores[0];
+  const DType type = store.memory->type;
+  const bool large = is_large(stage, target);
+  const bool atomic = combiner == Combiner::sum && target.adds_atomically(type);
+  require(!gpu || atomic || combiner == Combiner::any || combiner == Combiner::max, "a GPU cannot scatter in order");
+  if (combiner == Combiner::max) store.mode = Store::Mode::max_atomically;
+  if (combiner == Combiner::sum) store.mode = gpu ? Store::Mode::add_atomically : Store::Mode::add;
+
+  const bool tallies =
+      atomic && large && store.memory->size <= std::min(counter_capacity(type, target), stage.size() / 8);
+  shop.add_kernel(large, [&](Evaluator& evaluator) {
+    if (tallies) return gpu ? Tally(evaluator, stage).write_for_gpu() : Tally(evaluator, stage).write_for_cpu();
+    if (gpu) return gpu_map(evaluator, stage, large);
+    return combiner == Combiner::any ? cpu_map(evaluator, stage) : scatter_in_order(evaluator, stage);
+  });
+}
+
+}  // namespace sinter::jit

@@ -1,0 +1,37 @@
+#include "api/complex.hpp"
+
+#include "api/term.hpp"
+#include "sinter/math.hpp"
+
+namespace sinter::detail {
+
+Handle make_pair(Handle real, Handle imag) {
+  const Shape shape = common_shape(real->step.shape, imag->step.shape, "complex");
+  runtime::Context& context = real->context;
+  Step step{.kind = Kind::pair, .type = to_complex(real->step.type), .shape = shape};
+  graph::Node::Inputs parts{broadcast_to(std::move(real), shape), broadcast_to(std::move(imag), shape)};
+  return std::make_shared<graph::Node>(context, std::move(step), std::move(parts));
+}
+
+Handle interleaved(const Handle& pair) {
+  const Term real = Term(part_of(pair, 0)).flat().extended(1);
+  return choose(real.range(2) == 0, real, Term(part_of(pair, 1)).flat().extended(1));
+}
+
+Handle from_interleaved(const Handle& parts, const Shape& shape) {
+  const Term columns = Term(parts).reshaped({element_count(shape), 2});
+  return make_pair(columns.along(1, 0).reshaped(shape), columns.along(1, 1).reshaped(shape));
+}
+
+Handle real(Handle array) { return is_complex(array->step.type) ? part_of(array, 0) : array; }
+
+Handle imag(Handle array) {
+  return is_complex(array->step.type) ? part_of(array, 1)
+                                      : filled(array->context, array->step.type, array->step.shape, 0);
+}
+
+Handle conj(Handle array) {
+  return is_complex(array->step.type) ? make_pair(part_of(array, 0), map(Op::negative, part_of(array, 1))) : array;
+}
+
+}  // namespace sinter::detail

@@ -1,0 +1,23 @@
+#pragma once
+
+// A complex array is a pair of real ones. So its parts lie apart, as vectors like them, and the compiler needs to know
+// nothing of it. Only copies to and from the host interleave them.
+
+#include "api/record.hpp"
+
+namespace sinter::detail {
+
+/// 0 for the real part, and 1 for the imaginary one.
+inline const Handle& part_of(const Handle& pair, size_t which) { return pair->inputs()[which]; }
+
+/// The parts have one type, and broadcast against each other.
+Handle make_pair(Handle real, Handle imag);
+
+/// The parts' elements in turn, as `std::complex` lays them out, and the reverse.
+Handle interleaved(const Handle& pair);
+Handle from_interleaved(const Handle& parts, const Shape& shape);
+
+/// An element-wise operation, with the special values of C's Annex G.
+Handle complex_map(Op op, const Handle& a, const Handle& b);
+
+}  // namespace sinter::detail

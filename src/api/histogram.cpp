@@ -1,0 +1,150 @@
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "api/primitives.hpp"
+#include "api/searching.hpp"
+#include "sinter/error.hpp"
+#include "sinter/statistics.hpp"
+
+namespace sinter::detail {
+namespace {
+
+constexpr int64_t max_bins = 1 << 30;
+
+/// For each bin, how many places name it, or the sum of their weights. A place outside the bins is skipped.
+Term tally(const Term& places, const Handle& weights, int64_t bins) {
+  const Term flat = places.flat();
+  if (weights)
+    return scatter(Combiner::sum, Term(weights).filled({bins}, 0), flat, reshape(weights, {1, flat.size(), 1}));
+  // Counters have 32 bits, so more places than those hold are counted in parts.
+  constexpr int64_t part = int64_t{1} << 31;
+  const Term one = constant_node(places.context(), DType::u32, 1);
+  std::optional<Term> total;
+  for (int64_t first = 0; first < flat.size() || !total; first += part) {
+    const Term some = flat.along(0, slice(first, first + part));
+    const Term counts =
+        scatter(Combiner::sum, one.filled({bins}, 0), some, one.broadcast({1, some.size(), 1})).as(DType::i64);
+    total = total ? *total + counts : counts;
+  }
+  return *total;
+}
+
+/// The values to put in bins, with their weights. Bytes are counted first, so that only 256 values need a bin.
+struct Sample {
+  Sample(const Term& array, Handle given) : values(array.flat()), weights(std::move(given)) {
+    if (weights && shape_of(weights) != array.shape()) {
+      throw ShapeError(fmt::format("histogram: weights of shape {} do not match the shape {}",
+                                   to_string(shape_of(weights)), to_string(array.shape())));
+    }
+    if (weights || size_of(array.type()) > 1 || array.size() <= 256) return;
+    const int64_t count = array.type() == DType::boolean ? 2 : 256;
+    weights = tally(values.as(DType::u8).as(DType::i32), nullptr, count);
+    values = values.range(count).as(array.type());
+    is_counted = true;
+  }
+
+  Interval extremes(DType working) const {
+    const auto extreme = [&](Reduction which, double absent) {
+      const Term present = is_counted ? choose(Term(weights) > 0, values.as(working), absent) : values;
+      return present.reduced(which, 0, keepdims).as(working);
+    };
+    const std::vector<double> ends =
+        joined({extreme(Reduction::min, INFINITY), extreme(Reduction::max, -INFINITY)}, 0).read<double>();
+    return {ends[0], ends[1]};
+  }
+
+  Term values;
+  Handle weights;
+  bool is_counted = false;
+};
+
+/// `numpy.linspace`, with each operation rounded to `arithmetic` and the results to `type`.
+std::vector<double> even_edges(Interval range, int64_t bins, DType arithmetic, DType type) {
+  const auto in = [](DType precision, double value) { return real_of_bits(precision, bits_of_real(precision, value)); };
+  const double step = in(arithmetic, in(arithmetic, range.high - range.low) / static_cast<double>(bins));
+  std::vector<double> edges;
+  for (int64_t i = 0; i <= bins; ++i) {
+    edges.push_back(
+        in(type, i == bins ? range.high : in(arithmetic, in(arithmetic, static_cast<double>(i) * step) + range.low)));
+    if (!std::isfinite(edges.back()) || (i > 0 && edges.back() <= edges[edges.size() - 2])) {
+      throw Error(fmt::format("histogram: {} cannot hold the edges of {} bins in [{}, {}]", name_of(type), bins,
+                              range.low, range.high));
+    }
+  }
+  return edges;
+}
+
+}  // namespace
+
+Binned histogram(Handle array, int64_t bins, std::optional<Interval> range, Handle weights) {
+  if (bins < 1 || bins > max_bins)
+    throw Error(fmt::format("histogram: the count of bins is {}, and must lie in [1, 2^30]", bins));
+  const runtime::ContextScope scope(array->context);
+  const DType type = to_quotient(array->step.type);
+  const DType working = working_type_on(array->context, type);
+  const Sample sample(std::move(array), std::move(weights));
+  if (!range && sample.values.size() == 0) range = {0, 1};
+  Interval ends = range ? *range : sample.extremes(working);
+  if (!std::isfinite(ends.low) || !std::isfinite(ends.high) || ends.low > ends.high) {
+    throw Error(fmt::format("histogram: [{}, {}] is not a finite range{}", ends.low, ends.high,
+                            range ? "" : ", so one must be given"));
+  }
+  if (ends.low == ends.high) ends = {ends.low - 0.5, ends.high + 0.5};
+
+  const std::vector<double> list =
+      even_edges(ends, bins, range ? DType::f64 : type, type == DType::f64 ? working : type);
+  const std::vector<float> narrow(list.begin(), working == DType::f32 ? list.end() : list.begin());
+  const Term edges = upload(working, working == DType::f32 ? static_cast<const void*>(narrow.data()) : list.data(),
+                            list.size(), {bins + 1});
+  // The edges decide. Arithmetic finds the nearest one, and a single comparison then finds the side.
+  const Term x = sample.values.as(working);
+  const double scale = static_cast<double>(bins) / (list.back() - list.front());
+  const bool arithmetic_is_exact_enough = bins <= 1 << 20 && std::isfinite(static_cast<float>(scale)) &&
+                                          std::isfinite(static_cast<float>(list.back() - list.front()));
+  Term bin =
+      arithmetic_is_exact_enough ? ((x - list.front()) * scale + 0.5).as(DType::i32) : rank_among(edges, x, Side::left);
+  bin = minimum(bin - (x < gather(edges, 0, bin)), bins - 1);
+  return {tally(choose(x >= list.front() && x <= list.back(), bin, -1), sample.weights, bins), edges.as(type)};
+}
+
+Handle histogram_between(Handle array, Handle edges, Handle weights) {
+  check_is_vector(edges, "histogram", "the edges");
+  const int64_t bins = size_of(edges) - 1;
+  if (bins < 1) throw ShapeError(fmt::format("histogram: {} edges make no bin", bins + 1));
+  const Sample sample(std::move(array), std::move(weights));
+  const Term bounds =
+      Term(edges).as(working_type_on(sample.values.context(), promote(sample.values.type(), edges->step.type)));
+  const Term x = sample.values.as(bounds.type());
+  const Term bin = minimum(rank_among(bounds, x, Side::right) - 1, bins - 1);
+  Term counts = tally(choose(x <= bounds.along(0, -1), bin, -1), sample.weights, bins);
+  return with_check(
+      std::move(counts), !(bounds.along(0, slice(none, -1)) <= bounds.along(0, slice(1, none))),
+      [](Bits /*value*/) { throw Error("histogram: an edge is less than the one before it, or is NaN"); });
+}
+
+Handle bincount(Handle array, Handle weights, int64_t least_length) {
+  check_is_vector(array, "bincount", "the array");
+  const Term values = std::move(array);
+  if (least_length < 0) throw Error(fmt::format("bincount: the least length {} is negative", least_length));
+  if (weights && shape_of(weights) != values.shape()) {
+    throw ShapeError(fmt::format("bincount: weights of shape {} do not match the shape {}",
+                                 to_string(shape_of(weights)), to_string(values.shape())));
+  }
+  int64_t bins = least_length;
+  if (values.size() > 0 && (is_signed(values.type()) || highest_value(values.type()) >= static_cast<uint64_t>(bins))) {
+    const auto extreme = [&](Reduction which) { return values.reduced(which, 0, keepdims).as(DType::i64); };
+    const std::vector<int64_t> ends = joined({extreme(Reduction::min), extreme(Reduction::max)}, 0).read<int64_t>();
+    if (ends[0] < 0 && is_signed(values.type()))
+      throw Error(fmt::format("bincount: the element {} is negative", ends[0]));
+    if (ends[1] < 0 || ends[1] >= max_elements)
+      throw ShapeError("bincount: an element is larger than an array can be long");
+    bins = std::max(bins, ends[1] + 1);
+  }
+  check_shape({bins}, "bincount");
+  const Term places = values.as(bins <= INT32_MAX ? DType::i32 : DType::i64);
+  if (!weights) return tally(places, nullptr, bins);
+  return tally(places, cast(std::move(weights), working_type_on(values.context(), DType::f64)), bins).as(DType::f64);
+}
+
+}  // namespace sinter::detail

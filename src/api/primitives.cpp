@@ -1,0 +1,185 @@
+#include "api/primitives.hpp"
+
+#include <fmt/core.h>
+
+#include "api/complex.hpp"
+#include "sinter/error.hpp"
+
+namespace sinter::detail {
+namespace {
+
+/// The extents before an axis, its own, and those after it.
+Shape around(const Shape& shape, size_t axis) {
+  return {element_count(axes_between(shape, 0, axis)), shape[axis], element_count(axes_between(shape, axis + 1))};
+}
+
+Term record_gather(const Term& source, const Shape& shape, std::vector<AxisRule> rules, const Term& places) {
+  check_shape(shape, "take");
+  return record({.kind = Kind::gather, .type = source.type(), .shape = shape, .rules = std::move(rules)},
+                {source, places});
+}
+
+Term record_scatter(Combiner combiner, const Term& base, const Term& places, const Term& values) {
+  // The compiler makes this copy only if the base's own memory cannot be taken over.
+  const Handle copy = record({.kind = Kind::map, .type = base.type(), .op = Op::cast, .shape = base.shape()}, {base});
+  return record({.kind = Kind::scatter, .type = base.type(), .combiner = combiner, .shape = base.shape()},
+                {copy, places.extended(1).broadcast(values.shape()), values});
+}
+
+int64_t middle_extent(const Term& base, const Term& values) {
+  return base.size() / (values.shape()[0] * values.shape()[2]);
+}
+
+/// A GPU writes in no order. So each place first learns the last position that names it, and only that one is written.
+Term scatter_last(const Term& base, const Term& places, const Term& values) {
+  const Term turns = places.range(places.size());
+  if (turns.type() != DType::i32) throw ShapeError("at: a GPU writes through at most 2^31 - 1 indices at once");
+  const Term none_yet = turns.filled({middle_extent(base, values)}, 0);
+  const Term latest = record_scatter(Combiner::max, none_yet, places, turns.reshaped({1, -1, 1}));
+  return record_scatter(Combiner::any, base, choose(gather(latest, 0, places) == turns, places, -1), values);
+}
+
+/// Floats would add atomically in another order on each run. So the values are sorted by place, and each run is summed.
+Term scatter_sorted_sums(const Term& base, const Term& places, const Term& values) {
+  const int64_t extent = middle_extent(base, values);
+  const DType narrow = extent < 1 << 8       ? DType::u8
+                       : extent < 1 << 16    ? DType::u16
+                       : extent <= INT32_MAX ? DType::u32
+                                             : DType::u64;
+  const Term unordered = choose(places < 0, extent, places).as(narrow);
+  const Term order = sort_order(unordered);
+  const Term keys = gather(unordered, 0, order).as(std::max(narrow, DType::u32));
+  const Term sums =
+      record({.kind = Kind::scan, .type = base.type(), .combiner = Combiner::keyed_sum, .shape = values.shape()},
+             {gather(values, 1, order), keys.extended(1).broadcast(values.shape())});
+  const Term ends_run = keys != joined({keys.along(0, slice(1, none)), keys.filled({1}, extent)}, 0);
+  const Term before = gather(base.reshaped({values.shape()[0], extent, values.shape()[2]}), 1, keys);
+  return record_scatter(Combiner::any, base, choose(ends_run, keys.as(places.type()), -1), before + sums);
+}
+
+Term record_sort(const Term& array, Combiner combiner, DType type) {
+  if (array.shape()[array.rank() - 1] > INT32_MAX) throw ShapeError("sort: an axis may have at most 2^31 - 1 elements");
+  return record({.kind = Kind::sort, .type = type, .combiner = combiner, .shape = array.shape()}, {array});
+}
+
+/// Products of complex numbers mix their parts, which a scan cannot. Here each step doubles how far back they reach.
+Term complex_running_product(Term running, size_t axis) {
+  for (int64_t reach = 1; reach < running.shape()[axis]; reach *= 2) {
+    const Term later = running.along(axis, slice(none, -reach)) * running.along(axis, slice(reach, none));
+    running = joined({running.along(axis, slice(reach)), later}, axis);
+  }
+  return running;
+}
+
+}  // namespace
+
+Term gather(const Term& source, size_t axis, const Term& places) {
+  std::vector<AxisRule> rules = identity_rules(source.shape());
+  for (size_t later = axis + 1; later < rules.size(); ++later) rules[later].axis += static_cast<int>(places.rank()) - 1;
+  rules[axis].axis = AxisRule::gathered;
+  const Shape after = axes_between(source.shape(), axis + 1);
+  const Shape shape = axes_between(source.shape(), 0, axis) + places.shape() + after;
+  return record_gather(source, shape, std::move(rules), places.extended(after.size()));
+}
+
+Term gather_along(const Term& source, size_t axis, const Term& places) {
+  Shape others = source.shape();
+  others[axis] = 1;
+  std::vector<AxisRule> rules = identity_rules(source.shape());
+  rules[axis].axis = AxisRule::gathered;
+  return record_gather(source, common_shape(others, places.shape(), "take_along_axis"), std::move(rules), places);
+}
+
+Term scan(Combiner combiner, const Term& array, size_t axis) {
+  if (array.shape()[axis] <= 1) return array;
+  if (array.type() == DType::f16) return scan(combiner, array.as(DType::f32), axis).as(DType::f16);
+  if (is_complex(array.type()) && combiner == Combiner::prod) return complex_running_product(array, axis);
+  return record({.kind = Kind::scan, .type = array.type(), .combiner = combiner, .shape = array.shape()},
+                {array.reshaped(around(array.shape(), axis))});
+}
+
+Compactor::Compactor(const Term& selection) : mask(selection.as(DType::boolean)) {
+  // The mask is read three times, so it is stored unless the device has little room for it.
+  const Handle whole = mask;
+  const Handle total = mask.reduced(Reduction::sum);
+  if (mask.size() <= mask.context().target().max_buffer_bytes / 4) eval(std::array{&whole, &total});
+  count = Term(total).read<int64_t>()[0];
+}
+
+Term Compactor::operator()(const Term& values) const {
+  const Shape line{1, mask.size(), 1};
+  return record({.kind = Kind::compact, .type = values.type(), .shape = {count}},
+                {mask.reshaped(line), values.reshaped(line)});
+}
+
+Term scatter(Combiner combiner, const Term& base, const Term& places, const Term& values) {
+  if (values.size() == 0 || base.size() == 0) return base;
+  const DType type = base.type();
+  if (is_complex(type)) {
+    const auto part = [&](size_t which) {
+      return scatter(combiner, part_of(base, which), places, part_of(values, which));
+    };
+    return make_pair(part(0), part(1));
+  }
+  if (combiner == Combiner::sum && size_of(type) < 4) {
+    const DType wide = type == DType::f16 ? DType::f32 : DType::i32;
+    return scatter(combiner, base.as(wide), places, values.as(wide)).as(type);
+  }
+  const Target& target = base.context().target();
+  if (target.gpu_schedule() && places.size() > 1 && combiner == Combiner::last)
+    return scatter_last(base, places, values);
+  if (target.gpu_schedule() && combiner == Combiner::sum && !target.adds_atomically(type))
+    return scatter_sorted_sums(base, places, values);
+  return record_scatter(target.gpu_schedule() && combiner == Combiner::last ? Combiner::any : combiner, base, places,
+                        values);
+}
+
+Term sorted(const Term& array) {
+  if (array.size() == 0 || array.shape()[array.rank() - 1] == 1) return array;
+  if (is_complex(array.type())) return gather_along(array, array.rank() - 1, sort_order(array));
+  return record_sort(array, Combiner::min, array.type());
+}
+
+Term sort_order(const Term& array) {
+  if (!is_complex(array.type())) return record_sort(array, Combiner::argmin, DType::i32);
+  // By each key in turn, the least significant first. NumPy's first key is which parts are NaN.
+  const Term real = part_of(array, 0);
+  const Term imag = part_of(array, 1);
+  const size_t last = array.rank() - 1;
+  Term order = sort_order(imag);
+  for (const Term& key : {real, is_nan(real).as(DType::u8) * 2 + is_nan(imag).as(DType::u8)})
+    order = gather_along(order, last, sort_order(gather_along(key, last, order)));
+  return order;
+}
+
+Term with_check(Term value, const Term& alarms, std::function<void(Bits)> raise) {
+  if (alarms.size() == 0) return value;
+  const auto check = std::make_shared<graph::Check>();
+  check->raise = std::move(raise);
+  check->alarm = record({.kind = Kind::alarm, .type = alarms.type()}, {alarms});
+  const Handle node = std::move(value);
+  node->checks = graph::merge(node->checks, std::make_shared<graph::Checks::element_type>(1, check));
+  return node;
+}
+
+Term checked_places(const Term& indices, const Shape& shape, size_t axis) {
+  const int64_t extent = shape[axis];
+  const DType own = indices.type();
+  const auto fail = [=](const std::string& index) {
+    throw IndexError(fmt::format("{} is out of range for axis {} of the shape {}", index, axis, to_string(shape)));
+  };
+  if (extent == 0 && indices.size() > 0) fail("every index");
+  const DType type = extent <= INT32_MAX && size_of(own) <= 4 ? DType::i32 : DType::i64;
+  const Term index = indices.as(type);
+  if (is_unsigned(own) && highest_value(own) < static_cast<uint64_t>(extent)) return index;
+
+  // As an unsigned number, a negative place is too large. An index that is out of range is never 0.
+  const Term place = choose(index < 0, is_signed(own) ? index + extent : index.filled({}, -1), index);
+  const Term alarms = choose(place.as(unsigned_of_size(size_of(type))) >= extent, index, 0);
+  return with_check(map(Op::positive, place), alarms, [=](Bits bits) {
+    const int64_t value = signed_value(type, bits);
+    fail(is_signed(own) ? fmt::format("index {}", value) : fmt::format("index {}", bits));
+  });
+}
+
+}  // namespace sinter::detail

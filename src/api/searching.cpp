@@ -1,0 +1,113 @@
+#include "api/searching.hpp"
+
+#include <fmt/core.h>
+
+#include "api/complex.hpp"
+#include "api/primitives.hpp"
+#include "sinter/error.hpp"
+
+namespace sinter::detail {
+namespace {
+
+/// The order of `sort`.
+Term comes_before(const Term& a, const Term& b) {
+  if (!is_inexact(a.type())) return a < b;
+  if (!is_complex(a.type())) return !(a >= b) && !is_nan(a);
+  const auto keys = [](const Term& z) {
+    const Term real = part_of(z, 0);
+    const Term imag = part_of(z, 1);
+    return std::array{is_nan(real), is_nan(imag), real, imag};
+  };
+  const std::array<Term, 4> left = keys(a);
+  const std::array<Term, 4> right = keys(b);
+  Term before = comes_before(left[3], right[3]);
+  for (size_t key = 3; key-- > 0;)
+    before = comes_before(left[key], right[key]) || (before && !comes_before(right[key], left[key]));
+  return before;
+}
+
+void check_not_mask(const Term& indices, std::string_view caller) {
+  if (indices.type() == DType::boolean)
+    throw IndexError(fmt::format("{}: the indices are a mask; use a(mask)", caller));
+}
+
+}  // namespace
+
+void check_is_vector(const Term& array, std::string_view caller, std::string_view what) {
+  if (array.rank() != 1)
+    throw ShapeError(
+        fmt::format("{}: {} must have one axis, not the shape {}", caller, what, to_string(array.shape())));
+}
+
+// A binary search in which every value takes the same steps, so that the compiler rolls them into one loop.
+Term rank_among(const Term& sorted, const Term& values, Side side) {
+  const auto passes = [&](const Term& place) {
+    const Term element = gather(sorted, 0, place);
+    return side == Side::left ? comes_before(element, values) : !comes_before(values, element);
+  };
+  Term first = sorted.range(sorted.size()).filled(values.shape(), 0);
+  if (sorted.size() == 0) return first;
+  for (int64_t left = sorted.size(); left > 1; left -= left / 2) {
+    const Term middle = first + left / 2;
+    first = choose(passes(middle), middle, first);
+  }
+  return first + passes(first);
+}
+
+Handle searchsorted(DType type, Handle sorted, Operand values, Side side) {
+  check_is_vector(sorted, "searchsorted", "the sorted array");
+  const Term table = Term(std::move(sorted)).as(type);
+  if (const int beyond = !values.array && is_integer(type) ? side_of_range(values.scalar, type) : 0; beyond != 0)
+    return filled(table.context(), DType::i64, {}, static_cast<Bits>(beyond < 0 ? 0 : table.size()));
+  return rank_among(table, as_type(values, type, table.context(), "searchsorted"), side).as(DType::i64);
+}
+
+Handle take(Handle array, Handle indices, const Axes& axis) {
+  check_not_mask(indices, "take");
+  const std::optional<size_t> along = resolve_one_axis(axis, "take", array->step.shape);
+  const Term source = along ? Term(std::move(array)) : Term(std::move(array)).flat();
+  return gather(source, along.value_or(0), checked_places(std::move(indices), source.shape(), along.value_or(0)));
+}
+
+Handle take_along_axis(Handle array, Handle indices, int64_t axis) {
+  check_not_mask(indices, "take_along_axis");
+  const Shape& shape = array->step.shape;
+  const size_t along = resolve_axis(axis, shape.size(), "take_along_axis", shape);
+  if (indices->step.shape.size() != shape.size()) {
+    throw ShapeError(fmt::format("take_along_axis: the shapes {} and {} differ in rank", to_string(shape),
+                                 to_string(indices->step.shape)));
+  }
+  return gather_along(array, along, checked_places(std::move(indices), shape, along));
+}
+
+std::vector<Handle> nonzero(Handle array) {
+  const Shape shape = array->step.shape;
+  if (shape.empty()) throw ShapeError("nonzero: the shape () has no axes to give coordinates on");
+  Term rest = Compactor(std::move(array)).places();
+  std::vector<Handle> coordinates(shape.size());
+  for (size_t axis = shape.size(); axis-- > 1;) {
+    coordinates[axis] = (rest % shape[axis]).as(DType::i64);
+    rest = floor_divide(rest, shape[axis]);
+  }
+  coordinates[0] = rest.as(DType::i64);
+  return coordinates;
+}
+
+Handle repeat_each(Handle array, Handle counts, const Axes& axis) {
+  const std::optional<size_t> named = resolve_one_axis(axis, "repeat", array->step.shape);
+  const Term source = named ? Term(std::move(array)) : Term(std::move(array)).flat();
+  const Shape line{source.shape()[named.value_or(0)]};
+  if (broadcast_shapes(counts->step.shape, line) != line) {
+    throw ShapeError(fmt::format("repeat: counts of shape {} do not suit an axis of {} elements",
+                                 to_string(counts->step.shape), line[0]));
+  }
+  if (line[0] == 0) return source;
+  const Term each = Term(std::move(counts)).as(DType::i64).broadcast(line);
+  const Term ends = scan(Combiner::sum, each, 0);
+  const Term outside = (each < 0 || ends < 0 || ends > max_elements).reduced(Reduction::any, 0, keepdims);
+  const int64_t total = choose(outside, -1, ends.along(0, -1)).read<int64_t>()[0];
+  if (total < 0) throw ShapeError("repeat: a count is negative, or the counts add up to more than 2^56");
+  return gather(source, named.value_or(0), rank_among(ends, ends.range(total).as(DType::i64), Side::right));
+}
+
+}  // namespace sinter::detail

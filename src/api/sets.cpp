@@ -1,0 +1,62 @@
+#include "sinter/sets.hpp"
+
+#include "api/primitives.hpp"
+#include "api/searching.hpp"
+
+namespace sinter::detail {
+namespace {
+
+/// Up to this size, comparing with each element of a set beats sorting it.
+constexpr int64_t max_compared_set = 32;
+
+}  // namespace
+
+Distinct distinct(Handle array, bool with_places, bool with_counts, bool equal_nan) {
+  const Shape shape = array->step.shape;
+  const Term flat = Term(std::move(array)).flat();
+  const int64_t size = flat.size();
+  if (size == 0)
+    return {flat, flat.range(0).as(DType::i64), filled(flat.context(), DType::i64, shape, 0),
+            flat.range(0).as(DType::i64)};
+
+  const std::optional<Term> order = with_places ? std::optional(sort_order(flat)) : std::nullopt;
+  const Term ordered = order ? gather(flat, 0, *order) : sorted(flat);
+  const Term earlier = ordered.along(0, slice(none, -1));
+  Term differs = ordered.along(0, slice(1, none)) != earlier;
+  if (equal_nan) differs = differs && !is_nan(earlier);
+  const Compactor firsts(joined({differs.filled({1}, true), differs}, 0));
+
+  Distinct found{firsts(ordered), {}, {}, {}};
+  if (with_counts) {
+    const Term starts = firsts.places();
+    found.counts = (joined({starts.along(0, slice(1, none)), starts.filled({1}, size)}, 0) - starts).as(DType::i64);
+  }
+  if (order) {
+    found.indices = firsts(*order).as(DType::i64);
+    const Term numbers = (scan(Combiner::sum, firsts.mask.as(DType::i32), 0) - 1).as(DType::i64);
+    found.inverse = scatter(Combiner::any, numbers.filled(shape, 0), *order, numbers.reshaped({1, size, 1}));
+  }
+  return found;
+}
+
+Handle isin(DType type, Operand elements, Operand set) {
+  const bool has_number = !elements.array || !set.array;
+  if (has_number || size_of(set.array) <= max_compared_set) {
+    if (!has_number) elements.array = Term(elements.array).extended(1);
+    if (set.array) set.array = Term(set.array).flat();
+    const bool has_set = set.array != nullptr;
+    std::array<Operand, 2> operands{std::move(elements), std::move(set)};
+    const Term equal = apply(Op::equal, type, operands);
+    return has_set ? equal.reduced(Reduction::any, -1) : equal;
+  }
+  Term wanted = std::move(elements.array);
+  Term members = Term(std::move(set.array)).flat();
+  // No type holds both int64 and uint64. Their bits can be searched instead, where the sign bit is clear.
+  const bool across_signs = is_integer(wanted.type()) && is_integer(members.type()) && !is_integer(type);
+  wanted = wanted.as(across_signs ? DType::i64 : type);
+  members = sorted(members.as(wanted.type()));
+  const Term found = gather(members, 0, rank_among(members, wanted, Side::left)) == wanted;
+  return across_signs ? found && wanted >= 0 : found;
+}
+
+}  // namespace sinter::detail
