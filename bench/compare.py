@@ -73,10 +73,16 @@ def main() -> None:
             time_peer(peer, kind, results)
 
     options.into.mkdir(parents=True, exist_ok=True)
-    table = report.table(context, results)
-    (options.into / f"{kind}.md").write_text(table)
-    report.chart(context, results, options.into / f"{kind}.png")
-    print(table)
+    single_calls = [function.__name__ for function in workloads.PRIMITIVES]
+    programs = {name: rows for name, rows in results.items() if name not in single_calls}
+    primitives = {name: rows for name, rows in results.items() if name in single_calls}
+    for stem, some in {kind: programs, f"{kind}-primitives": primitives}.items():
+        if some:
+            table = report.table(context, some)
+            (options.into / f"{stem}.md").write_text(table)
+            print(table)
+    if programs:
+        report.chart(context, programs, options.into / f"{kind}.png")
     if wrong := disagreements(results):
         sys.exit("The answers disagree:\n" + "\n".join(wrong))
 

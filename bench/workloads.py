@@ -206,8 +206,8 @@ def matmul(xp: Any, a: Array, b: Array) -> Array:
 CORE: list[Callable[..., Array]] = [hypot2, black_scholes, sq_distance, softmax, standardize, nearest, add_transposed,
                                     heat, edges, mandelbrot, mc_pi, mc_asian]  # fmt: skip
 SCHEMES: list[Callable[..., Array]] = [shallow_water, fdtd, cavity, nbody, kmeans, diffusion3d]
-PRIMITIVES: list[Callable[..., Array]] = [cumsum, cumsum_columns, sort, sort_rows, argsort, histogram, read_bytes, compact,
-                                          gather, add_at, matmul]  # fmt: skip
+PRIMITIVES: list[Callable[..., Array]] = [cumsum, cumsum_columns, sort, sort_rows, argsort, histogram, read_bytes,
+                                          compact, gather, add_at, matmul]  # fmt: skip
 WORKLOADS = {function.__name__: function for function in [*CORE, small_chain, *SCHEMES, *PRIMITIVES]}
 
 

@@ -44,11 +44,22 @@ foreach(script IN LISTS scripts)
   string(REGEX REPLACE "test_(.*)\\.py" "\\1" name ${script})
   add_test(NAME ${name} COMMAND ${pytest} ${CMAKE_CURRENT_SOURCE_DIR}/${script})
 endforeach()
+# Oclgrind checks every access. It also builds kernels ten times as fast as PoCL, so it can afford every element type.
+function(sinter_oclgrind_test name)
+  if(OCLGRIND)
+    add_test(NAME oclgrind/${name} COMMAND ${OCLGRIND} --data-races --uniform-writes ${pytest} -s
+                                           ${CMAKE_CURRENT_SOURCE_DIR}/numpy/test_${name}.py ${ARGN})
+    # It reports a fault in these words, and leaves the exit code alone.
+    set_tests_properties(oclgrind/${name} PROPERTIES FAIL_REGULAR_EXPRESSION "Kernel: fused;Work-group divergence"
+                         ENVIRONMENT SINTER_DEVICE=0)
+  endif()
+endfunction()
+sinter_oclgrind_test(programs -k gpu --seeds 0:3)
+sinter_oclgrind_test(library --every-type)
+sinter_oclgrind_test(primitives -k "gpu and (sorts and not shape0 or scans and shape1 or limits1 or limits5)")
 if(OCLGRIND)
-  add_test(NAME oclgrind COMMAND ${OCLGRIND} --data-races --uniform-writes ${pytest} -s
-                                 ${CMAKE_CURRENT_SOURCE_DIR}/numpy/test_programs.py -k "gpu" --seeds 0:3)
-  # Oclgrind reports a fault in these words, and leaves the exit code alone.
-  set_tests_properties(oclgrind PROPERTIES FAIL_REGULAR_EXPRESSION "Kernel: fused;Work-group divergence" ENVIRONMENT SINTER_DEVICE=0)
+  # It runs the optimised form of the histogram's last loop wrongly.
+  set_property(TEST oclgrind/primitives APPEND PROPERTY ENVIRONMENT OCLGRIND_BUILD_OPTIONS=-cl-opt-disable)
 endif()
 
 get_directory_property(tests TESTS)

@@ -9,7 +9,7 @@ namespace sinter {
 
 namespace detail {
 Handle isclose(DType type, Operand a, Operand b, double relative, double absolute, bool equal_nan);
-}
+}  // namespace detail
 
 /// Where `abs(a - b) <= atol + rtol * abs(b)`. An infinity is close only to itself.
 template <class A, class B>

@@ -16,11 +16,16 @@ namespace detail {
 template <class T>
 using Stored = std::conditional_t<std::is_same_v<T, bool>, unsigned char, T>;
 
+template <class T, class U>
+T convert(U value) {
+  return static_cast<T>(static_cast<std::conditional_t<Complex<U>, U, PartOf<T>>>(value));
+}
+
 /// Numbers in nested braces.
 template <class T>
 struct Nested {
   template <Number U>
-  Nested(U value) : values{static_cast<T>(value)} {}
+  Nested(U value) : values{convert<T>(value)} {}
 
   Nested(std::initializer_list<Nested> rows) : shape(rows.size()) {
     if (rows.size() == 0) return;
@@ -69,7 +74,7 @@ auto array(const R& values, const Shape& shape) {
   } else {
     std::vector<detail::Stored<Element>> converted;
     converted.reserve(std::size(values));
-    for (const detail::ElementOf<R> value : values) converted.push_back(static_cast<Element>(value));
+    for (const detail::ElementOf<R> value : values) converted.push_back(detail::convert<Element>(value));
     return detail::wrap<Element>(detail::upload(type, converted.data(), converted.size(), shape));
   }
 }

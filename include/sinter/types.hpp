@@ -12,7 +12,7 @@ namespace sinter {
 namespace detail {
 template <class X>
 using AsArray = std::conditional_t<is_array<X>, X, Array<X>>;
-}
+}  // namespace detail
 
 /// The type to which arrays of these types promote. Each is an element type or an `Array`.
 template <class... X>

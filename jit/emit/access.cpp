@@ -144,13 +144,16 @@ Value AccessWriter::gather(const Memory* memory, const Index& index, const Value
 
 void AccessWriter::update(const Store& store, const std::string& place, const Value& value) {
   if (store.mode == Store::Mode::replace) return writer_.line(fmt::format("{} = {};", place, value.text));
+  if (store.mode == Store::Mode::raise)
+    return writer_.line(fmt::format("if (atomic_xchg((global int*)(&{0} + 1), 1) == 0) {0} = {1};", place, value.text));
   if (store.mode == Store::Mode::add) {
     const Value sum = apply(writer_, Op::add, value.type, {writer_.snapshot(value.type, place), value});
     return writer_.line(fmt::format("{} = {};", place, sum.text));
   }
-  const bool is_long = size_of(value.type.element) == 8;
-  if (is_long) writer_.enable("cl_khr_int64_base_atomics");
-  const char* function = store.mode == Store::Mode::max_atomically ? "atomic_max" : is_long ? "atom_add" : "atomic_add";
+  std::string function = store.mode == Store::Mode::max_atomically ? "atomic_max" : "atomic_add";
+  if (size_of(value.type.element) == 8)
+    function =
+        writer_.helpers().call(store.memory->space == Memory::Space::global ? "add_global" : "add_local", value.type);
   writer_.line(fmt::format("{}(&{}, {});", function, place, value.text));
 }
 

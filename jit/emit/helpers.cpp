@@ -60,6 +60,7 @@ std::optional<Type> placeholder_type(std::string_view word, Type type) {
   if (word == "WORDS") return Type{DType::u32, type.lanes * bytes / 4};
   if (word == "DOUBLE") return type.with(DType::f64);
   if (word == "SHORT") return type.with(DType::u16);
+  if (word == "INT") return type.with(DType::i32);
   if (word == "LONG") return type.with(DType::u64);
   return std::nullopt;
 }

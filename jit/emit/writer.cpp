@@ -9,13 +9,9 @@ namespace sinter::jit {
 std::string Writer::name(Type type) {
   if (type.element == DType::f64) {
     if (!target_.has_fp64) return spell(type.with(DType::u64));
-    enable("cl_khr_fp64");
+    preamble_.insert("#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n");
   }
   return spell(type);
-}
-
-void Writer::enable(const char* extension) {
-  preamble_.insert(fmt::format("#pragma OPENCL EXTENSION {} : enable\n", extension));
 }
 
 std::string Writer::unaligned_name(Type type) {

@@ -35,8 +35,6 @@ class Writer {
   /// A vector type that needs only its element's alignment. Loading through it is much faster than `vload`.
   std::string unaligned_name(Type type);
 
-  void enable(const char* extension);
-
   std::string fresh_name(char prefix) { return prefix + std::to_string(names_[prefix]++); }
   /// Names the value of a pure expression, unless an enclosing block has done so.
   Value define(Type type, const std::string& expression);

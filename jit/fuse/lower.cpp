@@ -28,10 +28,13 @@ class Lowering {
       Stage& stage = formula.stages.emplace_back(Stage{site.domain, {}, site.staged ? value(*site.staged) : nullptr});
       for (auto output = site.outputs.rbegin(); output != site.outputs.rend(); ++output) {
         const NodeId holder = group.update ? group.update->donor : output->node;
-        Expr stored = value(output->value);
-        Expr guard = tape_[holder].kind == Kind::alarm ? group.builder->cast(stored, DType::boolean)
-                                                       : group.builder->truth(true);
-        stage.stores.push_back({memory(index, holder), flatten(output->at, tape_[output->node].shape), stored, guard});
+        Store store{memory(index, holder), flatten(output->at, tape_[output->node].shape), value(output->value),
+                    group.builder->truth(true)};
+        if (tape_[holder].kind == Kind::alarm) {
+          store.guard = group.builder->cast(store.value, DType::boolean);
+          store.mode = Store::Mode::raise;
+        }
+        stage.stores.push_back(std::move(store));
       }
       for (const UseId operand : site.operands) stage.operands.push_back(value(operand));
     }

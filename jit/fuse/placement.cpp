@@ -323,7 +323,7 @@ class Placer {
     const auto group = std::find_if(groups_.rbegin(), groups_.rend(), suits);
     const size_t site = group != groups_.rend() ? group->sites[0] : new_site(new_group(deepest_level_), shape);
     const UseId value = add_use(input, {site, spread(sites_[site].domain, shape)});
-    sites_[site].outputs.push_back({value, id, {}, "it is raised by a bad value"});
+    sites_[site].outputs.push_back({value, id, {0}, "it is raised by a bad value"});
   }
 
   /// Has an earlier kernel store the node.

@@ -110,7 +110,7 @@ std::vector<Var> row_vars(const Stage& stage) {
 }
 
 bool works_in_place(const Stores& stores) {
-  if (any_of(stores, [](const Store& store) { return store.mode != Store::Mode::replace; })) return true;
+  if (any_of(stores, [](const Store& store) { return store.mode >= Store::Mode::add; })) return true;
   return any_of(reachable(roots_of(stores)), [&](Expr expr) {
     return any_of(stores, [&](const Store& store) { return store.memory == expr->memory; });
   });

@@ -11,7 +11,8 @@
 namespace sinter::jit {
 
 struct Store {
-  enum class Mode : std::uint8_t { replace, add, add_atomically, max_atomically };
+  /// Of all the stores that `raise`, only the first is made.
+  enum class Mode : std::uint8_t { replace, raise, add, add_atomically, max_atomically };
 
   const Memory* memory;
   Index index;

@@ -14,13 +14,13 @@ size_t input_count(const Step& step) {
   switch (step.kind) {
     case Kind::map: return static_cast<size_t>(info(step.op).arity);
     case Kind::scatter: return 3;
-    case Kind::scan: return step.combiner == Combiner::keyed_sum ? 2 : 1;
     case Kind::draw:
     case Kind::gather:
     case Kind::compact:
     case Kind::matmul:
     case Kind::update: return 2;
     case Kind::alarm:
+    case Kind::scan:
     case Kind::sort:
     case Kind::view:
     case Kind::reshape:

@@ -60,9 +60,9 @@ std::vector<Draft> draft_primitive(const Problem& problem, const Group& group, F
     add_scatter(shop, formula, node.combiner);
   } else {
     const auto [outer, along, inner] = three_axes(*formula.builder, stage, first);
-    Scan scan{outer, along, inner, node.combiner, stage.operands, {shop.memory(id, node.type)}};
+    Scan scan{outer, along, inner, node.combiner, stage.operands[0], shop.memory(id, node.type)};
     if (node.kind == Kind::compact) {
-      scan.element = {formula.builder->cast(stage.operands[0], node.size() <= INT32_MAX ? DType::i32 : DType::i64)};
+      scan.element = formula.builder->cast(stage.operands[0], node.size() <= INT32_MAX ? DType::i32 : DType::i64);
       scan.kept = stage.operands[1];
     }
     add_scan(shop, scan);

@@ -41,9 +41,8 @@ struct Workshop {
 struct Scan {
   Var outer, along, inner;
   Combiner combiner;
-  Tuple element;
-  /// Where the first parts of the tuple go.
-  std::vector<const Memory*> results;
+  Expr element;
+  const Memory* result;
   /// If any, the scan compacts: this is stored wherever the element is 1, after those that came before.
   Expr kept = nullptr;
 };

@@ -43,24 +43,22 @@ int64_t scan_block_length(const Scan& scan, const Target& target) {
 /// The kernel that scans within each block.
 class BlockScan {
  public:
-  BlockScan(Evaluator& evaluator, Scan scan, const Var& block, int64_t length, std::vector<const Memory*> totals,
-            bool large)
+  BlockScan(Evaluator& evaluator, const Scan& scan, const Var& block, int64_t length, const Memory* totals, bool large)
       : evaluator_(evaluator),
         builder_(evaluator.builder()),
-        scan_(std::move(scan)),
+        scan_(scan),
         block_(block),
         length_(length),
-        totals_(std::move(totals)),
+        totals_(totals),
         large_(large) {
-    operands_ = scan_.element;
-    if (scan_.kept != nullptr) operands_.push_back(scan_.kept);
+    operands_ = {scan.element};
+    if (scan.kept != nullptr) operands_.push_back(scan.kept);
     operands_ = FoldLowering(builder_).lower(operands_);
-    nothing_ = identity(builder_, scan_.combiner, scan_.element);
     // Only -0 leaves every number as it is, -0 too.
-    if (scan_.combiner == Combiner::sum && is_float(nothing_[0]->type))
-      nothing_[0] = builder_.number(nothing_[0]->type, -0.0);
-    seed_ = totals_.empty() ? nothing_
-                            : choose(builder_.less(0, block_), total_through(max(Index(block_) - 1, 0)), nothing_);
+    nothing_ = builder_.number(scan.element->type, scan.combiner == Combiner::sum ? -0.0 : 1);
+    seed_ = totals == nullptr
+                ? nothing_
+                : builder_.select(builder_.less(0, block_), total_through(max(Index(block_) - 1, 0)), nothing_);
   }
 
   Launch write() {
@@ -69,96 +67,69 @@ class BlockScan {
   }
 
  private:
-  Tuple join(const Tuple& a, const Tuple& b) const {
-    return a == nothing_ ? b : b == nothing_ ? a : combine(builder_, scan_.combiner, a, b);
+  Expr join(Expr a, Expr b) const {
+    return a == nothing_ ? b : b == nothing_ ? a : combine(builder_, scan_.combiner, {a}, {b})[0];
   }
-
-  Tuple choose(Expr condition, Tuple chosen, const Tuple& otherwise) const {
-    for (size_t part = 0; part < chosen.size(); ++part)
-      chosen[part] = builder_.select(condition, chosen[part], otherwise[part]);
-    return chosen;
-  }
-
-  Tuple element_of(const Exprs& operands) const { return {operands.begin(), operands.begin() + std::ssize(nothing_)}; }
 
   Index place_in(const Index& along, int64_t extent) const {
     return flatten(Coordinates{scan_.outer, along, scan_.inner}, {scan_.outer.extent(), extent, scan_.inner.extent()});
   }
 
-  Tuple total_through(const Index& block) const {
-    Tuple total;
-    for (const Memory* memory : totals_) total.push_back(builder_.load(memory, {place_in(block, block_.extent())}));
-    return total;
-  }
+  Expr total_through(const Index& block) const { return builder_.load(totals_, {place_in(block, block_.extent())}); }
 
-  Stores stores_at(const Index& place, const Exprs& operands, const Tuple& running) const {
-    Stores stores;
-    if (scan_.kept == nullptr) {
-      for (const Memory* result : scan_.results)
-        stores.push_back({result, place_in(place, scan_.along.extent()), running[stores.size()], builder_.truth(true)});
-      return stores;
-    }
-    const Memory* result = scan_.results[0];
-    Expr count_before = builder_.apply(Op::subtract, {running[0], operands[0]});
-    // A CPU would mispredict a test of the mask. It stores every element, and the next one overwrites what is not kept.
-    Expr end = totals_.empty() ? builder_.position(running[0]->type, result->size) : total_through(block_)[0];
+  Store store_at(const Index& place, const Exprs& operands, Expr running) const {
+    if (scan_.kept == nullptr)
+      return {scan_.result, place_in(place, scan_.along.extent()), running, builder_.truth(true)};
+    Expr count_before = builder_.apply(Op::subtract, {running, operands[0]});
+    // A CPU would mispredict a test of the mask. It stores every element, and the next overwrites what is not kept.
+    Expr end = totals_ == nullptr ? builder_.position(running->type, scan_.result->size) : total_through(block_);
     Expr guard = evaluator_.target().gpu_schedule() ? builder_.cast(operands[0], DType::boolean)
                                                     : builder_.apply(Op::less, {count_before, end});
-    return {{result, 0, operands.back(), guard, count_before}};
+    return {scan_.result, 0, operands[1], guard, count_before};
   }
 
   /// Makes `total` that of all the items that share a row, and returns that of the ones before this item.
-  Tuple share_among_items(Tuple& total) const {
-    Tuple before = nothing_;
+  Expr share_among_items(Expr& total) const {
+    Expr before = nothing_;
     for (int64_t distance = 1; distance < sharer_.extent(); distance *= 2) {
-      Tuple other;
-      for (Expr part : total)
-        other.push_back(
-            builder_.make({Form::exchange, part->type, static_cast<uint64_t>(distance), {part}, {sharer_}}));
-      before = choose(builder_.less(distance - 1, mod(sharer_, 2 * distance)), join(other, before), before);
+      Expr other = builder_.make({Form::exchange, total->type, static_cast<uint64_t>(distance), {total}, {sharer_}});
+      before = builder_.select(builder_.less(distance - 1, mod(sharer_, 2 * distance)), join(other, before), before);
       total = join(total, other);
     }
     return before;
   }
 
-  void declare_carry() {
-    for (Expr part : nothing_)
-      carry_.push_back(evaluator_.writer().variable({part->type}, evaluator_.value(part).text));
+  void start_row() {
+    carry_ = evaluator_.writer().variable({nothing_->type}, evaluator_.value(nothing_).text);
+    evaluator_.hoist({seed_});
   }
 
   /// One step of the walk: runs of `width` neighbours, which start at `firsts`. Only a run's total waits for the last.
   void write_step(const std::vector<Index>& firsts, int64_t width, Expr row_exists) {
-    Tuple carried;
-    for (const Value& variable : carry_) {
-      carried.push_back(builder_.variable(variable.type.element));
-      evaluator_.provide(carried.back(), evaluator_.writer().snapshot(variable.type, variable.text));
-    }
+    Expr carried = builder_.variable(nothing_->type);
+    evaluator_.provide(carried, evaluator_.writer().snapshot(carry_.type, carry_.text));
     Stores stores;
     for (const Index& first : firsts) {
       const std::vector<Index> places = progression(first, width);
       const std::vector<Exprs> operands = builder_.substitute_each(operands_, scan_.along, places);
-      std::vector<Tuple> running;
-      for (const Exprs& each : operands)
-        running.push_back(join(running.empty() ? nothing_ : running.back(), element_of(each)));
-      Tuple total = running.back();
-      const Tuple before = join(seed_, join(carried, share_among_items(total)));
+      Exprs running;
+      for (const Exprs& each : operands) running.push_back(join(running.empty() ? nothing_ : running.back(), each[0]));
+      Expr total = running.back();
+      Expr before = join(seed_, join(carried, share_among_items(total)));
       for (size_t i = 0; i < places.size(); ++i) {
-        Stores own = stores_at(places[i], operands[i], join(before, running[i]));
-        restrict_to(builder_, own, builder_.both(row_exists, builder_.less(places[i], scan_.along.extent())));
-        append(stores, own);
+        Store& store = stores.emplace_back(store_at(places[i], operands[i], join(before, running[i])));
+        store.guard =
+            builder_.both(store.guard, builder_.both(row_exists, builder_.less(places[i], scan_.along.extent())));
       }
       carried = join(carried, total);
     }
     Exprs roots = roots_of(stores);
-    append(roots, carried);
+    roots.push_back(carried);
     if (large_ && evaluator_.target().gpu_schedule()) roots = pack_loads(builder_, roots);
     set_roots(stores, roots);
     evaluator_.hoist(roots);
     evaluator_.store(stores);
-    for (size_t part = 0; part < carry_.size(); ++part) {
-      Expr next = roots[roots.size() - carry_.size() + part];
-      evaluator_.writer().line(fmt::format("{} = {};", carry_[part].text, evaluator_.value(next).text));
-    }
+    evaluator_.writer().line(fmt::format("{} = {};", carry_.text, evaluator_.value(roots.back()).text));
   }
 
   Launch write_for_gpu() {
@@ -186,8 +157,7 @@ class BlockScan {
     evaluator_.bind(block_, at[1]);
     evaluator_.bind(scan_.inner, at[2]);
 
-    declare_carry();
-    evaluator_.hoist(seed_);
+    start_row();
     const int64_t span = runs * sharers * width;
     const Var step = builder_.var(ceil_div(length_, span));
     const Index start =
@@ -209,8 +179,7 @@ class BlockScan {
     const Share share(evaluator_, {scan_.outer, block_, scan_.inner}, 1,
                       4 * work(operands_) * static_cast<double>(length_));
     share.for_each_row([&] {
-      declare_carry();
-      evaluator_.hoist(seed_);
+      start_row();
       Axis rest = whole_block(builder_.var(scan_.along.range));
       if (width > 1) {
         const Index end = rest.begin + div(rest.end - rest.begin, width) * width;
@@ -227,16 +196,11 @@ class BlockScan {
     const Share share(evaluator_, {scan_.outer, block_}, scan_.inner.extent(),
                       work(operands_) * static_cast<double>(length_ * scan_.inner.extent()), widest_cpu_part);
     const Index column = Index(scan_.inner) - share.begin;
-    Tuple carried;
-    for (Expr part : nothing_)
-      carried.push_back(builder_.load(builder_.memory({Memory::Space::item, part->type, widest_cpu_part}), {column}));
-    const Tuple next = join(carried, operands_);
-    Stores clear;
-    Stores advance = stores_at(scan_.along, operands_, join(seed_, next));
-    for (size_t part = 0; part < carried.size(); ++part) {
-      clear.push_back({carried[part]->memory, column, nothing_[part], builder_.truth(true)});
-      advance.push_back({carried[part]->memory, column, next[part], builder_.truth(true)});
-    }
+    const Memory* carries = builder_.memory({Memory::Space::item, nothing_->type, widest_cpu_part});
+    Expr next = join(builder_.load(carries, {column}), operands_[0]);
+    const Stores clear{{carries, column, nothing_, builder_.truth(true)}};
+    const Stores advance{store_at(scan_.along, operands_, join(seed_, next)),
+                         {carries, column, next, builder_.truth(true)}};
     share.for_each_row([&] {
       sweep(evaluator_, scan_.inner, share.begin, share.end, clear);
       evaluator_.loop(whole_block(scan_.along),
@@ -252,40 +216,35 @@ class BlockScan {
   Scan scan_;
   Var block_;
   int64_t length_;
-  std::vector<const Memory*> totals_;  // of each block and all before it
+  const Memory* totals_;  // of each block and all before it; null if a row is one block
   bool large_;
-  Exprs operands_;  // the element's parts, and then what is kept
-  Tuple nothing_, seed_;
+  Exprs operands_;  // the element, and then what is kept
+  Expr nothing_, seed_;
   Var sharer_;
-  std::vector<Value> carry_;
+  Value carry_;
 };
 
 /// Adds the kernels that total each block and scan the totals.
-std::vector<const Memory*> add_block_totals(Workshop& shop, const Scan& scan, const Var& block, int64_t length) {
+const Memory* add_block_totals(Workshop& shop, const Scan& scan, const Var& block, int64_t length) {
   Builder& builder = *shop.builder;
+  const DType type = scan.element->type;
   const Axis axis(scan.along, Index(block) * length, min(Index(block) * length + length, scan.along.extent()), 1,
                   length);
-  Expr fold = builder.make({.form = Form::fold,
-                            .type = scan.element[0]->type,
-                            .operands = scan.element,
-                            .axes = {axis},
-                            .combiner = scan.combiner});
+  Expr fold = builder.make(
+      {.form = Form::fold, .type = type, .operands = {scan.element}, .axes = {axis}, .combiner = scan.combiner});
   Stage stage{{scan.outer, block, scan.inner}, {}};
   const Index place = flatten(Coordinates(stage.domain.begin(), stage.domain.end()), stage.shape());
   std::erase_if(stage.domain, [](const Var& var) { return var.extent() == 1; });
 
-  Scan of_totals{scan.outer, block, scan.inner, scan.combiner, {}, {}};
-  for (Expr part : scan.element) {
-    const Memory* totals = shop.scratch(part->type, stage.size());
-    stage.stores.push_back({totals, place, builder.pick(fold, stage.stores.size()), builder.truth(true)});
-    of_totals.element.push_back(builder.load(totals, {place}));
-    of_totals.results.push_back(shop.scratch(part->type, stage.size()));
-  }
+  const Memory* own = shop.scratch(type, stage.size());
+  stage.stores = {{own, place, builder.pick(fold, 0), builder.truth(true)}};
   const Formula formula{
       .builder = shop.builder, .stages = {stage}, .along_folds = !scans_down_columns(scan, shop.target)};
   shop.drafts.push_back({schedule(formula, shop.target)});
-  add_scan(shop, of_totals);
-  return of_totals.results;
+
+  const Memory* running = shop.scratch(type, stage.size());
+  add_scan(shop, {scan.outer, block, scan.inner, scan.combiner, builder.load(own, {place}), running});
+  return running;
 }
 
 }  // namespace
@@ -293,8 +252,7 @@ std::vector<const Memory*> add_block_totals(Workshop& shop, const Scan& scan, co
 void add_scan(Workshop& shop, const Scan& scan) {
   const int64_t length = std::min(scan_block_length(scan, shop.target), scan.along.extent());
   const Var block = shop.builder->var(ceil_div(scan.along.extent(), length));
-  std::vector<const Memory*> totals;
-  if (block.extent() > 1) totals = add_block_totals(shop, scan, block, length);
+  const Memory* totals = block.extent() > 1 ? add_block_totals(shop, scan, block, length) : nullptr;
   const bool large =
       8 * scan.outer.extent() * scan.along.extent() * scan.inner.extent() > shop.target.large_kernel_elements;
   shop.add_kernel(

@@ -22,8 +22,8 @@ int64_t counter_capacity(DType type, const Target& target) {
 
 class Tally {
  public:
-  Tally(Evaluator& evaluator, Stage stage)
-      : evaluator_(evaluator), builder_(evaluator.builder()), result_(stage.stores[0].memory) {
+  Tally(Evaluator& evaluator, Stage stage, Combiner combiner)
+      : evaluator_(evaluator), builder_(evaluator.builder()), combiner_(combiner), result_(stage.stores[0].memory) {
     const bool gpu = evaluator.target().gpu_schedule();
     const int64_t capacity = counter_capacity(result_->type, evaluator.target());
     // With a copy of each counter for every lane, a warp never meets in a bank, and a CPU seldom waits for its last
@@ -38,7 +38,6 @@ class Tally {
     count_.index = count_.index * copies_;
     count_.offset = builder_.apply(Op::multiply,
                                    {count_.offset, builder_.number(count_.offset->type, static_cast<double>(copies_))});
-    count_.mode = gpu ? Store::Mode::add_atomically : Store::Mode::add;
   }
 
   Launch write_for_gpu() {
@@ -98,15 +97,16 @@ class Tally {
     // Neighbouring bins start at different copies, and so in different banks.
     for (const Index& copy : progression(bin, copies_))
       parts.push_back({builder_.load(counters_, {Index(bin) * copies_ + mod(copy, copies_)})});
-    Expr total = combine_all(builder_, Combiner::sum, parts)[0];
+    Expr total = combine_all(builder_, combiner_, parts)[0];
+    const Store::Mode mode = combiner_ == Combiner::sum ? Store::Mode::add_atomically : Store::Mode::max_atomically;
     evaluator_.loop({bin, first, bin.extent(), step, bin.extent()}, [&] {
-      evaluator_.store(
-          {{result_, bin, total, builder_.cast(total, DType::boolean), nullptr, Store::Mode::add_atomically}});
+      evaluator_.store({{result_, bin, total, builder_.cast(total, DType::boolean), nullptr, mode}});
     });
   }
 
   Evaluator& evaluator_;
   Builder& builder_;
+  Combiner combiner_;  // a sum, or the largest of values that are not negative
   const Memory* result_;
   const Memory* counters_;
   int64_t copies_;
@@ -136,15 +136,17 @@ void add_scatter(Workshop& shop, Formula& formula, Combiner combiner) {
   Store& store = stage.stores[0];
   const DType type = store.memory->type;
   const bool large = is_large(stage, target);
-  const bool atomic = combiner == Combiner::sum && target.adds_atomically(type);
-  require(!gpu || atomic || combiner == Combiner::any || combiner == Combiner::max, "a GPU cannot scatter in order");
+  const bool atomic = (combiner == Combiner::sum || combiner == Combiner::max) && is_integer(type);
+  require(!gpu || atomic || combiner == Combiner::any, "a GPU cannot scatter in order");
   if (combiner == Combiner::max) store.mode = Store::Mode::max_atomically;
   if (combiner == Combiner::sum) store.mode = gpu ? Store::Mode::add_atomically : Store::Mode::add;
 
   const bool tallies =
       atomic && large && store.memory->size <= std::min(counter_capacity(type, target), stage.size() / 8);
   shop.add_kernel(large, [&](Evaluator& evaluator) {
-    if (tallies) return gpu ? Tally(evaluator, stage).write_for_gpu() : Tally(evaluator, stage).write_for_cpu();
+    if (tallies)
+      return gpu ? Tally(evaluator, stage, combiner).write_for_gpu()
+                 : Tally(evaluator, stage, combiner).write_for_cpu();
     if (gpu) return gpu_map(evaluator, stage, large);
     return combiner == Combiner::any ? cpu_map(evaluator, stage) : scatter_in_order(evaluator, stage);
   });

@@ -25,15 +25,16 @@ class Sorter {
         length_(length),
         rows_(keys_->size / length),
         gives_positions_(gives_positions),
-        in_groups_(shop.target.gpu_schedule() && shop.target.max_group_size >= radix_group) {}
+        in_groups_(shop.target.gpu_schedule() && shop.target.max_group_size >= radix_group &&
+                   shop.target.local_memory_bytes >= 32 << 10) {}
 
   void add_kernels() {
     const int64_t capacity = in_groups_ ? 2048 : 256;
     if (length_ <= capacity) return add_network(capacity);
 
-    const int64_t units = shop_.target.compute_units;
-    const int64_t wanted = ceil_div((in_groups_ ? 12 : 4) * units, rows_);
-    block_length_ = round_up(ceil_div(length_, wanted), in_groups_ ? radix_group * keys_per_item() : 1 << 14);
+    // A GPU's block is one tile. Groups that run together then write side by side, and fill whole lines of its cache.
+    const int64_t wanted = ceil_div(4 * int64_t{shop_.target.compute_units}, rows_);
+    block_length_ = in_groups_ ? radix_group * keys_per_item() : round_up(ceil_div(length_, wanted), 1 << 14);
     blocks_ = ceil_div(length_, block_length_);
     const Memory* keys = keys_;
     const Memory* positions = nullptr;
@@ -55,7 +56,13 @@ class Sorter {
     const Memory* positions;
   };
 
-  int64_t keys_per_item() const { return size_of(type_) <= 4 && !gives_positions_ ? 16 : 8; }
+  /// As many as local memory and the registers hold, beside the counts.
+  int64_t keys_per_item() const {
+    const int64_t bytes = std::max(size_of(type_), 4) + (gives_positions_ ? 4 : 0);
+    const int64_t room = (shop_.target.local_memory_bytes - (7 << 10)) / (radix_group * bytes) / 4 * 4;
+    return std::min<int64_t>(room, bytes == 4 ? 24 : 16);
+  }
+
   int64_t group_size() const { return in_groups_ ? radix_group : 1; }
 
   /// The arguments that tell a function how bits are ordered: see `to_key`.
@@ -101,25 +108,22 @@ class Sorter {
   /// Returns, for each row, digit and block, where in the row those keys end.
   const Memory* add_counts(int shift, const Memory* keys) {
     const Memory* counts = shop_.scratch(DType::u32, rows_ * radix * blocks_);
-    const int64_t copies = in_groups_ ? 16 : 4;
+    constexpr int64_t copies = 4;
     shop_.add_kernel(false, [&](Evaluator& evaluator) {
       Writer& writer = evaluator.writer();
       call(writer, "count_digits",
            {block_of_group(evaluator), writer.unshared_size(shift).text, writer.pointer(keys),
             writer.pointer(counts, true), shared(writer, DType::u32, radix * copies), std::to_string(copies),
-            std::to_string(group_size())});
+            std::to_string(in_groups_ ? keys_per_item() : 8), std::to_string(group_size())});
       return Launch{"a count of digits", rows_ * blocks_, group_size()};
     });
     Builder& builder = *shop_.builder;
-    Scan scan{builder.var(rows_),
-              builder.var(radix * blocks_),
-              builder.var(1),
-              Combiner::sum,
-              {},
-              {shop_.scratch(DType::u32, counts->size)}};
-    scan.element = {builder.load(counts, {flatten(Coordinates{scan.outer, scan.along}, {rows_, radix * blocks_})})};
-    add_scan(shop_, scan);
-    return scan.results[0];
+    const Var row = builder.var(rows_);
+    const Var slot = builder.var(radix * blocks_);
+    const Memory* ends = shop_.scratch(DType::u32, counts->size);
+    Expr count = builder.load(counts, {flatten(Coordinates{row, slot}, {rows_, slot.extent()})});
+    add_scan(shop_, {row, slot, builder.var(1), Combiner::sum, count, ends});
+    return ends;
   }
 
   void add_move(int shift, const Memory* ends, Columns from, Columns to) {
@@ -141,7 +145,7 @@ class Sorter {
                                            shared(writer, DType::u16, radix * radix_group / 32),
                                            shared(writer, DType::u32, 2 * radix + 8)});
       }
-      call(writer, in_groups_ ? "move_tiles" : "move_in_order", arguments);
+      call(writer, in_groups_ ? "move_tile" : "move_in_order", arguments);
       return Launch{"a pass of a radix sort", rows_ * blocks_, group_size()};
     });
   }

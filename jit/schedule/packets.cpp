@@ -51,7 +51,7 @@ void pack_loads(Builder& builder, Stores& stores) { set_roots(stores, pack_loads
 std::vector<Stores> group_stores(const Stores& stores, bool into_packets) {
   std::map<PacketKey, std::map<int64_t, size_t>> packets;
   for (size_t i = 0; into_packets && i < stores.size(); ++i) {
-    if (stores[i].offset != nullptr) continue;
+    if (stores[i].offset != nullptr || stores[i].mode != Store::Mode::replace) continue;
     if (const auto slot = slot_of(stores[i].memory, stores[i].index)) {
       packets[{stores[i].memory->buffer, slot->size, slot->packet}][slot->element] = i;
     }

@@ -47,12 +47,6 @@ Tuple combine_moments(Builder& builder, const Tuple& a, const Tuple& b) {
   return {count, add(a[1], shift), add(add(a[2], b[2]), multiply(shift, multiply(gap, a[0])))};
 }
 
-Tuple combine_keyed(Builder& builder, const Tuple& a, const Tuple& b) {
-  Expr later = builder.select(builder.apply(Op::less, {a[1], b[1]}), b[0], a[0]);
-  return {builder.select(builder.apply(Op::equal, {a[1], b[1]}), builder.apply(Op::add, {a[0], b[0]}), later),
-          builder.apply(Op::maximum, {a[1], b[1]})};
-}
-
 }  // namespace
 
 Tuple combine(Builder& builder, Combiner combiner, const Tuple& a, const Tuple& b, bool in_order) {
@@ -62,7 +56,6 @@ Tuple combine(Builder& builder, Combiner combiner, const Tuple& a, const Tuple& 
     case Combiner::min: return {builder.apply(Op::minimum, {a[0], b[0]})};
     case Combiner::max: return {builder.apply(Op::maximum, {a[0], b[0]})};
     case Combiner::moments: return combine_moments(builder, a, b);
-    case Combiner::keyed_sum: return combine_keyed(builder, a, b);
     default: return combine_extremes(builder, combiner == Combiner::argmin, a, b, in_order);
   }
 }

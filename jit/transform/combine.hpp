@@ -8,7 +8,7 @@
 
 namespace sinter::jit {
 
-/// A partial result: a value; a value and its position or unsigned key; or a count, a mean and a sum of squared
+/// A partial result: a value; a value and its position; or a count, a mean and a sum of squared
 /// deviations.
 using Tuple = Exprs;
 

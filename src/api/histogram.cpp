@@ -18,7 +18,7 @@ Term tally(const Term& places, const Handle& weights, int64_t bins) {
   if (weights)
     return scatter(Combiner::sum, Term(weights).filled({bins}, 0), flat, reshape(weights, {1, flat.size(), 1}));
   // Counters have 32 bits, so more places than those hold are counted in parts.
-  constexpr int64_t part = int64_t{1} << 31;
+  constexpr int64_t part = (int64_t{1} << 31) - (1 << 25);
   const Term one = constant_node(places.context(), DType::u32, 1);
   std::optional<Term> total;
   for (int64_t first = 0; first < flat.size() || !total; first += part) {

@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <bit>
+#include <cmath>
+
 #include "api/complex.hpp"
 #include "sinter/error.hpp"
 
@@ -33,28 +36,42 @@ int64_t middle_extent(const Term& base, const Term& values) {
 /// A GPU writes in no order. So each place first learns the last position that names it, and only that one is written.
 Term scatter_last(const Term& base, const Term& places, const Term& values) {
   const Term turns = places.range(places.size());
-  if (turns.type() != DType::i32) throw ShapeError("at: a GPU writes through at most 2^31 - 1 indices at once");
   const Term none_yet = turns.filled({middle_extent(base, values)}, 0);
   const Term latest = record_scatter(Combiner::max, none_yet, places, turns.reshaped({1, -1, 1}));
   return record_scatter(Combiner::any, base, choose(gather(latest, 0, places) == turns, places, -1), values);
 }
 
-/// Floats would add atomically in another order on each run. So the values are sorted by place, and each run is summed.
-Term scatter_sorted_sums(const Term& base, const Term& places, const Term& values) {
-  const int64_t extent = middle_extent(base, values);
-  const DType narrow = extent < 1 << 8       ? DType::u8
-                       : extent < 1 << 16    ? DType::u16
-                       : extent <= INT32_MAX ? DType::u32
-                                             : DType::u64;
-  const Term unordered = choose(places < 0, extent, places).as(narrow);
-  const Term order = sort_order(unordered);
-  const Term keys = gather(unordered, 0, order).as(std::max(narrow, DType::u32));
-  const Term sums =
-      record({.kind = Kind::scan, .type = base.type(), .combiner = Combiner::keyed_sum, .shape = values.shape()},
-             {gather(values, 1, order), keys.extended(1).broadcast(values.shape())});
-  const Term ends_run = keys != joined({keys.along(0, slice(1, none)), keys.filled({1}, extent)}, 0);
-  const Term before = gather(base.reshaped({values.shape()[0], extent, values.shape()[2]}), 1, keys);
-  return record_scatter(Combiner::any, base, choose(ends_run, keys.as(places.type()), -1), before + sums);
+/// Floats would add atomically in another order on each run, and so to other bits. Integers do not. So each place first
+/// learns the largest exponent among its values, which are then added as fixed-point numbers on that scale.
+Term scatter_float_sums(const Term& base, const Term& places, const Term& values) {
+  constexpr int bias = 1100;  // makes every exponent positive
+  constexpr int not_finite = 2 * bias + 100;
+  const DType type = values.type();
+  const auto per_place = [&](Combiner combiner, const Term& terms) {
+    return record_scatter(combiner, terms.filled(base.shape(), 0), places, terms);
+  };
+  const Term exponents = (maximum(Term(map(Op::logb, values)), 1 - bias) + bias).as(DType::i32);
+  const Term largest = per_place(Combiner::max, choose(isfinite(values), exponents, not_finite));
+  const Term own_largest = gather(largest.reshaped({values.shape()[0], -1, values.shape()[2]}), 1, places);
+
+  // A term leaves room for the sum of all. Where that leaves it too few bits, its remainder goes into a second word.
+  const int64_t bits = 62 - static_cast<int64_t>(std::bit_width(static_cast<uint64_t>(places.size() - 1)));
+  const auto shifted = [&](const Term& term, const Term& shift) { return Term(map(Op::ldexp, term, shift.as(type))); };
+  const Term scaled = shifted(values, bits + bias - own_largest);
+  const Term whole = map(Op::round, scaled);
+  // Where a value is not finite, the word's halves count the infinities of each sign instead. NaN counts as both.
+  const Term infinities =
+      (!(values < INFINITY)).as(DType::i64) + (!(values > -INFINITY)).as(DType::i64) * (int64_t{1} << 32);
+  const Term words = per_place(Combiner::sum, choose(own_largest == not_finite, infinities, whole.as(DType::i64)));
+  Term total = words.as(type);
+  if (type == DType::f64 || bits < 36) {
+    const Term rest = map(Op::round, (scaled - whole) * std::ldexp(1.0, static_cast<int>(bits)));
+    total = total + per_place(Combiner::sum, rest.as(DType::i64)).as(type) * std::ldexp(1.0, static_cast<int>(-bits));
+  }
+  const Term infinite =
+      choose(words.as(DType::u32) == 0, -INFINITY, choose(words < int64_t{1} << 32, INFINITY, total.filled({}, NAN)));
+  return choose(largest == 0, base,
+                base + choose(largest == not_finite, infinite, shifted(total, largest - (bits + bias))));
 }
 
 Term record_sort(const Term& array, Combiner combiner, DType type) {
@@ -126,10 +143,12 @@ Term scatter(Combiner combiner, const Term& base, const Term& places, const Term
     return scatter(combiner, base.as(wide), places, values.as(wide)).as(type);
   }
   const Target& target = base.context().target();
+  if (target.gpu_schedule() && places.size() > INT32_MAX)
+    throw ShapeError("a GPU writes through at most 2^31 - 1 indices at once");
   if (target.gpu_schedule() && places.size() > 1 && combiner == Combiner::last)
     return scatter_last(base, places, values);
-  if (target.gpu_schedule() && combiner == Combiner::sum && !target.adds_atomically(type))
-    return scatter_sorted_sums(base, places, values);
+  if (target.gpu_schedule() && combiner == Combiner::sum && is_float(type))
+    return scatter_float_sums(base, places, values);
   return record_scatter(target.gpu_schedule() && combiner == Combiner::last ? Combiner::any : combiner, base, places,
                         values);
 }
@@ -156,7 +175,8 @@ Term with_check(Term value, const Term& alarms, std::function<void(Bits)> raise)
   if (alarms.size() == 0) return value;
   const auto check = std::make_shared<graph::Check>();
   check->raise = std::move(raise);
-  check->alarm = record({.kind = Kind::alarm, .type = alarms.type()}, {alarms});
+  const DType type = promote(alarms.type(), DType::i32);
+  check->alarm = record({.kind = Kind::alarm, .type = type, .shape = {2}}, {alarms.as(type)});
   const Handle node = std::move(value);
   node->checks = graph::merge(node->checks, std::make_shared<graph::Checks::element_type>(1, check));
   return node;

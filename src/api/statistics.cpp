@@ -103,7 +103,7 @@ Handle median(Handle array, const Axes& axes, KeepDims keep, bool skip_nan) {
   const Term top = ranked.top();
   const Term low = ranked.at(floor_divide(top, 2));
   const Term middle = choose(top % 2 == 0, low, (low + ranked.at(floor_divide(top + 1, 2))) * 0.5);
-  return ranked.unless_nan(middle).as(type).reshaped(reduced_shape(shape_of(array), axes, keep));
+  return ranked.unless_nan(middle).reshaped(reduced_shape(shape_of(array), axes, keep)).as(type);
 }
 
 Handle quantile(DType type, Handle array, Operand levels, double top, const Axes& axes, KeepDims keep, bool skip_nan) {
@@ -123,7 +123,7 @@ Handle quantile(DType type, Handle array, Operand levels, double top, const Axes
   const Term share = (position - floor(position)).as(low.type());
   // From the nearer end, as NumPy does, so that each end is exact.
   const Term value = choose(share >= 0.5, high - (high - low) * (1 - share), low + (high - low) * share);
-  return ranked.unless_nan(value).as(type).reshaped(given.shape() + reduced_shape(shape_of(array), axes, keep));
+  return ranked.unless_nan(value).reshaped(given.shape() + reduced_shape(shape_of(array), axes, keep)).as(type);
 }
 
 }  // namespace sinter::detail

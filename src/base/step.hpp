@@ -21,10 +21,10 @@ enum class Kind : std::uint8_t {
   reduce,    // the input, combined along `reduced_axes`, which keep an extent of 1 or are dropped
   update,    // the first input, with the box that the rules describe replaced by the second
   gather,    // a view of the first input, with one coordinate given by the second, which broadcasts and is clamped
-  alarm,     // an element of the input that is not 0, or 0 if there is none
+  alarm,     // an element of the input that is not 0, or 0 if there is none; then one that settles which is written
 
   // Primitives have kernels of their own. Only the order of their result's elements matters to them, not its shape.
-  scan,     // running combinations along the middle of the input's three axes. A second input gives keys
+  scan,     // running combinations along the middle of the input's three axes
   compact,  // the elements of the second input at which the first is true. Both are shaped as for a scan
   scatter,  // the first input, with the third combined into it at the places that the second gives along the middle
             // of its three axes. A negative place is skipped. The first input is a copy that nothing else reads
@@ -41,10 +41,9 @@ enum class Combiner : std::uint8_t {
   max,
   argmin,
   argmax,
-  moments,    // gives the sum of squared deviations from the mean
-  keyed_sum,  // the sum of the values with the largest key. Over sorted keys, a scan starts afresh at each
-  any,        // in a scatter: whichever value is written last
-  last,       // in a scatter: the value that comes last
+  moments,  // gives the sum of squared deviations from the mean
+  any,      // in a scatter: whichever value is written last
+  last,     // in a scatter: the value that comes last
 };
 
 /// In a view, the coordinate `start + step * (coordinate of axis)`. In a box, `count` such coordinates.

@@ -2,8 +2,6 @@
 
 #include <cstdint>
 
-#include "base/types.hpp"
-
 namespace sinter {
 
 /// All that the compiler knows of a device. Tests narrow it, or give a CPU the description of a GPU.
@@ -18,8 +16,7 @@ struct Target {
   std::int64_t cache_bytes = 32 << 20;
   std::int64_t max_buffer_bytes = std::int64_t{1} << 30;
   bool has_fp64 = true;
-  bool has_long_atomics = false;
-  /// The library is built with CLBlast.
+  /// Large matrix products go to CLBlast. On a CPU our own reduction is several times as fast.
   bool has_blas = false;
   /// The driver takes NVIDIA's inline PTX, as of Ampere: see jit/emit/cl/ptx.cl.
   bool has_ptx = false;
@@ -33,9 +30,6 @@ struct Target {
   std::int64_t max_narrow_index = (std::int64_t{1} << 31) - (1 << 24);
 
   bool gpu_schedule() const { return schedule == Schedule::gpu; }
-  bool adds_atomically(DType type) const {
-    return is_integer(type) && size_of(type) >= 4 && (size_of(type) == 4 || has_long_atomics);
-  }
 };
 
 }  // namespace sinter

@@ -81,7 +81,7 @@ const graph::Check* settle_checks(const Handle& node) {
   const graph::Check* failed = nullptr;
   for (const std::shared_ptr<graph::Check>& check : *node->checks) {
     if (const Handle alarm = check->alarm) {
-      node->context.download(*alarm->buffer(), 0, &check->value, alarm->step.bytes());
+      node->context.download(*alarm->buffer(), 0, &check->value, size_of(alarm->step.type));
       check->state = check->value == 0 ? graph::Check::State::passed : graph::Check::State::failed;
       check->alarm = nullptr;
     }

@@ -70,11 +70,23 @@ Fields split(std::string_view line, char delimiter) {
 bool is_number(std::string_view field) { return parse_number(field).has_value(); }
 bool are_digits(std::string_view text) { return !text.empty() && text.find_first_not_of("0123456789") == npos; }
 
+/// A spreadsheet writes these in place of a number, and they start no comment.
+bool starts_with_error_value(std::string_view text) {
+  static constexpr std::string_view errors[] = {"#N/A", "#DIV/0!", "#VALUE!", "#NUM!", "#REF!", "#NAME?", "#NULL!"};
+  return any_of(errors, [&](std::string_view error) { return text.starts_with(error); });
+}
+
+std::string_view without_comment(std::string_view line, char mark) {
+  size_t start = mark == 0 ? npos : line.find(mark);
+  while (start != npos && starts_with_error_value(line.substr(start))) start = line.find(mark, start + 1);
+  return line.substr(0, start);
+}
+
 /// A number, a mistyped one, or the mark of a missing one: not the name of a column.
 bool is_like_data(std::string_view field) {
   static constexpr std::string_view missing[] = {"NA", "N/A", "n/a", "null", "NULL", "None", "-", "?"};
   const auto digits = std::count_if(field.begin(), field.end(), [](char c) { return c >= '0' && c <= '9'; });
-  return is_number(field) || contains(missing, field) ||
+  return is_number(field) || contains(missing, field) || starts_with_error_value(field) ||
          (field.find_first_of("+-.$0123456789") == 0 && 2 * static_cast<size_t>(digits) >= field.size());
 }
 
@@ -93,7 +105,7 @@ class TableParser {
       std::string_view line = text.substr(0, end);
       text.remove_prefix(std::min(end + (text.substr(end).starts_with("\r\n") ? 2 : 1), text.size()));
       if (line.find('\0') != npos) fail({number, line}, "this is not text, or is UTF-16 with no byte-order mark");
-      if (layout.comments != 0) line = line.substr(0, line.find(layout.comments));
+      line = without_comment(line, layout.comments);
       if (number > layout.skiprows && !trimmed(line, " \t\f\v\x1a,;|\"").empty()) lines_.push_back({number, line});
     }
   }
@@ -103,6 +115,7 @@ class TableParser {
     delimiter_ = layout_.delimiter != 0 ? layout_.delimiter : find_delimiter();
     const std::span<const Line> rows = std::span(lines_).subspan(count_headings());
     find_columns(rows);
+    check_no_column_is_lost(rows);
     Table table{std::ssize(rows), layout_.usecols.empty() ? std::ssize(columns_) : std::ssize(layout_.usecols), {}};
     for (const Line& line : rows) {
       for (const std::string_view field : fields_of(line)) {
@@ -195,6 +208,22 @@ class TableParser {
     }
   }
 
+  /// An empty column is not padding if it has a heading, or lies between others. But people do align with tabs.
+  void check_no_column_is_lost(std::span<const Line> rows) const {
+    if (columns_.empty() || delimiter_ == ' ') return;
+    const Fields headings = heading_above(rows);
+    for (size_t column = 0; column < first_width_; ++column) {
+      const bool is_headed = headings.size() == first_width_ && !headings[column].empty();
+      const bool is_inner = delimiter_ != '\t' && column > columns_.front() && column < columns_.back();
+      if ((is_headed || is_inner) && !std::binary_search(columns_.begin(), columns_.end(), column))
+        fail(rows[0], fmt::format("column {} has no values; set usecols to leave it out", column));
+    }
+  }
+
+  Fields heading_above(std::span<const Line> rows) const {
+    return rows.size() < lines_.size() ? split(lines_[lines_.size() - rows.size() - 1].text, delimiter_) : Fields();
+  }
+
   Fields fields_of(const Line& line) const {
     const Fields all = split(line.text, delimiter_);
     Fields fields;
@@ -230,9 +259,7 @@ class TableParser {
   /// at one.
   void check_commas_divide_columns(std::span<const Line> rows) const {
     if (delimiter_ != ',' || layout_.delimiter != 0 || mark_ != 0 || columns_.size() != 2) return;
-    const bool has_one_heading =
-        rows.size() < lines_.size() && split(lines_[lines_.size() - rows.size() - 1].text, ',').size() == 1;
-    const Line* hint = has_one_heading ? rows.data() : nullptr;
+    const Line* hint = heading_above(rows).size() == 1 ? rows.data() : nullptr;
     for (const Line& row : rows) {
       const std::string_view text = trimmed(row.text);
       const std::string_view fraction = text.substr(text.find(',') + 1);

@@ -77,6 +77,9 @@ class Context {
   std::atomic<Open*> open_ = nullptr;
 };
 
+/// Whether the library is built with CLBlast.
+bool has_blas();
+
 /// One for each device of each platform.
 const std::vector<Context*>& all_contexts();
 

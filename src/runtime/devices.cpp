@@ -7,7 +7,6 @@
 #include <charconv>
 #include <cstdlib>
 
-#include "runtime/blas.hpp"
 #include "runtime/context.hpp"
 #include "runtime/driver.hpp"
 #include "sinter/error.hpp"
@@ -50,11 +49,9 @@ Target describe(const DeviceInfo& info) {
       std::max<std::int64_t>(static_cast<std::int64_t>(device.getInfo<CL_DEVICE_GLOBAL_MEM_CACHE_SIZE>()), 4 << 20);
   target.max_buffer_bytes = static_cast<std::int64_t>(device.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>());
   target.has_fp64 = device.getInfo<CL_DEVICE_DOUBLE_FP_CONFIG>() != 0;
-  const std::string extensions = device.getInfo<CL_DEVICE_EXTENSIONS>();
-  target.has_long_atomics = extensions.find("cl_khr_int64_base_atomics") != std::string::npos;
-  target.has_blas = has_blas();
+  target.has_blas = has_blas() && !info.is_cpu;
   cl_uint generation = 0;
-  if (extensions.find("cl_nv_device_attribute_query") != std::string::npos) {
+  if (device.getInfo<CL_DEVICE_EXTENSIONS>().find("cl_nv_device_attribute_query") != std::string::npos) {
     device.getInfo(CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV, &generation);
   }
   target.has_ptx = generation >= 8;

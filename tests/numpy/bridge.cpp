@@ -173,6 +173,7 @@ Typed make(const std::string& command, Words& in) {
   }
   if (command == "clip") {
     std::array<Operand, 3> all{in.operand(), in.operand(), in.operand()};
+    if (is_complex(in.common())) throw std::invalid_argument("the types are refused");
     return {clip(in.common(), all[0].array, &all[1], &all[2]), in.common()};
   }
   const DType type = in.type();
@@ -210,8 +211,7 @@ void use_device(const std::string& description, Words& in) {
       if (key == "group") target.max_group_size = std::min(value, target.max_group_size);
       if (key == "narrow") target.max_narrow_index = value;
       if (key == "cache") target.cache_bytes = value;
-      if (key == "blas") target.has_blas = target.has_blas && value != 0;
-      if (key == "atomics") target.has_long_atomics = target.has_long_atomics && value != 0;
+      if (key == "blas") target.has_blas = runtime::has_blas() && value != 0;
       if (key == "units") target.compute_units = value;
     }
     context = new runtime::Context(runtime::current_context().device(), target);

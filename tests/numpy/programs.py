@@ -363,7 +363,15 @@ def indexing(xp, rng):
     """Gathers, scatters and primitives, among whatever they may fuse with."""
     shape = tuple(rng.choice(EDGES[1 : 16 - 3 * axis]) for axis in range(rng.randrange(1, 4)))[::-1]
     pool = [data(xp, rng, shape, rng.choice(DTYPES), special=True)]
-    steps = [picking, scattering, ordering] * 2 + [picking, arithmetic, arithmetic, rearrangement, rearrangement, reduction, write]
+    steps = [picking, scattering, ordering] * 2 + [
+        picking,
+        arithmetic,
+        arithmetic,
+        rearrangement,
+        rearrangement,
+        reduction,
+        write,
+    ]
     for _ in range(rng.randrange(3, 7)):
         result = rng.choice(steps)(xp, rng, pool, rng.choice(pool[-2:]))
         if 0 < result.size < 30000 and result.ndim < 5:

@@ -8,7 +8,7 @@ import pytest
 from bridge import ALL_DTYPES, DTYPES, apply, assert_same, call, sn
 from values import all_pairs, awkward
 
-INTERNAL = {"cast", "where", "fma", "multiply_high"}
+INTERNAL = {"cast", "where", "fma", "multiply_high", "logb", "ldexp"}
 TABLE = {
     name: (int(arity), int(ulp))
     for name, arity, ulp, _ in map(str.split, call("operations").splitlines())
@@ -56,7 +56,8 @@ def test_exact_functions(dtype, schedule):
         )
     sn.eval(*(got for got, _ in results.values()))
     for name, (got, want) in results.items():
-        if name in ("maximum", "minimum"):  # which of two zeros wins is not specified
+        # Which of two zeros wins is not specified, and for nextafter of halves NumPy's versions differ.
+        if name in ("maximum", "minimum") or (name, dtype) == ("nextafter", "f2"):
             np.testing.assert_array_equal(got.numpy(), want, strict=True)
         else:
             assert_same(got, want, name)
@@ -113,7 +114,9 @@ def test_signed_and_unsigned_compare_exactly():
 def test_casts(schedule):
     ramp = np.linspace(0, 127, 67)
     sources = [np.resize(awkward(dtype), 67) for dtype in ALL_DTYPES if dtype.kind in "biu"]
-    sources += [ramp.astype(dtype) for dtype in ("f2", "f4", "f8")] + [(ramp - 1j).astype(each) for each in ("c8", "c16")]
+    sources += [ramp.astype(dtype) for dtype in ("f2", "f4", "f8")] + [
+        (ramp - 1j).astype(each) for each in ("c8", "c16")
+    ]
     results = [(array.astype(to), a.astype(to)) for a in sources for array in [sn.array(a)] for to in ALL_DTYPES]
     sn.eval(*(got for got, _ in results))
     for got, want in results:
@@ -125,7 +128,9 @@ def test_every_half_converts_exactly(schedule):
     assert_same(sn.array(halves).astype("f4"), halves.astype("f4"))
     for dtype in ("f4", "f8"):
         ties = (halves[:-1].astype(dtype) + halves[1:]) / 2
-        near = np.concatenate([halves, ties, np.nextafter(ties, np.inf), np.nextafter(ties, -np.inf), [65520, 1e9]], dtype=dtype)
+        near = np.concatenate(
+            [halves, ties, np.nextafter(ties, np.inf), np.nextafter(ties, -np.inf), [65520, 1e9]], dtype=dtype
+        )
         assert_same(sn.array(near).astype("f2"), near.astype("f2"))
 
 

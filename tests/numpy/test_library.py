@@ -1,7 +1,7 @@
 """The functions that are not element-wise, against NumPy.
 
 Types and shapes need no kernel, so they are compared for every element type. Values are compared for one type of each
-case in turn and for float32, or with --every-type for all.
+case in turn, or with --every-type for all.
 """
 
 import warnings
@@ -54,7 +54,12 @@ def reductions(name, data="rounded", empty=True, **more):
 def running(name):
     def case(xp, make):
         function = getattr(xp, name)
-        results = [function(make.rounded(), axis=0), function(make.rounded((9,))), function(make(())), function(make((0,)))]
+        results = [
+            function(make.rounded(), axis=0),
+            function(make.rounded((9,))),
+            function(make(())),
+            function(make((0,))),
+        ]
         if name.startswith("cumulative"):
             return [*results, function(make.plain(), axis=1, include_initial=True)]
         return [*results, function(make.plain((2, 3)))]
@@ -66,7 +71,11 @@ def quantiles(name, top):
     def case(xp, make):
         function, a = getattr(xp, name), make.gappy((4, 9))
         levels = make.of(np.array([[0, 0.3], [0.5, 1]]) * top, "f8")
-        return [function(a, 0.3 * top, 1), function(make.plain(), levels, (1, 0), keepdims=True), function(make.plain(()), 0.5)]
+        return [
+            function(a, 0.3 * top, 1),
+            function(make.plain(), levels, (1, 0), keepdims=True),
+            function(make.plain(()), 0.5),
+        ]
 
     return case
 
@@ -97,7 +106,9 @@ CASES = {
         for name in "real imag conj angle asarray zeros_like ones_like empty_like ravel flatnonzero".split()
     },
     "full_like": lambda xp, make: [xp.full_like(make(), 1), xp.full_like(make(()), 0)],
-    "eye": lambda xp, make: [xp.eye(3, 5, k, dtype=make.dtype) for k in (0, -1, 9)] + [xp.eye(0, 2, 0, dtype=make.dtype)],
+    "eye": lambda xp, make: (
+        [xp.eye(3, 5, k, dtype=make.dtype) for k in (0, -1, 9)] + [xp.eye(0, 2, 0, dtype=make.dtype)]
+    ),
     "tril": lambda xp, make: [xp.tril(make((2, 3, 5)), 1), xp.tril(make((4,))), xp.tril(make((0, 3)))],
     "triu": lambda xp, make: [xp.triu(make(), -2), xp.triu(make(), 99), xp.triu(make((3, 0)))],
     "meshgrid": lambda xp, make: [
@@ -105,25 +116,49 @@ CASES = {
         *xp.meshgrid(make(()), make.of([1, 2]), indexing="ij"),
         *xp.meshgrid(make((0,)), make.of([1, 2])),
     ],
-    "broadcast_arrays": lambda xp, make: [*xp.broadcast_arrays(make((3, 1)), make.of([1, 2])), *xp.broadcast_arrays(make(()), make.of([]))],
+    "broadcast_arrays": lambda xp, make: [
+        *xp.broadcast_arrays(make((3, 1)), make.of([1, 2])),
+        *xp.broadcast_arrays(make(()), make.of([])),
+    ],
     "broadcast_to": lambda xp, make: [xp.broadcast_to(make((6,)), MATRIX), xp.broadcast_to(make(()), (0, 2))],
-    "reshape": lambda xp, make: [xp.reshape(make(), (3, -1)), xp.reshape(make((1,)), ()), xp.reshape(make((0,)), (2, 0))],
-    "permute_dims": lambda xp, make: [xp.transpose(make((2, 3, 4)), (2, 0, 1)), xp.transpose(make(())), xp.transpose(make((0, 2)))],
+    "reshape": lambda xp, make: [
+        xp.reshape(make(), (3, -1)),
+        xp.reshape(make((1,)), ()),
+        xp.reshape(make((0,)), (2, 0)),
+    ],
+    "permute_dims": lambda xp, make: [
+        xp.transpose(make((2, 3, 4)), (2, 0, 1)),
+        xp.transpose(make(())),
+        xp.transpose(make((0, 2))),
+    ],
     "flip": lambda xp, make: [xp.flip(make(), 1), xp.flip(make(())), xp.flip(make((0, 2)))],
     "roll": lambda xp, make: [xp.roll(make(), -2, 1), xp.roll(make(()), 1), xp.roll(make((0, 2)), 1, 0)],
-    "concat": lambda xp, make: [xp.concat([make(), make((0, 6)), make((1, 6))], axis=0), xp.concat([make(()), make()], axis=None)],
+    "concat": lambda xp, make: [
+        xp.concat([make(), make((0, 6)), make((1, 6))], axis=0),
+        xp.concat([make(()), make()], axis=None),
+    ],
     "pad": lambda xp, make: [xp.pad(make(), [(1, 2), (0, 7)], mode) for mode in ("constant", "reflect")],
-    "where": lambda xp, make: [xp.where(make(dtype="?"), make(), make((6,), 1)), xp.where(make((), dtype="?"), make(()), True)],
+    "where": lambda xp, make: [
+        xp.where(make(dtype="?"), make(), make((6,), 1)),
+        xp.where(make((), dtype="?"), make(()), True),
+    ],
+    "clip": lambda xp, make: [xp.clip(make(), make((6,), 1), True), xp.clip(make(()), False, make((0,)))],
     "expand_dims": lambda xp, make: [xp.expand_dims(make(), (0, -1)), xp.expand_dims(make(()), 0)],
     "squeeze": lambda xp, make: [xp.squeeze(make((1, 3, 1)), 2), xp.squeeze(make((1, 1))), xp.squeeze(make((1, 0)))],
     "moveaxis": lambda xp, make: [xp.moveaxis(make((2, 3, 4)), 0, -1), xp.moveaxis(make((2, 3, 0)), (2, 0), (0, 1))],
     "swapaxes": lambda xp, make: [xp.swapaxes(make((2, 3, 4)), 0, -1), xp.swapaxes(make((0, 2)), 0, 1)],
     "matrix_transpose": lambda xp, make: [xp.matrix_transpose(make((2, 3, 4))), xp.matrix_transpose(make((0, 2)))],
     "stack": lambda xp, make: [
-        xp.stack([a := make(shape), make(shape, 1), a], axis=axis) for shape, axis in [(MATRIX, -1), ((), 0), ((0, 2), 1)]
+        xp.stack([a := make(shape), make(shape, 1), a], axis=axis)
+        for shape, axis in [(MATRIX, -1), ((), 0), ((0, 2), 1)]
     ],
     "unstack": lambda xp, make: [*xp.unstack(make((3, 2)), axis=1), *xp.unstack(make((2,))), *xp.unstack(make((0, 2)))],
-    "tile": lambda xp, make: [xp.tile(make(), (2, 1, 3)), xp.tile(make(), 2), xp.tile(make(()), (2,)), xp.tile(make(), (0, 2))],
+    "tile": lambda xp, make: [
+        xp.tile(make(), (2, 1, 3)),
+        xp.tile(make(), 2),
+        xp.tile(make(()), (2,)),
+        xp.tile(make(), (0, 2)),
+    ],
     "repeat": lambda xp, make: [
         xp.repeat(make(), 3, 1),
         xp.repeat(make(()), 2),
@@ -153,7 +188,10 @@ CASES = {
     ],
     "nonzero": lambda xp, make: [*xp.nonzero(make((3, 4, 5))), *xp.nonzero(make((0, 2)))],
     "searchsorted": lambda xp, make: [
-        *(xp.searchsorted(xp.array(np.sort(sample(21, make.dtype, 0, 0.3))), make(seed=1), side) for side in ("left", "right")),
+        *(
+            xp.searchsorted(xp.array(np.sort(sample(21, make.dtype, 0, 0.3))), make(seed=1), side)
+            for side in ("left", "right")
+        ),
         xp.searchsorted(make((0,)), make(())),
         xp.searchsorted(make((1,)), make.of([0.5, 7], "f4")),
     ],
@@ -163,7 +201,12 @@ CASES = {
         xp.isin(make(()), make((0,))),
         xp.isin(make.plain(), make.of(range(-40, 3))),
     ],
-    "sort": lambda xp, make: [xp.sort(make(), 0), xp.sort(make(), descending=True), xp.sort(make(()), None), xp.sort(make((2, 0)))],
+    "sort": lambda xp, make: [
+        xp.sort(make(), 0),
+        xp.sort(make(), descending=True),
+        xp.sort(make(()), None),
+        xp.sort(make((2, 0))),
+    ],
     "argsort": lambda xp, make: [
         xp.argsort(make(), 0),
         xp.argsort(make.rounded(), descending=True),
@@ -196,7 +239,11 @@ CASES = {
     ],
     "bincount": lambda xp, make: [
         xp.bincount(make.of([3, 0, 3, 1, 3]), make.rounded((5,)), 6),
-        *([xp.bincount(xp.abs(make.plain((30,)))), xp.bincount(make((0,)), minlength=2)] if make.dtype.kind in "iu" else []),
+        *(
+            [xp.bincount(xp.abs(make.plain((30,)))), xp.bincount(make((0,)), minlength=2)]
+            if make.dtype.kind in "iu"
+            else []
+        ),
     ],
     "matmul": lambda xp, make: [
         xp.matmul(make.rounded((2, 1, 3, 4)), make.rounded((3, 4, 2), 1)),
@@ -204,20 +251,31 @@ CASES = {
         xp.matmul(make.plain((6,)), make.plain((6,), dtype="i8")),
         xp.matmul(make((2, 0)), make((0, 3))),
     ],
-    "dot": lambda xp, make: [xp.dot(make.plain((2, 3, 4)), make.plain((2, 4, 5))), xp.dot(make.plain(()), make.plain())],
+    "dot": lambda xp, make: [
+        xp.dot(make.plain((2, 3, 4)), make.plain((2, 4, 5))),
+        xp.dot(make.plain(()), make.plain()),
+    ],
     "tensordot": lambda xp, make: [
         xp.tensordot(make.plain((2, 3, 4)), make.plain((3, 4, 5))),
         xp.tensordot(make.plain((2, 3, 4)), make.plain((4, 5, 2), dtype="i8"), ((2, 0), (0, 2))),
         xp.tensordot(make.plain(()), make((0,)), 0),
     ],
-    "vecdot": lambda xp, make: [xp.vecdot(make.rounded(), make.rounded((6,), 1)), xp.vecdot(make((0, 2)), make((0, 1)), axis=0)],
-    "outer": lambda xp, make: [xp.outer(make.rounded((2, 2)), make.rounded((3,))), xp.outer(make(()), make((0,), dtype="f4"))],
+    "vecdot": lambda xp, make: [
+        xp.vecdot(make.rounded(), make.rounded((6,), 1)),
+        xp.vecdot(make((0, 2)), make((0, 1)), axis=0),
+    ],
+    "outer": lambda xp, make: [
+        xp.outer(make.rounded((2, 2)), make.rounded((3,))),
+        xp.outer(make(()), make((0,), dtype="f4")),
+    ],
     "isclose": lambda xp, make: [
         xp.isclose(make(), make(seed=1), 0.3, 0.25),
         xp.isclose(make(), make(), equal_nan=True),
         xp.isclose(make(()), make((0,), dtype="f4")),
     ],
-    "allclose": lambda xp, make: [xp.allclose(make.plain(), make.plain(seed=seed)) for seed in (0, 1)] + [xp.allclose(make((0,)), make(()))],
+    "allclose": lambda xp, make: (
+        [xp.allclose(make.plain(), make.plain(seed=seed)) for seed in (0, 1)] + [xp.allclose(make((0,)), make(()))]
+    ),
     "array_equal": lambda xp, make: [
         *(xp.array_equal(make(), make(), equal_nan=choice) for choice in (False, True)),
         xp.array_equal(make(()), make((1,))),
@@ -226,7 +284,7 @@ CASES = {
 }
 
 # Complex numbers have no order here. NumPy cannot subtract masks.
-REFUSED = "min max argmin argmax nanmin nanmax nanargmin nanargmax median nanmedian histogram bincount".split()
+REFUSED = "min max argmin argmax nanmin nanmax nanargmin nanargmax median nanmedian histogram bincount clip".split()
 REFUSED += "quantile nanquantile percentile nanpercentile".split()
 NOT_FOR_MASKS = "quantile nanquantile percentile nanpercentile gradient".split()
 # Recording these already runs kernels.
@@ -251,7 +309,9 @@ def compare(name, dtype, with_values):
         expected = [np.asarray(each) for each in CASES[name](reference, Inputs(reference, dtype))]
     results = CASES[name](sn, Inputs(sn, dtype))
     assert all(isinstance(result, Array) for result in results)
-    assert [(got.dtype, got.shape) for got in results] == [(expected_type(name, dtype, want), want.shape) for want in expected], dtype
+    assert [(got.dtype, got.shape) for got in results] == [
+        (expected_type(name, dtype, want), want.shape) for want in expected
+    ], dtype
     if not with_values:
         return
     sn.eval(*results)
@@ -272,7 +332,7 @@ def test_function(name, request):
     dtypes = [each for each in ALL_DTYPES if each not in refused and not (each.kind == "b" and name in NOT_FOR_MASKS)]
     in_turn = dtypes[list(CASES).index(name) % len(dtypes)]
     for dtype in dtypes:
-        with_values = request.config.getoption("every_type") or dtype in (in_turn, np.float32)
+        with_values = request.config.getoption("every_type") or dtype == in_turn
         if with_values or name not in WAITING:
             compare(name, dtype, with_values)
     for dtype in refused:

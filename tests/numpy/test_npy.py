@@ -2,7 +2,7 @@ import io
 
 import numpy as np
 import pytest
-from bridge import DTYPES, Array, FileError, assert_same, call, sn
+from bridge import ALL_DTYPES, Array, FileError, assert_same, call, sn
 
 
 def load(path, dtype):
@@ -15,7 +15,7 @@ def as_bytes(a, version=None):
     return file.getvalue()
 
 
-@pytest.mark.parametrize("dtype", DTYPES, ids=str)
+@pytest.mark.parametrize("dtype", ALL_DTYPES, ids=str)
 def test_numpy_reads_what_is_saved(dtype, tmp_path):
     for shape in [(), (0, 3), (5,), (2, 3, 4)]:
         a = np.asarray(np.random.default_rng(1).integers(0, 100, shape)).astype(dtype)
@@ -26,12 +26,12 @@ def test_numpy_reads_what_is_saved(dtype, tmp_path):
 
 
 @pytest.mark.parametrize("version", [(1, 0), (2, 0), (3, 0)])
-@pytest.mark.parametrize("dtype", ["<f8", ">f8", ">i2", ">f2"])
+@pytest.mark.parametrize("dtype", ["<f8", ">f8", ">i2", ">f2", ">c8"])
 @pytest.mark.parametrize("order", "CF")
 def test_every_layout_loads(version, dtype, order, tmp_path):
     a = np.asarray(np.arange(-4, 20).reshape(2, 3, 4), dtype, order)
     (tmp_path / "a.npy").write_bytes(as_bytes(a, version))
-    assert_same(load(tmp_path / "a.npy", "f8"), a.astype("f8", order="C"))
+    assert_same(load(tmp_path / "a.npy", "c16"), a.astype("c16", order="C"))
 
 
 def test_every_half_widens_exactly(tmp_path):
@@ -40,7 +40,10 @@ def test_every_half_widens_exactly(tmp_path):
     assert_same(load(tmp_path / "a.npy", "f4"), a.astype("f4"))
 
 
-@pytest.mark.parametrize(("stored", "wanted"), [("f8", "f4"), ("i8", "f8"), ("i4", "f4"), ("i1", "u8"), ("u1", "?")])
+@pytest.mark.parametrize(
+    ("stored", "wanted"),
+    [("f8", "f4"), ("i8", "f8"), ("i4", "f4"), ("i1", "u8"), ("u1", "?"), ("i2", "f2"), ("c8", "f8"), ("i4", "c8")],
+)
 def test_a_conversion_that_could_change_a_value_is_refused(stored, wanted, tmp_path):
     np.save(tmp_path / "a.npy", np.ones(3, stored))
     with pytest.raises(FileError, match=f"holds {np.dtype(stored)}"):
@@ -64,7 +67,7 @@ GOOD = as_bytes(np.arange(6, dtype="f4"))
         (GOOD.replace(b"(6,), } ", b"(-6,), }"), "not a count"),
         (GOOD.replace(b"'shape'", b"'shade'"), "unknown key"),
         (GOOD.replace(b"False", b"Maybe"), "malformed"),
-        (as_bytes(np.ones(2, "c8")), "'<c8' is not supported"),
+        (as_bytes(np.ones(2, "U2")), "'<U2' is not supported"),
         (as_bytes(np.array([None])), "'|O' is not supported"),
         (as_bytes(np.ones(2, "i4,f4")), "records"),
         (as_bytes(np.ones([1] * 17, "f4")), "more than 16 axes"),

@@ -58,21 +58,43 @@ def test_compaction(share, schedule):
 
 @pytest.mark.parametrize(
     ("bins", "dtype", "limits"),
-    [(5, "i4", {}), (700, "i8", {}), (700, "i8", {"atomics": 0}), (50000, "u1", {}), (300, "f4", {}), (9, "i4", {"group": 12})],
+    [(5, "i4", {}), (700, "i8", {}), (9000, "f8", {}), (50000, "u1", {}), (300, "f4", {}), (9, "i4", {"group": 12})],
 )
 def test_accumulating_scatters(bins, dtype, limits, schedule):
     schedule(**limits)
     places = np.random.default_rng(3).integers(-bins, bins, 50001)
     a, values = sample(bins, dtype), sample(places.shape, dtype, 1)
-    assert_same(sn.accumulated(sn.array(a), sn.array(places), sn.array(values)) + 0, reference.accumulated(a, places, values) + 0)
+    assert_same(
+        sn.accumulated(sn.array(a), sn.array(places), sn.array(values)) + 0,
+        reference.accumulated(a, places, values) + 0,
+    )
+
+
+@pytest.mark.parametrize("dtype", ["f4", "f8"])
+def test_scattered_sums_are_accurate_at_every_scale(dtype, schedule):
+    random, limits = np.random.default_rng(8), np.finfo(dtype)
+    scales = np.array([limits.smallest_normal, 1e-20, 1, 1e20, limits.max / 1e4, 1, 1, 1, 1], dtype)
+    places = np.concatenate([random.integers(0, 8, 900), [5, 6, 6, 7]])
+    values = np.concatenate(
+        [random.random(900).astype(dtype) * scales[places[:900]], [-np.inf, np.inf, -np.inf, np.nan]], dtype=dtype
+    )
+    got = sn.accumulated(sn.full((9,), -0.0, dtype), sn.array(places), sn.array(values)).numpy()
+    want = reference.accumulated(np.full(9, -0.0, np.longdouble), places, values).astype(dtype)
+    np.testing.assert_allclose(got, want, rtol=8 * limits.eps)
+    assert np.signbit(got[8])
 
 
 def test_the_last_of_repeated_indices_is_written(schedule):
     places, values = np.random.default_rng(4).integers(0, 100, 50001), np.arange(50001.0)
-    assert_same(sn.assigned(sn.full((120,), 7, "f8"), sn.array(places), sn.array(values)), reference.assigned(np.full(120, 7.0), places, values))
+    assert_same(
+        sn.assigned(sn.full((120,), 7, "f8"), sn.array(places), sn.array(values)),
+        reference.assigned(np.full(120, 7.0), places, values),
+    )
 
 
-@pytest.mark.parametrize(("dtype", "bins", "ends"), [("u1", 256, (0, 256)), ("i1", 7, None), ("f4", 1000, (-0.3, 0.7)), ("f8", 33, None)])
+@pytest.mark.parametrize(
+    ("dtype", "bins", "ends"), [("u1", 256, (0, 256)), ("i1", 7, None), ("f4", 1000, (-0.3, 0.7)), ("f8", 33, None)]
+)
 def test_histograms_put_each_edge_on_numpys_side(dtype, bins, ends, schedule):
     a = keys((60001,), dtype) if dtype[1] == "1" else np.random.default_rng(6).normal(0, 1, 60001).astype(dtype)
     if dtype[0] == "f":
@@ -89,5 +111,5 @@ def test_large_matrix_products(blas):
         a, b = sample(left, "f4"), sample(right, "f4", 1)
         sn.eval(sn.array(np.full(np.matmul(a, b).shape, np.nan, "f4")))  # so that the pool's next buffer holds NaN
         product = sn.matmul(sn.array(a) + 1, sn.array(b))
-        assert blas or "CLBlast" not in sn.explain(product)
+        assert ("CLBlast" in sn.explain(product)) == bool(blas)
         assert_same(product + 0, (a + 1) @ b + 0)

@@ -36,5 +36,10 @@ def sample(shape, dtype, seed=0, special=0.0):
     if dtype.kind == "f":
         values, rare = random.integers(-8, 9, shape) / 4, [np.nan, -np.nan, np.inf, -np.inf, 0.0, -0.0]
     else:
-        values, rare = random.integers(-4 if dtype.kind == "i" else 0, 9, shape), [np.iinfo(dtype).min, np.iinfo(dtype).max]
-    return np.where(random.random(shape) < special, random.choice(np.array(rare, dtype), shape), np.asarray(values, dtype))
+        values, rare = (
+            random.integers(-4 if dtype.kind == "i" else 0, 9, shape),
+            [np.iinfo(dtype).min, np.iinfo(dtype).max],
+        )
+    return np.where(
+        random.random(shape) < special, random.choice(np.array(rare, dtype), shape), np.asarray(values, dtype)
+    )

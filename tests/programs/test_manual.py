@@ -35,7 +35,7 @@ def test_the_manuals_code_runs_against_the_installed_package(tmp_path):
     (tmp_path / "CMakeLists.txt").write_text(
         "cmake_minimum_required(VERSION 3.22)\nproject(user CXX)\nadd_executable(your_program readme.cpp)\n"
         + blocks("README.md", "cmake")[0]
-        + "add_executable(guide guide.cpp)\ntarget_link_libraries(guide PRIVATE sinter::image)\n"
+        + "add_executable(guide guide.cpp)\ntarget_link_libraries(guide PRIVATE sinter::image sinter::eigen)\n"
     )
     # The library's own flags, in case they must match.
     flags = re.search(r"^CMAKE_CXX_FLAGS_RELEASE:STRING=(.*)", (BUILD / "CMakeCache.txt").read_text(), re.MULTILINE)[1]

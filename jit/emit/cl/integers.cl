@@ -19,7 +19,7 @@ INLINE T FN(wrapping_sqr)(T a) { return FN(wrapping_mul)(a, a); }
 INLINE T FN(flip_bits)(T a) { return (T)(~a); }
 
 //: magnitude
-INLINE T FN(magnitude)(T a) { return a < (T)0 ? FN(wrapping_neg)(a) : a; }
+INLINE T FN(magnitude)(T a) { return AS_T(abs(a)); }
 
 //: quotient
 INLINE T FN(quotient)(T a, T b) { return b == (T)0 ? (T)0 : (T)(a / (b == (T)0 ? (T)1 : b)); }
@@ -74,5 +74,26 @@ INLINE int FN(any_lane)(T mask) {
   return mask != 0;
 #else
   return any(mask);
+#endif
+}
+
+// Atomic sums of 64 bits. Each half can be added by itself: whoever makes the low one wrap adds the carry.
+
+//: add_local
+INLINE void FN(add_local)(local T* total, T term) {
+  const uint low = (uint)term, high = (uint)((U)term >> 32) + (atomic_add((local uint*)total, low) > ~low);
+  if (high != 0) atomic_add((local uint*)total + 1, high);
+}
+
+//: add_global
+#ifdef cl_khr_int64_base_atomics
+#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
+#endif
+INLINE void FN(add_global)(global T* total, T term) {
+#ifdef cl_khr_int64_base_atomics
+  atom_add(total, term);
+#else
+  const uint low = (uint)term, high = (uint)((U)term >> 32) + (atomic_add((global uint*)total, low) > ~low);
+  if (high != 0) atomic_add((global uint*)total + 1, high);
 #endif
 }

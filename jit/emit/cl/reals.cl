@@ -75,3 +75,6 @@ INLINE SHORT FN(to_half)(T a) {
   VSTORE_HALF(a, 0, (half*)&bits);
   return bits;
 }
+
+//: times_power_of_two
+INLINE T FN(times_power_of_two)(T a, T exponent) { return ldexp(a, TO_INT(exponent)); }

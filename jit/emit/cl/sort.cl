@@ -82,21 +82,21 @@ INLINE uint FN(first_place)(Block block, global const uint* ends, uint digit) {
 
 //: count_digits
 INLINE void FN(count_digits)(Block block, int shift, global const T* keys, global uint* counts, local uint* own, int copies,
-                             int items, T sign, T infinity, int positions) {
+                             int each, int items, T sign, T infinity, int positions) {
   const uint id = get_local_id(0);
   keys += block.row_start;
   for (int i = id; i < 256 * copies; i += items) own[i] = 0;
   if (items > 1) barrier(CLK_LOCAL_MEM_FENCE);
-  for (uint first = block.begin + id; first < block.end; first += 8 * items) {
-    T batch[8];
+  for (uint first = block.begin + id; first < block.end; first += each * items) {
+    T batch[24];
 #pragma unroll
-    for (int k = 0; k < 8; ++k) batch[k] = keys[min(first + k * items, block.end - 1)];
+    for (int k = 0; k < each; ++k) batch[k] = keys[min(first + k * items, block.end - 1)];
 #pragma unroll
-    for (int k = 0; k < 8; ++k) {
+    for (int k = 0; k < each; ++k) {
       const uint digit = FN(to_key)(batch[k], sign, infinity, positions) >> shift & 255;
-      if (first + k * items >= block.end) break;
-      if (items > 1) atomic_inc(&own[digit * copies + id % copies]);
-      if (items == 1) ++own[digit * copies + k % copies];
+      const uint exists = first + k * items < block.end;
+      if (items > 1 && exists) atomic_inc(&own[digit * copies + id % copies]);
+      if (items == 1) own[digit * copies + k % copies] += exists;
     }
   }
   if (items > 1) barrier(CLK_LOCAL_MEM_FENCE);
@@ -188,68 +188,65 @@ INLINE uint FN(rank_in_warp)(uint digit, local ushort* counts, local uint* board
   return before + earlier;
 }
 
-//: move_tiles
-INLINE void FN(move_tiles)(Block block, int shift, global const uint* ends, global const T* from, global T* to,
+//: move_tile
+INLINE void FN(move_tile)(Block block, int shift, global const uint* ends, global const T* from, global T* to,
                            global const uint* from_positions, global uint* to_positions, int each, local T* tile,
                            local uint* tile_positions, local ushort* counts, local uint* words, T sign, T infinity, int positions) {
-  // A tile is put in order in local memory first, so that neighbouring items then store neighbouring keys.
+  // The block is put in order in local memory first, so that neighbouring items then store neighbouring keys.
   local uint *moves = words, *board = words + 256, *warp_totals = words + 512;
   const uint id = get_local_id(0), warp = id / 32, own = warp * 32 * each + id % 32;
   local ushort* warp_counts = counts + 256 * warp;
   from += block.row_start;
   to += block.row_start;
-  uint next = FN(first_place)(block, ends, id);
-  for (uint first = block.begin; first < block.end; first += 256 * each) {
-    // What lies past the end gets the largest key, and so stays last.
-    const uint size = min(block.end - first, 256u * each);
-    T keys[16];
-    uint ranks[16];
+  const uint first = block.begin, next = FN(first_place)(block, ends, id);
+  // What lies past the end gets the largest key, and so stays last.
+  const uint size = block.end - first;
+  T keys[24];
+  uint ranks[24];
 #pragma unroll
-    for (int k = 0; k < each; ++k) keys[k] = from[first + min(own + 32 * k, size - 1)];
+  for (int k = 0; k < each; ++k) keys[k] = from[first + min(own + 32 * k, size - 1)];
 #pragma unroll
-    for (int k = 0; k < 8; ++k) warp_counts[32 * k + id % 32] = 0;
-    FN(meet_warp)();
+  for (int k = 0; k < 8; ++k) warp_counts[32 * k + id % 32] = 0;
+  FN(meet_warp)();
 #pragma unroll
-    for (int k = 0; k < each; ++k) {
-      keys[k] = own + 32 * k < size ? FN(to_key)(keys[k], sign, infinity, positions) : (T)~(T)0;
-      ranks[k] = FN(rank_in_warp)(keys[k] >> shift & 255, warp_counts, board);
-    }
-    barrier(CLK_LOCAL_MEM_FENCE);
+  for (int k = 0; k < each; ++k) {
+    keys[k] = own + 32 * k < size ? FN(to_key)(keys[k], sign, infinity, positions) : (T)~(T)0;
+    ranks[k] = FN(rank_in_warp)(keys[k] >> shift & 255, warp_counts, board);
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
 
-    // Here each item stands for a digit, and finds where each warp's keys with that digit start.
-    uint total = 0;
+  // Here each item stands for a digit, and finds where each warp's keys with that digit start.
+  uint total = 0;
 #pragma unroll
-    for (int other = 0; other < 8; ++other) total += counts[256 * other + id];
-    uint start = FN(sum_through_lane)(total, board);
-    if (id % 32 == 31) warp_totals[warp] = start;
-    barrier(CLK_LOCAL_MEM_FENCE);
-    start -= total;
+  for (int other = 0; other < 8; ++other) total += counts[256 * other + id];
+  uint start = FN(sum_through_lane)(total, board);
+  if (id % 32 == 31) warp_totals[warp] = start;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  start -= total;
 #pragma unroll
-    for (int other = 0; other < 7; ++other) start += other < warp ? warp_totals[other] : 0;
-    moves[id] = next - start;
-    next += total;
+  for (int other = 0; other < 7; ++other) start += other < warp ? warp_totals[other] : 0;
+  moves[id] = next - start;
 #pragma unroll
-    for (int other = 0; other < 8; ++other) {
-      const uint count = counts[256 * other + id];
-      counts[256 * other + id] = start;
-      start += count;
-    }
-    barrier(CLK_LOCAL_MEM_FENCE);
+  for (int other = 0; other < 8; ++other) {
+    const uint count = counts[256 * other + id];
+    counts[256 * other + id] = start;
+    start += count;
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
 
 #pragma unroll
-    for (int k = 0; k < each; ++k) {
-      const uint place = warp_counts[keys[k] >> shift & 255] + ranks[k], source = first + min(own + 32 * k, size - 1);
-      tile[place] = keys[k];
-      if (positions) tile_positions[place] = shift == 0 ? source : from_positions[block.row_start + source];
-    }
-    barrier(CLK_LOCAL_MEM_FENCE);
+  for (int k = 0; k < each; ++k) {
+    const uint place = warp_counts[keys[k] >> shift & 255] + ranks[k], source = first + min(own + 32 * k, size - 1);
+    tile[place] = keys[k];
+    if (positions) tile_positions[place] = shift == 0 ? source : from_positions[block.row_start + source];
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
 #pragma unroll
-    for (int k = 0; k < each; ++k) {
-      const uint slot = 256 * k + id;
-      const T key = tile[slot];
-      const uint place = moves[key >> shift & 255] + slot;
-      if (slot < size) to[place] = FN(from_key)(key, sign, infinity);
-      if (slot < size && positions) to_positions[block.row_start + place] = tile_positions[slot];
-    }
+  for (int k = 0; k < each; ++k) {
+    const uint slot = 256 * k + id;
+    const T key = tile[slot];
+    const uint place = moves[key >> shift & 255] + slot;
+    if (slot < size) to[place] = FN(from_key)(key, sign, infinity);
+    if (slot < size && positions) to_positions[block.row_start + place] = tile_positions[slot];
   }
 }
