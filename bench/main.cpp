@@ -191,6 +191,7 @@ int main(int argc, char** argv) try {
   benchmark::AddCustomContext("device_kind", device.is_gpu() ? "gpu" : "cpu");
   add_workloads();
   register_bare_launch(device.name());
+  register_user_kernel();
   add_schemes();
   add_primitives();
   if (!device.is_gpu()) register_eigen();

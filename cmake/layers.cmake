@@ -70,16 +70,16 @@ function(sinter_use_if_found name library header layer otherwise)
   endif()
 endfunction()
 
-# Makes the .cl files of a folder the value of jit::helper_text.
-function(sinter_embed_helpers target folder)
-  file(GLOB files CONFIGURE_DEPENDS ${folder}/*.cl)
+# Makes the text of some files the value of a variable that `header` declares.
+function(sinter_embed target header variable pattern)
+  file(GLOB files CONFIGURE_DEPENDS ${pattern})
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${files})
   foreach(file IN LISTS files)
     file(READ ${file} text)
     string(APPEND literals "R\"opencl(${text})opencl\"\n")
   endforeach()
-  set(source ${PROJECT_BINARY_DIR}/helper_text.cpp)
+  set(source ${PROJECT_BINARY_DIR}/${target}_text.cpp)
   file(CONFIGURE OUTPUT ${source} @ONLY CONTENT
-       "#include \"emit/helpers.hpp\"\n\nconstexpr std::string_view sinter::jit::helper_text =\n@literals@;\n")
+       "#include \"@header@\"\n\nconstexpr std::string_view sinter::@variable@ =\n@literals@;\n")
   target_sources(${target} PRIVATE ${source})
 endfunction()

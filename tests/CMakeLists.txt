@@ -34,7 +34,7 @@ sinter_test_target(program exit_with_work SOURCES programs/exit_with_work.cpp)
 sinter_test_target(module exit_with_work_module SOURCES programs/exit_with_work.cpp)
 set_target_properties(exit_with_work_module PROPERTIES OUTPUT_NAME exit_with_work)
 
-foreach(tag jit api values scaling fusion)
+foreach(tag jit api values scaling fusion opencl)
   add_test(NAME ${tag} COMMAND sinter_tests [${tag}])
 endforeach()
 
@@ -45,21 +45,22 @@ foreach(script IN LISTS scripts)
   add_test(NAME ${name} COMMAND ${pytest} ${CMAKE_CURRENT_SOURCE_DIR}/${script})
 endforeach()
 # Oclgrind checks every access. It also builds kernels ten times as fast as PoCL, so it can afford every element type.
-function(sinter_oclgrind_test name)
+function(sinter_oclgrind_test name script)
   if(OCLGRIND)
     add_test(NAME oclgrind/${name} COMMAND ${OCLGRIND} --data-races --uniform-writes ${pytest} -s
-                                           ${CMAKE_CURRENT_SOURCE_DIR}/numpy/test_${name}.py ${ARGN})
+                                           ${CMAKE_CURRENT_SOURCE_DIR}/numpy/test_${script}.py ${ARGN})
     # It reports a fault in these words, and leaves the exit code alone.
     set_tests_properties(oclgrind/${name} PROPERTIES FAIL_REGULAR_EXPRESSION "Kernel: fused;Work-group divergence"
                          ENVIRONMENT SINTER_DEVICE=0)
   endif()
 endfunction()
-sinter_oclgrind_test(programs -k gpu --seeds 0:3)
-sinter_oclgrind_test(library --every-type)
-sinter_oclgrind_test(primitives -k "gpu and (sorts and not shape0 or scans and shape1 or limits1 or limits5)")
+sinter_oclgrind_test(programs programs -k gpu --seeds 0:3)
+sinter_oclgrind_test(library library --every-type)
+sinter_oclgrind_test(sorts primitives -k "gpu and (sorts and not shape0 or scans and shape1)")
+sinter_oclgrind_test(histograms primitives -k "gpu and (limits1 or limits5)")
 if(OCLGRIND)
   # It runs the optimised form of the histogram's last loop wrongly.
-  set_property(TEST oclgrind/primitives APPEND PROPERTY ENVIRONMENT OCLGRIND_BUILD_OPTIONS=-cl-opt-disable)
+  set_property(TEST oclgrind/histograms APPEND PROPERTY ENVIRONMENT OCLGRIND_BUILD_OPTIONS=-cl-opt-disable)
 endif()
 
 get_directory_property(tests TESTS)

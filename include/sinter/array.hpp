@@ -38,6 +38,11 @@ struct Access {
     return array.handle_ ? std::move(array.handle_) : full(dtype_of<T>, Shape{0}, 0);
   }
 
+  template <class T>
+  static Handle& slot(Array<T>& array) {
+    return array.handle_;
+  }
+
   /// Null for an array that is default-constructed or moved from, which counts as empty.
   template <class T>
   static const Handle& peek(const Array<T>& array) {

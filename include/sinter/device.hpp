@@ -8,6 +8,10 @@ namespace runtime {
 class Context;
 }
 
+namespace detail {
+struct DeviceAccess;
+}
+
 /// An OpenCL device. Copies refer to the same context, queue, pool and caches.
 class Device {
  public:
@@ -17,17 +21,34 @@ class Device {
   friend bool operator==(const Device&, const Device&) = default;
 
  private:
-  friend std::vector<Device> devices();
-  friend Device current_device();
+  friend struct detail::DeviceAccess;
   explicit Device(runtime::Context& context) : context_(&context) {}
 
   runtime::Context* context_;
 };
 
+struct detail::DeviceAccess {
+  static runtime::Context& context_of(const Device& device) { return *device.context_; }
+  static Device device_of(runtime::Context& context) { return Device(context); }
+};
+
+/// While one lives, this thread's new arrays live on its device.
+class [[nodiscard]] DeviceScope {
+ public:
+  explicit DeviceScope(const Device& device);
+  ~DeviceScope();
+  DeviceScope(const DeviceScope&) = delete;
+  DeviceScope& operator=(const DeviceScope&) = delete;
+
+ private:
+  runtime::Context* before_;
+};
+
 /// Every device of every platform, in the order by which `SINTER_DEVICE` numbers them.
 std::vector<Device> devices();
 
-/// Where new arrays live: the device that `SINTER_DEVICE` names, else the best GPU, else the CPU.
+/// Where new arrays live: that of a `DeviceScope`, else the one that `SINTER_DEVICE` names, else the best GPU, else the
+/// CPU.
 Device current_device();
 
 }  // namespace sinter

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <stdexcept>
+#include <string>
 
 namespace sinter {
 
@@ -34,10 +35,17 @@ class OutOfMemory : public Error {
   using Error::Error;
 };
 
-/// The driver refused a kernel. The message carries its log.
+/// The driver refused a kernel. The message carries its log, and the lines that the log names.
 class BuildError : public Error {
  public:
   using Error::Error;
+  BuildError(const std::string& message, const std::string& log) : Error(message), log_(log) {}
+
+  /// Just the driver's words.
+  const char* log() const { return log_.what(); }
+
+ private:
+  std::runtime_error log_{""};  // unlike a string, it is copied without throwing
 };
 
 /// A file that cannot be read or written.

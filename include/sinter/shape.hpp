@@ -111,4 +111,7 @@ class Axes {
 /// What lies beyond the ends of an axis, as the modes of `numpy.pad`.
 enum class Border : std::uint8_t { constant, edge, reflect, symmetric, wrap };
 
+/// How a value is found between the elements of a picture.
+enum class Interpolation : std::uint8_t { nearest, linear };
+
 }  // namespace sinter

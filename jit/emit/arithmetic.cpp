@@ -35,6 +35,11 @@ std::optional<std::string_view> native_spelling(Op op) {
     case Op::reciprocal: return "native_recip($0)";
     case Op::sqrt: return "native_sqrt($0)";
     case Op::exp: return "native_exp($0)";
+    case Op::rsqrt: return "native_rsqrt($0)";
+    case Op::exp2: return "native_exp2($0)";
+    case Op::exp10: return "native_exp10($0)";
+    case Op::powr: return "native_powr($0, $1)";
+    case Op::tan: return "native_tan($0)";
     case Op::log: return "native_log($0)";
     case Op::log2: return "native_log2($0)";
     case Op::log10: return "native_log10($0)";
@@ -141,12 +146,27 @@ Value apply(Writer& writer, Op op, Type result, std::vector<Value> operands, boo
   std::string text;
   if (pattern[0] == '@' || pattern[0] == '~') {
     const int cost = info(op).cost >= 20 ? info(op).cost : 0;
-    text = writer.helpers().call(pattern.substr(1), type, cost) +
-           fill(operands.size() == 1 ? "($0)" : "($0, $1)", operands);
+    text = writer.helpers().call(pattern.substr(1), type, cost) + fill(operands.size() == 1   ? "($0)"
+                                                                       : operands.size() == 2 ? "($0, $1)"
+                                                                                              : "($0, $1, $2)",
+                                                                       operands);
   } else {
     text = fill(pattern, operands);
   }
   return writer.define(result, result.element == DType::boolean ? to_mask(writer, type, text) : text);
+}
+
+Value call(Writer& writer, const UserFunction& function, Type result, const std::vector<Value>& operands) {
+  const std::string name = writer.helpers().call(function);
+  std::vector<std::string> lanes(static_cast<size_t>(result.lanes));
+  for (size_t lane = 0; lane < lanes.size(); ++lane) {
+    std::string arguments;
+    for (const Value& operand : operands)
+      arguments += (arguments.empty() ? "" : ", ") + lane_of(operand, static_cast<int64_t>(lane));
+    const char* as_mask = result.element != DType::boolean ? "" : result.lanes > 1 ? "-(int)" : "(int)";
+    lanes[lane] = fmt::format("{}{}({})", as_mask, name, arguments);
+  }
+  return make_vector(writer, result.element, lanes);
 }
 
 Value from_stored(Writer& writer, Type type, const Value& stored) {

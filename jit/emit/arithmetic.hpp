@@ -19,6 +19,8 @@ Value make_vector(Writer& writer, DType element, const std::vector<std::string>&
 
 /// Scalar operands of a vector result are splatted.
 Value apply(Writer& writer, Op op, Type result, std::vector<Value> operands, bool fast_math = false);
+/// A user's text is for scalars, so it is called for each lane.
+Value call(Writer& writer, const UserFunction& function, Type result, const std::vector<Value>& operands);
 Value convert(Writer& writer, const Value& value, DType to);
 
 /// Between a value and its form in memory, which differ for bool.

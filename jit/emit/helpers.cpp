@@ -65,6 +65,26 @@ std::optional<Type> placeholder_type(std::string_view word, Type type) {
   return std::nullopt;
 }
 
+/// `#line` gives each a name for the driver's messages.
+std::string user_definitions(const std::vector<const UserFunction*>& functions) {
+  const auto declared = [](DType type) {
+    return type == DType::boolean ? "bool" : type == DType::f16 ? "float" : spell({type});
+  };
+  std::vector<std::string> helpers;
+  std::string text;
+  for (size_t number = 0; number < functions.size(); ++number) {
+    const UserFunction& function = *functions[number];
+    if (const size_t known = helpers.size(); add_once(helpers, function.helpers) == known)
+      text += fmt::format("#line 1 \"helpers{}\"\n{}\n", number, function.helpers);
+    std::string parameters;
+    for (size_t i = 0; i < function.types.size(); ++i)
+      parameters += fmt::format("{}{} {}", i > 0 ? ", " : "", declared(function.types[i]), function.names[i]);
+    text += fmt::format("#line 1 \"function{0}\"\nstatic inline {1} user_function{0}({2}) {{ {3}\n}}\n", number,
+                        declared(function.result), parameters, function.body);
+  }
+  return text.empty() ? text : text + "#line 1 \"kernel\"\n";
+}
+
 bool is_word_character(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_'; }
 
 }  // namespace
@@ -87,6 +107,10 @@ std::string Helpers::call(std::string_view name, Type type, int cost) {
   }
   if (cost > 0) functions_[places_[function]].cost += cost;
   return function;
+}
+
+std::string Helpers::call(const UserFunction& function) {
+  return fmt::format("user_function{}", add_once(users_, &function));
 }
 
 std::string Helpers::instantiate(std::string_view body, Type type) {
@@ -150,6 +174,7 @@ std::string Helpers::definitions() const {
     }
     text += definition;
   }
+  text += user_definitions(users_);
   if (text.empty()) return text;
   return "#define INLINE static inline __attribute__((always_inline))\n#define CALLED static "
          "__attribute__((noinline))\n" +

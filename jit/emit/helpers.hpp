@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "base/target.hpp"
+#include "base/user_function.hpp"
 #include "emit/value.hpp"
 
 namespace sinter::jit {
@@ -22,6 +23,8 @@ class Helpers {
   /// Notes one call of a helper, and returns the function's name. A name that no .cl file defines is taken for a
   /// built-in. `cost` is that of one call's text.
   std::string call(std::string_view name, Type type, int cost = 0);
+
+  std::string call(const UserFunction& function);
 
   /// The definitions, each after those that it needs.
   std::string definitions() const;
@@ -38,6 +41,7 @@ class Helpers {
   const Target& target_;
   std::map<std::string, size_t> places_;
   std::vector<Function> functions_;
+  std::vector<const UserFunction*> users_;
 };
 
 }  // namespace sinter::jit

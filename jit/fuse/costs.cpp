@@ -6,6 +6,7 @@
 
 #include "base/containers.hpp"
 #include "base/operations.hpp"
+#include "base/user_function.hpp"
 #include "fuse/reads.hpp"
 
 namespace sinter::jit {
@@ -64,7 +65,7 @@ void mark_writes_in_place(const Tape& tape, std::vector<Estimate>& estimates) {
 
 double own_instructions(const TapeNode& node) {
   switch (node.kind) {
-    case Kind::map: return info(node.op).cost;
+    case Kind::map: return node.function != nullptr ? node.function->cost() : info(node.op).cost;
     case Kind::draw: return is_float(node.type) ? 48 : 16;
     case Kind::gather: return 4;
     case Kind::scalar:

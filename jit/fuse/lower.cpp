@@ -47,7 +47,8 @@ class Lowering {
   const Memory* memory(size_t group, NodeId id) {
     const Memory*& memory = memories_[group][id];
     if (memory == nullptr) {
-      memory = placement_.groups[group].builder->memory({Memory::Space::global, tape_[id].type, tape_[id].size(), id});
+      memory = placement_.groups[group].builder->memory(
+          {Memory::Space::global, tape_[id].type, tape_[id].size(), id, !tape_[id].borrowed});
     }
     return memory;
   }
@@ -107,6 +108,9 @@ class Lowering {
   }
 
   Expr map(Builder& builder, const TapeNode& node, const Exprs& operands) const {
+    if (node.op == Op::user)
+      return builder.make(
+          {.form = Form::apply, .type = node.type, .operands = operands, .op = node.op, .function = node.function});
     if (node.op == Op::cast) return builder.cast(operands[0], node.type);
     if (node.op == Op::divide && operands[1]->form == Form::scalar && tape_[operands[1]->number].power_of_two &&
         node.size() >= target_.large_kernel_elements) {

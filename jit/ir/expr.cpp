@@ -10,6 +10,7 @@
 #include "base/containers.hpp"
 #include "base/hash.hpp"
 #include "base/operations.hpp"
+#include "base/user_function.hpp"
 
 namespace sinter::jit {
 namespace {
@@ -46,7 +47,7 @@ size_t Builder::Hash::operator()(Expr expr) const {
 
 bool Builder::Same::operator()(Expr a, Expr b) const {
   const auto fields = [](Expr e) {
-    return std::tie(e->form, e->type, e->number, e->op, e->combiner, e->fast_math, e->memory, e->operands);
+    return std::tie(e->form, e->type, e->number, e->op, e->combiner, e->fast_math, e->memory, e->function, e->operands);
   };
   return fields(a) == fields(b) && a->indices == b->indices && a->axes == b->axes;
 }
@@ -180,7 +181,7 @@ Exprs find_all(const Exprs& roots, Form form) {
 
 int64_t own_cost(Expr expr) {
   switch (expr->form) {
-    case Form::apply: return info(expr->op).cost;
+    case Form::apply: return expr->function != nullptr ? expr->function->cost() : info(expr->op).cost;
     case Form::draw: return is_float(expr->type) ? 48 : 16;
     case Form::fold: return 2 * static_cast<int64_t>(expr->operands.size());
     case Form::gather: return 4;

@@ -22,7 +22,8 @@ struct Memory {
   Space space;
   DType type;
   int64_t size;
-  size_t buffer = 0;  // the plan's, if global
+  size_t buffer = 0;      // the plan's, if global
+  bool is_padded = true;  // to whole packets
 };
 
 /// `var` takes the values begin, begin + step, ... below end.
@@ -75,6 +76,7 @@ struct ExprNode {
   Op op = Op::cast;
   Combiner combiner = Combiner::sum;
   bool fast_math = false;
+  const UserFunction* function = nullptr;
 
   size_t id = 0;  // in order of creation, so operands come first
   VarSet free{};

@@ -6,13 +6,15 @@
 #include <stdexcept>
 
 #include "base/operations.hpp"
+#include "base/user_function.hpp"
 
 namespace sinter::jit {
 namespace {
 
 size_t input_count(const Step& step) {
   switch (step.kind) {
-    case Kind::map: return static_cast<size_t>(info(step.op).arity);
+    case Kind::map:
+      return step.function != nullptr ? step.function->types.size() : static_cast<size_t>(info(step.op).arity);
     case Kind::scatter: return 3;
     case Kind::draw:
     case Kind::gather:

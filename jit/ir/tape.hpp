@@ -17,6 +17,8 @@ struct TapeNode : Step {
   bool output = false;
   /// Something can still read it afterwards, so its buffer must not be overwritten.
   bool survives = false;
+  /// Its memory is a caller's, and may end with its last element.
+  bool borrowed = false;
   /// A scalar whose reciprocal is exact.
   bool power_of_two = false;
 };

@@ -212,7 +212,9 @@ Value Evaluator::compute(Expr expr) {
       return access_.unpack(operands[0], expr->type, static_cast<int64_t>(expr->operands[0]->number),
                             static_cast<int64_t>(expr->number));
     case Form::draw: return access_.draw(expr->type, operands[0], operands[1], expr->indices[0]);
-    case Form::apply: return apply(writer_, expr->op, type, operands, expr->fast_math);
+    case Form::apply:
+      return expr->function != nullptr ? call(writer_, *expr->function, type, operands)
+                                       : apply(writer_, expr->op, type, operands, expr->fast_math);
     case Form::exchange:
     case Form::first: return from_other_lane(expr);
     default: require(false, "a schedule left an expression that has no statement"); return {};

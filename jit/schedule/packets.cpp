@@ -20,6 +20,7 @@ struct Slot {
 std::optional<Slot> slot_of(const Memory* memory, const Index& index) {
   if (memory->space != Memory::Space::global) return std::nullopt;
   for (int64_t size = packet_size(memory->type); size > 1; size /= 2) {
+    if (!memory->is_padded && memory->size % size != 0) continue;
     if (const Index element = mod(index, size); element.is_constant())
       return Slot{size, div(index, size), element.constant()};
   }

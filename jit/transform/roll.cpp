@@ -48,8 +48,9 @@ class Roller {
       Expr model = at(0, place);
       for (size_t step = 0; step < run_.count; ++step) {
         Expr other = at(step, place);
-        if (std::tie(other->form, other->op, other->type, other->fast_math, other->memory, other->indices) !=
-            std::tie(model->form, model->op, model->type, model->fast_math, model->memory, model->indices)) {
+        if (std::tie(other->form, other->op, other->type, other->fast_math, other->memory, other->function,
+                     other->indices) != std::tie(model->form, model->op, model->type, model->fast_math, model->memory,
+                                                 model->function, model->indices)) {
           return false;
         }
         depends_.add(other->free);

@@ -9,7 +9,7 @@ Handle make_pair(Handle real, Handle imag) {
   const Shape shape = common_shape(real->step.shape, imag->step.shape, "complex");
   runtime::Context& context = real->context;
   Step step{.kind = Kind::pair, .type = to_complex(real->step.type), .shape = shape};
-  graph::Node::Inputs parts{broadcast_to(std::move(real), shape), broadcast_to(std::move(imag), shape)};
+  graph::Inputs parts{broadcast_to(std::move(real), shape), broadcast_to(std::move(imag), shape)};
   return std::make_shared<graph::Node>(context, std::move(step), std::move(parts));
 }
 

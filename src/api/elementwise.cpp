@@ -87,7 +87,7 @@ Handle cast(Handle array, DType type) {
 }
 
 Handle apply(Op op, DType working, std::span<Operand> operands) {
-  runtime::Context& context = (operands[0].array ? operands[0] : operands[1]).array->context;
+  runtime::Context& context = context_of(operands);
   if (is_comparison(op)) {
     if (Handle answer = compare_exactly(op, working, operands)) return answer;
   }
@@ -99,7 +99,8 @@ Handle apply(Op op, DType working, std::span<Operand> operands) {
     if (Handle power = small_power(first, to_real(operands[1].scalar))) return power;
   }
   Handle second = operands.size() > 1 ? as_type(operands[1], working, context, info(op).name) : nullptr;
-  return map(op, std::move(first), std::move(second));
+  Handle third = operands.size() > 2 ? as_type(operands[2], working, context, info(op).name) : nullptr;
+  return map(op, std::move(first), std::move(second), std::move(third));
 }
 
 Handle where(DType type, Operand condition, Operand chosen, Operand otherwise) {

@@ -5,17 +5,16 @@
 #include <algorithm>
 
 #include "api/complex.hpp"
+#include "api/evaluation.hpp"
 #include "runtime/counters.hpp"
 #include "sinter/device.hpp"
 #include "sinter/error.hpp"
 
 namespace sinter {
 namespace detail {
-namespace {
 
-/// Calls `action` with the arrays on each device in turn. Empty ones need no work.
-template <class Action>
-void for_each_device(std::span<const Handle* const> arrays, Action action) {
+void for_each_device(std::span<const Handle* const> arrays,
+                     const std::function<void(std::span<const Handle* const>)>& action) {
   std::vector<const Handle*> rest;
   rest.reserve(arrays.size());
   for (const Handle* array : arrays) {
@@ -34,8 +33,6 @@ void for_each_device(std::span<const Handle* const> arrays, Action action) {
     begin = end;
   }
 }
-
-}  // namespace
 
 void eval(std::span<const Handle* const> arrays) { for_each_device(arrays, lazy::evaluate); }
 
@@ -80,10 +77,14 @@ bool Device::is_gpu() const { return context_->is_gpu(); }
 
 std::vector<Device> devices() {
   std::vector<Device> all;
-  for (runtime::Context* context : runtime::all_contexts()) all.push_back(Device(*context));
+  for (runtime::Context* context : runtime::all_contexts()) all.push_back(detail::DeviceAccess::device_of(*context));
   return all;
 }
 
-Device current_device() { return Device(runtime::current_context()); }
+Device current_device() { return detail::DeviceAccess::device_of(runtime::current_context()); }
+
+DeviceScope::DeviceScope(const Device& device)
+    : before_(runtime::exchange_scoped_context(&detail::DeviceAccess::context_of(device))) {}
+DeviceScope::~DeviceScope() { runtime::exchange_scoped_context(before_); }
 
 }  // namespace sinter

@@ -26,8 +26,8 @@ Handle scaled(Handle values, double factor, double offset) {
 /// The whole part of `range` times a fraction of 128 bits, given as its high and low words.
 Handle scale_fraction(const Handle& high, const Handle& low, const Handle& range) {
   const Handle middle = map(Op::multiply, high, range);
-  const Handle carry = map(Op::less, map(Op::add, middle, map(Op::multiply_high, low, range)), middle);
-  return map(Op::add, map(Op::multiply_high, high, range), detail::cast(carry, DType::u64));
+  const Handle carry = map(Op::less, map(Op::add, middle, map(Op::mul_hi, low, range)), middle);
+  return map(Op::add, map(Op::mul_hi, high, range), detail::cast(carry, DType::u64));
 }
 
 }  // namespace
@@ -93,7 +93,7 @@ Handle Generator::draw_integers(DType type, const Shape& shape, detail::Scalar l
   const Handle range = detail::scalar_node(runtime::current_context(), DType::u64, count);
   Handle offset;
   if (count <= uint64_t{1} << 32) {
-    offset = map(Op::multiply_high, draw(DType::u64, shape), range);
+    offset = map(Op::mul_hi, draw(DType::u64, shape), range);
   } else {
     const Handle pairs = draw(DType::u64, {element_count(shape), 2});
     const auto word = [&](int which) {

@@ -14,10 +14,10 @@ namespace sinter::detail {
 namespace {
 
 /// Without fp64, a float can still be widened for the host to read.
-void check_device_can(const runtime::Context& context, const Step& step, const graph::Node::Inputs& inputs) {
+void check_device_can(const runtime::Context& context, const Step& step, const graph::Inputs& inputs) {
   if (context.target().has_fp64) return;
-  const bool widens = step.kind == Kind::map && step.op == Op::cast && inputs[0]->step.type == DType::f32;
-  const bool reads_double = any_of(inputs, [](const Handle& input) { return input && input->step.type == DType::f64; });
+  const bool widens = step.kind == Kind::map && step.op == Op::cast && inputs.all()[0]->step.type == DType::f32;
+  const bool reads_double = any_of(inputs.all(), [](const Handle& input) { return input->step.type == DType::f64; });
   if (reads_double || (step.type == DType::f64 && !widens)) {
     throw DeviceError(
         fmt::format("{} has no double precision: use float, with astype<float> on integers before they are "
@@ -26,16 +26,16 @@ void check_device_can(const runtime::Context& context, const Step& step, const g
   }
 }
 
-Handle record_on(runtime::Context& context, Step&& step, graph::Node::Inputs&& inputs) {
+Handle record_on(runtime::Context& context, Step&& step, graph::Inputs&& inputs) {
   if (is_complex(step.type)) {
     std::array<Handle, 2> parts;
     for (size_t which = 0; which < parts.size(); ++which) {
       Step own = step;
       own.type = part_of(step.type);
       if (which == 1) own.value = 0;
-      graph::Node::Inputs own_inputs = inputs;
-      for (Handle& input : own_inputs) {
-        if (input && is_complex(input->step.type)) input = Handle(part_of(input, which));
+      graph::Inputs own_inputs = inputs;
+      for (Handle& input : own_inputs.all()) {
+        if (is_complex(input->step.type)) input = Handle(part_of(input, which));
       }
       parts[which] = record_on(context, std::move(own), std::move(own_inputs));
     }
@@ -148,10 +148,10 @@ Bits to_bits(const Scalar& scalar, DType type, std::string_view caller) {
   throw Error(fmt::format("{}: {} does not fit {}", caller, spelled(scalar), name_of(type)));
 }
 
-Handle record(Step&& step, graph::Node::Inputs&& inputs) {
-  runtime::Context& context = inputs[0]->context;
-  for (const Handle& input : inputs) {
-    if (input && &input->context != &context) {
+Handle record(Step&& step, graph::Inputs&& inputs) {
+  runtime::Context& context = inputs.all()[0]->context;
+  for (const Handle& input : inputs.all()) {
+    if (&input->context != &context) {
       throw DeviceError(
           fmt::format("an operation mixes arrays on {} and on {}", context.name(), input->context.name()));
     }
@@ -174,6 +174,10 @@ Handle number_node(runtime::Context& context, DType type, const Scalar& value, s
   if (!is_complex(type)) return real;
   Handle imag = real_node(real, value.imaginary);
   return make_pair(std::move(real), std::move(imag));
+}
+
+runtime::Context& context_of(std::span<const Operand> operands) {
+  return std::find_if(operands.begin(), operands.end(), [](const Operand& each) { return each.array; })->array->context;
 }
 
 Handle as_type(Operand& operand, DType type, runtime::Context& context, std::string_view caller) {

@@ -38,7 +38,7 @@ Bits to_bits(const Scalar& scalar, DType type, std::string_view caller);
 
 /// Adds a node on the device of its inputs, or on `context` if it has none. An empty result needs no step.
 /// A complex result gets the step once for each part, which suits every step that only moves or adds.
-Handle record(Step&& step, graph::Node::Inputs&& inputs);
+Handle record(Step&& step, graph::Inputs&& inputs);
 Handle record(runtime::Context& context, Step&& step);
 
 /// A value that reaches its kernel as an argument.
@@ -46,6 +46,8 @@ Handle scalar_node(runtime::Context& context, DType type, Bits bits);
 /// A value of the library's own that never changes, and so is written into the kernel.
 Handle constant_node(runtime::Context& context, DType type, Bits bits);
 Handle number_node(runtime::Context& context, DType type, const Scalar& value, std::string_view caller);
+/// That of the first array among them.
+runtime::Context& context_of(std::span<const Operand> operands);
 /// Takes the operand's array, or makes a node of its number.
 Handle as_type(Operand& operand, DType type, runtime::Context& context, std::string_view caller);
 Handle real_node(const Handle& like, double value);

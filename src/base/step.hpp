@@ -9,6 +9,8 @@
 
 namespace sinter {
 
+struct UserFunction;
+
 enum class Kind : std::uint8_t {
   input,     // stored data
   scalar,    // a value that reaches the kernel as an argument
@@ -69,8 +71,9 @@ struct Step {
   Op op = Op::cast;
   Combiner combiner = Combiner::sum;
   bool fast_math = false;
-  std::uint16_t reduced_axes = 0;  // a bit for each axis of the input
-  Bits value = 0;                  // of a scalar or a constant
+  std::uint16_t reduced_axes = 0;          // a bit for each axis of the input
+  Bits value = 0;                          // of a scalar or a constant
+  const UserFunction* function = nullptr;  // if the operation is a user's
   Shape shape{};
   std::vector<AxisRule> rules{};
 

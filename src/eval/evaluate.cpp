@@ -97,8 +97,8 @@ Modes& modes() {
   return own;
 }
 
-Handle record(runtime::Context& context, Step&& step, graph::Node::Inputs&& inputs) {
-  const bool is_reading = inputs[0] && Backlog::is_reading(step, *inputs[0]);
+Handle record(runtime::Context& context, Step&& step, graph::Inputs&& inputs) {
+  const bool is_reading = !inputs.all().empty() && Backlog::is_reading(step, *inputs.all()[0]);
   Handle node = std::make_shared<Node>(context, std::move(step), std::move(inputs));
   if (node->checks && node->checks->size() > max_open_checks) {
     const std::scoped_lock lock(context.graph_mutex());
@@ -126,15 +126,36 @@ void evaluate(std::span<const Handle* const> roots) {
   evaluate_locked(roots);
 }
 
-std::string explain(std::span<const Handle* const> roots) {
-  if (roots.empty()) return to_string(jit::Plan());
-  runtime::Context& context = (*roots[0])->context;
-  const std::scoped_lock lock(context.graph_mutex());
+jit::Plan plan_for(std::span<const Handle* const> roots) {
   std::vector<const Handle*> wanted = with_alarms(roots);
   std::erase_if(wanted, [](const Handle* root) { return whole_buffer(**root) != nullptr; });
   Pending pending(wanted);
   pending.prepare();
-  return to_string(jit::compile(pending.tape(), context.target(), fusion_is_on()));
+  return jit::compile(pending.tape(), (*roots[0])->context.target(), fusion_is_on());
+}
+
+std::string explain(std::span<const Handle* const> roots) {
+  if (roots.empty()) return to_string(jit::Plan());
+  const std::scoped_lock lock((*roots[0])->context.graph_mutex());
+  return to_string(plan_for(roots));
+}
+
+bool is_stored(const Handle& node) {
+  const std::scoped_lock lock(node->context.graph_mutex());
+  return node->is_stored() && !node->checks;
+}
+
+std::shared_ptr<runtime::Buffer> buffer_of(const Handle& node) {
+  const std::scoped_lock lock(node->context.graph_mutex());
+  if (!node->is_stored()) evaluate_locked(std::array{&node});
+  if (const graph::Check* failed = settle_checks(node)) failed->raise(failed->value);
+  return node->buffer();
+}
+
+void release_caches(runtime::Context& context) {
+  const std::scoped_lock lock(context.graph_mutex());
+  state_of(context).plans = PlanCache();
+  context.release_caches();
 }
 
 void raise_failed_check(const Handle& node) {

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "graph/node.hpp"
+#include "ir/plan.hpp"
 
 namespace sinter::lazy {
 
@@ -19,11 +20,21 @@ struct Modes {
 Modes& modes();
 
 /// Adds a node. If that makes the pending work too long, or lets it hold too much, the older part is started.
-Handle record(runtime::Context& context, Step&& step, graph::Node::Inputs&& inputs = {});
+Handle record(runtime::Context& context, Step&& step, graph::Inputs&& inputs = {});
 
 /// Starts computing the nodes, which are all on one device and none of which is empty.
 void evaluate(std::span<const Handle* const> roots);
 std::string explain(std::span<const Handle* const> roots);
+/// What evaluating them would run. The caller holds the graph mutex.
+jit::Plan plan_for(std::span<const Handle* const> roots);
+
+/// Whether the node has its buffer, and no check to wait for.
+bool is_stored(const Handle& node);
+/// Evaluates the node, and waits for its checks.
+std::shared_ptr<runtime::Buffer> buffer_of(const Handle& node);
+
+/// Frees the device's plans, and then all that the context caches.
+void release_caches(runtime::Context& context);
 
 /// Waits for the node's checks, and throws the error of one that fails.
 void raise_failed_check(const Handle& node);

@@ -95,7 +95,8 @@ void Pending::prepare() {
   }
   for (auto entry = entries_.rbegin(); entry != entries_.rend(); ++entry) {
     if (entry->node->step.is_number()) continue;
-    entry->survives |= entry->output || entry->is_held() || entry->node->buffer().use_count() > 1;
+    entry->survives |=
+        entry->output || entry->is_held() || entry->node->buffer().use_count() > 1 || entry->is_borrowed();
     if (!entry->survives || entry->output || entry->node->step.is_primitive()) continue;  // those will be stored
     for (const Handle& input : entry->node->inputs()) entries_[input->place].survives |= !input->step.is_number();
   }
@@ -106,7 +107,8 @@ void Pending::write_key(std::vector<uint64_t>& key) const {
   for (const Entry& entry : entries_) {
     const Node& node = *entry.node;
     const Step& step = node.step;
-    const int flags = int{entry.output} | int{entry.survives} << 1 | int{entry.power_of_two} << 2;
+    const int flags =
+        int{entry.output} | int{entry.survives} << 1 | int{entry.power_of_two} << 2 | int{entry.is_borrowed()} << 3;
     const uint64_t always = byte(step.type, 0) | byte(step.shape.size(), 1) | byte(flags, 2);
     key.push_back(node.is_stored() ? always
                                    : always | byte(static_cast<int>(step.kind) | int{step.fast_math} << 7, 3) |
@@ -114,6 +116,7 @@ void Pending::write_key(std::vector<uint64_t>& key) const {
     key.insert(key.end(), step.shape.begin(), step.shape.end());
     if (node.is_stored()) continue;
     if (step.kind == Kind::constant) key.push_back(step.value);
+    if (step.function != nullptr) key.push_back(reinterpret_cast<std::uintptr_t>(step.function));
     for (const Handle& input : node.inputs()) key.push_back(input->place);
     for (const AxisRule& rule : step.rules) {
       for (const int64_t word :
@@ -134,6 +137,7 @@ jit::Tape Pending::tape() const {
     static_cast<Step&>(copy) = node.is_stored() ? Step{.type = node.step.type, .shape = node.step.shape} : node.step;
     if (copy.kind == Kind::scalar) copy.value = 0;  // a plan must not depend on it
     for (const Handle& input : node.inputs()) copy.inputs.push_back(input->place);
+    copy.borrowed = entry.is_borrowed();
     copy.output = entry.output;
     copy.survives = entry.survives;
     copy.power_of_two = entry.power_of_two;

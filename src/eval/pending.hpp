@@ -31,6 +31,7 @@ class Pending {
 
     /// By a variable, or by a pending node outside this graph.
     bool is_held() const { return handle->use_count() > internal_references; }
+    bool is_borrowed() const { return node->is_stored() && runtime::is_borrowed(*node->buffer()); }
     /// Whether it is worth a buffer of its own only because it is held. A broadcast that is much larger than what
     /// it is made from is not, and nor is a short recipe for random numbers.
     bool is_worth_keeping() const;

@@ -19,9 +19,9 @@ Node::Node(runtime::Context& device, Step&& what, Inputs&& inputs)
       sequence(recorded.fetch_add(1, std::memory_order_relaxed)),
       inputs_(std::move(inputs)) {
   std::uint32_t longest = 0;
-  for (; input_count_ < inputs_.size() && inputs_[input_count_]; ++input_count_) {
-    if (const Checks& more = inputs_[input_count_]->checks; more && more != checks) checks = merge(checks, more);
-    longest = std::max(longest, inputs_[input_count_]->depth.load(std::memory_order_relaxed) + 1);
+  for (const Handle& input : inputs_.all()) {
+    if (const Checks& more = input->checks; more && more != checks) checks = merge(checks, more);
+    longest = std::max(longest, input->depth.load(std::memory_order_relaxed) + 1);
   }
   depth.store(longest, std::memory_order_relaxed);
 }
@@ -37,7 +37,7 @@ void Node::store(std::shared_ptr<runtime::Buffer> buffer) {
 void Node::release_inputs() {
   std::vector<Handle> worklist;
   std::vector<Handle>& pile = dying != nullptr ? *dying : worklist;
-  for (; input_count_ > 0; --input_count_) pile.push_back(std::move(inputs_[input_count_ - 1]));
+  inputs_.give_up(pile);
   if (dying != nullptr) return;
   dying = &worklist;
   while (!worklist.empty()) {

@@ -2,32 +2,27 @@
 
 // A value in the lazy graph: a step and its inputs until it is evaluated, and a buffer afterwards.
 
-#include <array>
 #include <atomic>
 #include <memory>
 #include <span>
 
 #include "base/step.hpp"
 #include "graph/checks.hpp"
+#include "graph/inputs.hpp"
 #include "runtime/context.hpp"
 
 namespace sinter::graph {
 
-class Node;
-using Handle = std::shared_ptr<Node>;
-
 /// The constant members may be read by any thread. The rest belong to whoever holds the context's graph mutex.
 class Node {
  public:
-  using Inputs = std::array<Handle, 3>;
-
   Node(runtime::Context& device, Step&& what, Inputs&& inputs);
   /// Frees the graph under it with a worklist, since it may be millions deep.
   ~Node();
   Node(const Node&) = delete;
   Node& operator=(const Node&) = delete;
 
-  std::span<const Handle> inputs() const { return {inputs_.data(), input_count_}; }
+  std::span<const Handle> inputs() const { return inputs_.all(); }
   bool is_stored() const { return buffer_ != nullptr; }
   const std::shared_ptr<runtime::Buffer>& buffer() const { return buffer_; }
   /// Lets go of the inputs.
@@ -52,7 +47,6 @@ class Node {
   void release_inputs();
 
   Inputs inputs_;
-  size_t input_count_ = 0;
   std::shared_ptr<runtime::Buffer> buffer_;
 };
 

@@ -37,6 +37,7 @@ clblast::StatusCode multiply_as(const Product& product, cl_mem left, cl_mem righ
 }  // namespace
 
 bool has_blas() { return true; }
+void release_blas() { clblast::ClearCache(); }
 
 void multiply(const Product& product, const Buffer& left, const Buffer& right, Buffer& result, Pool& pool,
               cl_command_queue queue, const DeviceInfo& device) {
@@ -48,6 +49,7 @@ void multiply(const Product& product, const Buffer& left, const Buffer& right, B
 #else
 
 bool has_blas() { return false; }
+void release_blas() {}
 
 void multiply(const Product&, const Buffer&, const Buffer&, Buffer&, Pool&, cl_command_queue, const DeviceInfo&) {
   throw DeviceError("sinter was built without CLBlast");

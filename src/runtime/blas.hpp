@@ -7,6 +7,9 @@
 
 namespace sinter::runtime {
 
+/// Frees its built programs.
+void release_blas();
+
 /// Queues the product of row-major matrices. Scratch memory comes from the pool.
 void multiply(const Product& product, const Buffer& left, const Buffer& right, Buffer& result, Pool& pool,
               cl_command_queue queue, const DeviceInfo& device);

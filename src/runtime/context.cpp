@@ -1,14 +1,9 @@
 #include "runtime/context.hpp"
 
-#include <deque>
-
 #include "runtime/blas.hpp"
 #include "runtime/counters.hpp"
-#include "runtime/driver.hpp"
-#include "runtime/pool.hpp"
-#include "runtime/programs.hpp"
+#include "runtime/open.hpp"
 #include "runtime/trace.hpp"
-#include "runtime/transfers.hpp"
 #include "sinter/error.hpp"
 
 namespace sinter::runtime {
@@ -27,8 +22,9 @@ Registry& registry() {
   return only;
 }
 
-/// Work that is still queued at exit can crash a driver, and `atexit` is too late to finish it. The destructors of a
-/// thread's own variables run before any global's.
+}  // namespace
+
+// `atexit` is too late. The destructors of a thread's own variables run before any global's.
 void finish_when_thread_ends() {
   struct Guard {
     ~Guard() {
@@ -42,45 +38,33 @@ void finish_when_thread_ends() {
   thread_local const Guard guard;
 }
 
-struct TracedLaunch {
-  cl::Event event;
-  std::string label;
-  double queued;
-};
+bool Context::Open::counts_to_mark() { return ++launches % launches_per_mark == 0; }
 
-}  // namespace
-
-struct Context::Open {
-  Open(const DeviceInfo& device, const Target& target, const cl::Context& context, const cl::CommandQueue& commands)
-      : queue(commands),
-        pool(device, context, commands, target.max_buffer_bytes),
-        transfers(device, context, commands),
-        programs(device, context) {}
-
-  /// Takes the launches that have ended into the trace.
-  void trace_launches() {
+void Context::Open::note_launch(const cl::Event& event, bool marks, const std::string& label, double queued) {
+  if (tracing()) {
+    trace_launches();
     const std::scoped_lock lock(mutex);
-    for (; !traced.empty() && traced.front().event.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>() <= CL_COMPLETE;
-         traced.pop_front()) {
-      const TracedLaunch& launch = traced.front();
-      const auto since_queued = [&](cl_ulong time) {
-        return static_cast<double>(time - launch.event.getProfilingInfo<CL_PROFILING_COMMAND_QUEUED>()) / 1000;
-      };
-      const double start = since_queued(launch.event.getProfilingInfo<CL_PROFILING_COMMAND_START>());
-      const double end = since_queued(launch.event.getProfilingInfo<CL_PROFILING_COMMAND_END>());
-      trace_event("kernel", launch.label, launch.queued + start, end - start, true);
-    }
+    traced.push_back({event, label, queued});
   }
+  if (marks) {
+    const std::scoped_lock lock(mutex);
+    if (mark() != nullptr) mark.wait();
+    mark = event;
+  }
+}
 
-  cl::CommandQueue queue;
-  Pool pool;
-  Transfers transfers;
-  Programs programs;
-  std::atomic<std::int64_t> launches = 0;
-  std::mutex mutex;  // for what follows
-  cl::Event mark;
-  std::deque<TracedLaunch> traced;
-};
+void Context::Open::trace_launches() {
+  const std::scoped_lock lock(mutex);
+  for (; !traced.empty() && is_done(traced.front().event); traced.pop_front()) {
+    const TracedLaunch& launch = traced.front();
+    const auto since_queued = [&](cl_ulong time) {
+      return static_cast<double>(time - launch.event.getProfilingInfo<CL_PROFILING_COMMAND_QUEUED>()) / 1000;
+    };
+    const double start = since_queued(launch.event.getProfilingInfo<CL_PROFILING_COMMAND_START>());
+    const double end = since_queued(launch.event.getProfilingInfo<CL_PROFILING_COMMAND_END>());
+    trace_event("kernel", launch.label, launch.queued + start, end - start, true);
+  }
+}
 
 Context::Context(const DeviceInfo& device, const Target& target) : device_(device), target_(target) {}
 
@@ -102,6 +86,12 @@ Context::Open& Context::open() {
   return *open_;
 }
 
+void Context::open_as(Open* state) {
+  const std::scoped_lock lock(registry().mutex);
+  open_ = state;
+  registry().opened.push_back(this);
+}
+
 std::shared_ptr<Buffer> Context::allocate(std::int64_t bytes, Holds holds) {
   ++allocations_;
   return open().pool.allocate(bytes, holds);
@@ -110,17 +100,17 @@ std::shared_ptr<Buffer> Context::allocate(std::int64_t bytes, Holds holds) {
 void Context::upload(Buffer& buffer, const void* data, std::int64_t bytes) {
   finish_when_thread_ends();
   const TraceSpan span("copy", "upload");
-  open().transfers.upload(buffer.memory(), static_cast<const char*>(data), static_cast<size_t>(bytes));
+  open().transfers.upload(open().memory_of(buffer), static_cast<const char*>(data), static_cast<size_t>(bytes));
 }
 
 void Context::clear(Buffer& buffer, std::int64_t bytes) {
   const std::vector<char> zeros(static_cast<size_t>(bytes));
-  open().transfers.upload(buffer.memory(), zeros.data(), zeros.size());
+  open().transfers.upload(open().memory_of(buffer), zeros.data(), zeros.size());
 }
 
 void Context::download(const Buffer& buffer, std::int64_t offset, void* data, std::int64_t bytes) {
   const TraceSpan span("copy", "wait and download");
-  open().transfers.download(buffer.memory(), static_cast<size_t>(offset), static_cast<char*>(data),
+  open().transfers.download(open().memory_of(buffer), static_cast<size_t>(offset), static_cast<char*>(data),
                             static_cast<size_t>(bytes));
   if (tracing()) open().trace_launches();
 }
@@ -135,12 +125,12 @@ void Context::launch(Program& program, std::span<const KernelArgument> arguments
   cl_uint index = 0;
   for (const KernelArgument& argument : arguments) {
     check(argument.buffer != nullptr
-              ? program.kernel.setArg(index, argument.buffer->memory())
+              ? program.kernel.setArg(index, state.memory_of(*argument.buffer))
               : program.kernel.setArg(index, static_cast<size_t>(argument.bytes), &argument.bits),
           "setting an argument", device_);
     ++index;
   }
-  const bool marks = ++state.launches % launches_per_mark == 0;
+  const bool marks = state.counts_to_mark();
   const bool saves = !program.unsaved_source.empty();
   const double queued = tracing() ? trace_clock() : 0;
   cl::Event event;
@@ -152,21 +142,14 @@ void Context::launch(Program& program, std::span<const KernelArgument> arguments
 
   // The launch stands, so nothing below may throw. A failure shows at the next wait.
   if (saves && event.wait() == CL_SUCCESS) state.programs.save(program);
-  if (tracing()) {
-    state.trace_launches();
-    const std::scoped_lock events(state.mutex);
-    state.traced.push_back({event, label, queued});
-  }
-  if (marks) {
-    const std::scoped_lock events(state.mutex);
-    if (state.mark() != nullptr) state.mark.wait();
-    state.mark = event;
-  }
+  state.note_launch(event, marks, label, queued);
 }
 
 void Context::multiply(const Product& product, const Buffer& left, const Buffer& right, Buffer& result) {
   finish_when_thread_ends();
   const TraceSpan span("kernel", "queue a matrix product");
+  open().memory_of(left);
+  open().memory_of(right);
   runtime::multiply(product, left, right, result, open().pool, open().queue(), device_);
   ++counters.launches;
 }
@@ -174,18 +157,30 @@ void Context::multiply(const Product& product, const Buffer& left, const Buffer&
 void Context::flush() { open().queue.flush(); }
 
 void Context::finish() {
-  check(open().queue.finish(), "waiting for queued work", device_);
-  if (tracing()) open().trace_launches();
+  Open& state = open();
+  std::unique_lock lock(state.mutex);
+  std::vector<cl::CommandQueue> queues = state.other_queues;
+  lock.unlock();
+  queues.push_back(state.queue);
+  for (const cl::CommandQueue& queue : queues) check(queue.finish(), "waiting for queued work", device_);
+  if (tracing()) state.trace_launches();
+}
+
+void Context::release_caches() {
+  finish();
+  open().programs.release();
+  open().transfers.release();
+  open().pool.release();
+  release_blas();
+}
+
+std::vector<Context*> opened_contexts() {
+  const std::scoped_lock lock(registry().mutex);
+  return registry().opened;
 }
 
 void finish_all() {
-  for (size_t next = 0;; ++next) {
-    std::unique_lock lock(registry().mutex);
-    if (next == registry().opened.size()) return;
-    Context& context = *registry().opened[next];
-    lock.unlock();
-    context.finish();
-  }
+  for (Context* context : opened_contexts()) context->finish();
 }
 
 }  // namespace sinter::runtime

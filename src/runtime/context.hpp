@@ -1,6 +1,6 @@
 #pragma once
 
-// A device with its one context and queue. This layer makes the only OpenCL calls, and this header hides them.
+// A device with its one context and queue. This header hides OpenCL from the layers that record and evaluate.
 
 #include <atomic>
 #include <cstdint>
@@ -64,12 +64,18 @@ class Context {
 
   /// Starts queued work. A failure shows at the next wait.
   void flush();
+  /// Waits for all its queues.
   void finish();
+  /// Frees idle memory and built programs. The caller holds the graph mutex, and has dropped its plans.
+  void release_caches();
 
- private:
+  /// Makes the OpenCL objects on first use: see runtime/open.hpp.
   struct Open;
   Open& open();
+  /// Instead, before any other use.
+  void open_as(Open* state);
 
+ private:
   const DeviceInfo& device_;
   Target target_;
   std::mutex graph_mutex_;
@@ -82,6 +88,16 @@ bool has_blas();
 
 /// One for each device of each platform.
 const std::vector<Context*>& all_contexts();
+
+/// Those that have been used.
+std::vector<Context*> opened_contexts();
+
+/// Whether the memory is a caller's, which must never be written to.
+bool is_borrowed(const Buffer& buffer);
+
+std::string reason_for_choice();
+/// Makes a context this thread's current one, or with null the chosen one, and returns the one before.
+Context* exchange_scoped_context(Context* context);
 
 /// Where this thread's new arrays live.
 Context& current_context();

@@ -7,8 +7,7 @@
 #include <charconv>
 #include <cstdlib>
 
-#include "runtime/context.hpp"
-#include "runtime/driver.hpp"
+#include "runtime/open.hpp"
 #include "sinter/error.hpp"
 
 namespace sinter::runtime {
@@ -25,10 +24,10 @@ DeviceInfo inspect(const cl::Platform& platform, const cl::Device& device) {
   info.is_cpu = !info.is_gpu && (device.getInfo<CL_DEVICE_TYPE>() & CL_DEVICE_TYPE_CPU) != 0;
   info.shares_host_memory = info.is_cpu || device.getInfo<CL_DEVICE_HOST_UNIFIED_MEMORY>() != 0;
   info.memory_bytes = static_cast<std::int64_t>(device.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>());
-  info.build_options = "-cl-std=CL1.2 -w";
-  if ((device.getInfo<CL_DEVICE_SINGLE_FP_CONFIG>() & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0) {
-    info.build_options += " -cl-fp32-correctly-rounded-divide-sqrt";
-  }
+  const bool rounds = (device.getInfo<CL_DEVICE_SINGLE_FP_CONFIG>() & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
+  const std::string rounding = rounds ? " -cl-fp32-correctly-rounded-divide-sqrt" : "";
+  info.build_options = "-cl-std=CL1.2 -w" + rounding;
+  info.user_build_options = "-w" + rounding;
   info.identity =
       fmt::format("{}\n{}\n{}\n{}\n{}\n", info.name, device.getInfo<CL_DEVICE_VERSION>(),
                   device.getInfo<CL_DRIVER_VERSION>(), platform.getInfo<CL_PLATFORM_VERSION>(), info.build_options);
@@ -120,6 +119,11 @@ Context& choose() {
   return *best;
 }
 
+Context& chosen_context() {
+  static Context& chosen = choose();
+  return chosen;
+}
+
 }  // namespace
 
 const std::vector<Context*>& all_contexts() {
@@ -127,14 +131,36 @@ const std::vector<Context*>& all_contexts() {
   return contexts;
 }
 
-Context& current_context() {
-  if (scoped_context != nullptr) return *scoped_context;
-  static Context& chosen = choose();
-  return chosen;
+Context& current_context() { return scoped_context != nullptr ? *scoped_context : chosen_context(); }
+
+std::string reason_for_choice() {
+  const Context& chosen = chosen_context();
+  const char* wish = std::getenv("SINTER_DEVICE");
+  if (all_contexts().size() == 1) return "it is the only device";
+  const std::string order =
+      "GPUs come first, then those with memory of their own, then those with the most compute units";
+  if (wish != nullptr && *wish != '\0')
+    return fmt::format("it matches SINTER_DEVICE={}; among several matches, {}", wish, order);
+  return (chosen.is_gpu() ? "" : "there is no GPU; ") + order;
 }
 
-ContextScope::ContextScope(Context& context) : before_(std::exchange(scoped_context, &context)) {}
-ContextScope::~ContextScope() { scoped_context = before_; }
+Context& adopted_context(const cl::Context& context, const cl::CommandQueue& queue) {
+  static std::mutex mutex;
+  const std::scoped_lock lock(mutex);
+  for (Context* known : opened_contexts()) {
+    if (known->open().queue() == queue()) return *known;
+  }
+  const cl::Device device = queue.getInfo<CL_QUEUE_DEVICE>();
+  const DeviceInfo& info = *new DeviceInfo(inspect(cl::Platform(device.getInfo<CL_DEVICE_PLATFORM>()), device));
+  Context& adopted = *new Context(info, describe(info));
+  adopted.open_as(new Context::Open(info, adopted.target(), context, queue));
+  return adopted;
+}
+
+Context* exchange_scoped_context(Context* context) { return std::exchange(scoped_context, context); }
+
+ContextScope::ContextScope(Context& context) : before_(exchange_scoped_context(&context)) {}
+ContextScope::~ContextScope() { exchange_scoped_context(before_); }
 
 bool is_out_of_memory(cl_int status) {
   return status == CL_MEM_OBJECT_ALLOCATION_FAILURE || status == CL_OUT_OF_HOST_MEMORY ||

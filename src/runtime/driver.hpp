@@ -1,7 +1,6 @@
 #pragma once
 
-#define CL_HPP_TARGET_OPENCL_VERSION 120
-#define CL_HPP_MINIMUM_OPENCL_VERSION 120
+// The build limits this to OpenCL 1.2.
 #include <CL/opencl.hpp>
 
 #include <cstdint>
@@ -14,7 +13,7 @@ struct DeviceInfo {
   std::string name;
   /// All that a built program depends on, apart from its source.
   std::string identity;
-  std::string build_options;
+  std::string build_options, user_build_options;
   bool is_gpu = false;
   bool is_cpu = false;
   bool shares_host_memory = false;

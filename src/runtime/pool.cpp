@@ -5,6 +5,7 @@
 #include <bit>
 #include <cstdlib>
 
+#include "base/containers.hpp"
 #include "base/types.hpp"
 #include "runtime/counters.hpp"
 #include "sinter/error.hpp"
@@ -45,16 +46,6 @@ cl::Buffer create_in_huge_pages(const cl::Context& context, int64_t capacity, cl
 
 }  // namespace
 
-Buffer::Buffer(Pool& pool, cl::Buffer memory, int64_t bytes, Holds holds)
-    : pool_(pool), memory_(std::move(memory)), bytes_(bytes), counted_bytes_(holds == Holds::array ? bytes : 0) {
-  counters.add_in_use(counted_bytes_);
-}
-
-Buffer::~Buffer() {
-  counters.add_in_use(-counted_bytes_);
-  pool_.give_back(std::move(memory_), bytes_);
-}
-
 Pool::Pool(const DeviceInfo& device, cl::Context context, cl::CommandQueue queue, int64_t max_buffer_bytes)
     : device_(device),
       context_(std::move(context)),
@@ -85,6 +76,7 @@ std::shared_ptr<Buffer> Pool::allocate(int64_t bytes, Holds holds) {
   }
   const int64_t capacity = capacity_for(bytes);
   const std::scoped_lock lock(mutex_);
+  take_back_finished();
   cl::Buffer memory;
   if (const auto after = by_capacity_.upper_bound(capacity);
       after != by_capacity_.begin() && std::prev(after)->first == capacity) {
@@ -111,9 +103,28 @@ std::shared_ptr<Buffer> Pool::allocate(int64_t bytes, Holds holds) {
   return std::make_shared<Buffer>(*this, std::move(memory), bytes, holds);
 }
 
-void Pool::give_back(cl::Buffer memory, int64_t bytes) {
-  const int64_t capacity = capacity_for(bytes);
+void Pool::give_back(cl::Buffer memory, int64_t bytes, std::vector<cl::Event> uses) {
   const std::scoped_lock lock(mutex_);
+  if (uses.empty()) return keep(std::move(memory), bytes);
+  busy_.push_back({std::move(memory), bytes, std::move(uses)});
+}
+
+void Pool::release() {
+  const std::scoped_lock lock(mutex_);
+  take_back_finished();
+  trim(0);
+}
+
+void Pool::take_back_finished() {
+  busy_.remove_if([&](Busy& busy) {
+    const bool finished = all_of(busy.uses, is_done);
+    if (finished) keep(std::move(busy.memory), busy.bytes);
+    return finished;
+  });
+}
+
+void Pool::keep(cl::Buffer memory, int64_t bytes) {
+  const int64_t capacity = capacity_for(bytes);
   live_bytes_ -= bytes;
   if (capacity > cap_) return;
   trim(cap_ - capacity);

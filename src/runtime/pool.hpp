@@ -7,34 +7,19 @@
 #include <memory>
 #include <mutex>
 
-#include "runtime/context.hpp"
-#include "runtime/driver.hpp"
+#include "runtime/buffer.hpp"
 
 namespace sinter::runtime {
-
-class Pool;
-
-class Buffer {
- public:
-  Buffer(Pool& pool, cl::Buffer memory, std::int64_t bytes, Holds holds);
-  ~Buffer();
-  Buffer(const Buffer&) = delete;
-  Buffer& operator=(const Buffer&) = delete;
-
-  const cl::Buffer& memory() const { return memory_; }
-
- private:
-  Pool& pool_;
-  cl::Buffer memory_;
-  std::int64_t bytes_, counted_bytes_;
-};
 
 class Pool {
  public:
   Pool(const DeviceInfo& device, cl::Context context, cl::CommandQueue queue, std::int64_t max_buffer_bytes);
 
   std::shared_ptr<Buffer> allocate(std::int64_t bytes, Holds holds);
-  void give_back(cl::Buffer memory, std::int64_t bytes);
+  /// It is used again only after `uses`, the work of other queues, are done.
+  void give_back(cl::Buffer memory, std::int64_t bytes, std::vector<cl::Event> uses);
+  /// Frees all that is not in use.
+  void release();
 
  private:
   struct Idle {
@@ -42,6 +27,14 @@ class Pool {
     std::int64_t capacity;
   };
 
+  struct Busy {
+    cl::Buffer memory;
+    std::int64_t bytes;
+    std::vector<cl::Event> uses;
+  };
+
+  void keep(cl::Buffer memory, std::int64_t bytes);
+  void take_back_finished();
   std::int64_t capacity_for(std::int64_t bytes) const;
   cl::Buffer create(std::int64_t capacity, cl_int& status);
   cl::Buffer take(std::multimap<std::int64_t, std::list<Idle>::iterator>::iterator entry);
@@ -53,6 +46,7 @@ class Pool {
   std::int64_t max_buffer_bytes_, cap_;
 
   std::mutex mutex_;
+  std::list<Busy> busy_;
   std::list<Idle> idle_;  // the longest idle first
   std::multimap<std::int64_t, std::list<Idle>::iterator> by_capacity_;
   std::int64_t idle_bytes_ = 0, live_bytes_ = 0;

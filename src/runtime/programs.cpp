@@ -1,10 +1,8 @@
 #include "runtime/programs.hpp"
 
-#include <fmt/core.h>
-
+#include "runtime/build_errors.hpp"
 #include "runtime/counters.hpp"
 #include "runtime/trace.hpp"
-#include "sinter/error.hpp"
 
 namespace sinter::runtime {
 
@@ -27,7 +25,7 @@ bool Programs::load(Program& program, const std::string& source) {
   const TraceSpan span("build", "load from the disk cache");
   cl_int status = CL_SUCCESS;
   program.program = cl::Program(context_, {device_.device}, {{binary->begin(), binary->end()}}, nullptr, &status);
-  if (status == CL_SUCCESS) status = program.program.build(device_.build_options.c_str());
+  if (status == CL_SUCCESS) status = program.program.build(device_.device, device_.build_options.c_str());
   if (status == CL_SUCCESS) program.kernel = cl::Kernel(program.program, "fused", &status);
   return status == CL_SUCCESS;
 }
@@ -37,10 +35,9 @@ void Programs::build(Program& program, const std::string& source) {
   cl_int status = CL_SUCCESS;
   program.program = cl::Program(context_, source, false, &status);
   check(status, "creating a program", device_);
-  status = program.program.build(device_.build_options.c_str());
+  status = program.program.build(device_.device, device_.build_options.c_str());
   if (status == CL_BUILD_PROGRAM_FAILURE) {
-    throw BuildError(fmt::format("{} could not build a kernel:\n{}\nThe source:\n{}", device_.name,
-                                 program.program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device_.device), source));
+    throw_build_error(device_.name, program.program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device_.device), source);
   }
   check(status, "building a program", device_);
   program.kernel = cl::Kernel(program.program, "fused", &status);
@@ -50,9 +47,20 @@ void Programs::build(Program& program, const std::string& source) {
 
 void Programs::save(Program& program) {
   const std::string source = std::exchange(program.unsaved_source, "");
-  const std::vector<std::vector<unsigned char>> binaries = program.program.getInfo<CL_PROGRAM_BINARIES>();
-  if (binaries.size() != 1 || binaries[0].empty()) return;
-  disk_.save(device_.identity + source, {reinterpret_cast<const char*>(binaries[0].data()), binaries[0].size()});
+  if (const std::string binary = binary_of(program.program); !binary.empty())
+    disk_.save(device_.identity + source, binary);
+}
+
+void Programs::release() {
+  const std::scoped_lock lock(mutex_);
+  built_.clear();
+}
+
+std::string binary_of(const cl::Program& program) {
+  const std::vector<std::vector<unsigned char>> binaries = program.getInfo<CL_PROGRAM_BINARIES>();
+  // A context may have several devices, and the program is built for one.
+  const auto built = std::find_if(binaries.begin(), binaries.end(), [](const auto& binary) { return !binary.empty(); });
+  return built != binaries.end() ? std::string(built->begin(), built->end()) : "";
 }
 
 }  // namespace sinter::runtime

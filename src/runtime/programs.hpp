@@ -31,6 +31,9 @@ class Programs {
 
   /// To be called once the first launch has run: PoCL finishes compiling only then.
   void save(Program& program);
+  void release();
+
+  const DiskCache& disk() const { return disk_; }
 
  private:
   bool load(Program& program, const std::string& source);
@@ -42,5 +45,8 @@ class Programs {
   std::mutex mutex_;
   std::unordered_map<std::string, std::unique_ptr<Program>> built_;
 };
+
+/// Empty if the driver gives none.
+std::string binary_of(const cl::Program& program);
 
 }  // namespace sinter::runtime

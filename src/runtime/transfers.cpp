@@ -26,6 +26,17 @@ char* Transfers::await(Slot& slot) {
   return slot.data;
 }
 
+void Transfers::release() {
+  const std::scoped_lock lock(staging_mutex_);
+  for (Slots& pair : slots_) {
+    for (Slot& slot : pair) {
+      if (slot.data != nullptr) queue_.enqueueUnmapMemObject(slot.pinned, slot.data);
+    }
+  }
+  queue_.finish();
+  slots_ = {};
+}
+
 void Transfers::in_parallel(size_t bytes, const std::function<void(Slots&, size_t, size_t)>& copy) {
   const std::scoped_lock lock(staging_mutex_);
   const size_t chunks = (bytes + chunk_bytes - 1) / chunk_bytes;

@@ -19,6 +19,8 @@ class Transfers {
 
   void upload(const cl::Buffer& memory, const char* data, size_t bytes);
   void download(const cl::Buffer& memory, size_t offset, char* data, size_t bytes);
+  /// Frees the pinned memory, which is made again when it is needed.
+  void release();
 
  private:
   static constexpr size_t threads = 4;

@@ -14,7 +14,7 @@ ROOT = Path(__file__).parents[2]
 def public_functions():
     """What the headers declare outside `detail`, at the start of a line or through a macro."""
     names = set()
-    for header in (ROOT / "include/sinter").glob("*.hpp"):
+    for header in (ROOT / "include/sinter").glob("**/*.hpp"):
         text = re.sub(
             r"namespace (sinter::)?detail \{.*?\n\}(  // namespace (sinter::)?detail)\n",
             "",
@@ -53,6 +53,11 @@ def test_the_table_accounts_for_each_function_of_the_standard():
 
 
 def test_the_reference_has_each_public_function():
-    described = set(re.findall(r"`(?:\w+::)*(\w+)[`(<]", (ROOT / "docs/reference.md").read_text()))
+    described = set(
+        re.findall(
+            r"`(?:\w+::)*(\w+)[`(<]",
+            "".join((ROOT / f"docs/{page}.md").read_text() for page in ("reference", "opencl")),
+        )
+    )
     assert len(public_functions()) > 180
     assert public_functions() - described == set()

@@ -1,14 +1,14 @@
 """Each function against NumPy: values, types and shapes."""
 
 import itertools
-import math
 
 import numpy as np
 import pytest
 from bridge import ALL_DTYPES, DTYPES, apply, assert_same, call, sn
+from builtins_reference import FUNCTIONS
 from values import all_pairs, awkward
 
-INTERNAL = {"cast", "where", "fma", "multiply_high", "logb", "ldexp"}
+INTERNAL = {"cast", "where", "user"}
 TABLE = {
     name: (int(arity), int(ulp))
     for name, arity, ulp, _ in map(str.split, call("operations").splitlines())
@@ -19,7 +19,7 @@ ROUNDED = [name for name, (_, ulp) in TABLE.items() if ulp > 0]
 
 
 def numpy_function(name):
-    return np.vectorize(math.erf) if name == "erf" else getattr(np, name)
+    return FUNCTIONS.get(name) or getattr(np, name)
 
 
 def expected(name, *operands):
@@ -41,10 +41,11 @@ def expected(name, *operands):
 @pytest.mark.parametrize("dtype", [*DTYPES, np.dtype("f2")], ids=str)
 def test_exact_functions(dtype, schedule):
     a, b = all_pairs(awkward(dtype), awkward(dtype))
-    on_device, results = [sn.array(a), sn.array(b)], {}
+    c = a[::-1].copy()
+    on_device, results = [sn.array(a), sn.array(b), sn.array(c)], {}
     for name in EXACT:
         arity = TABLE[name][0]
-        if (want := expected(name, *[a, b][:arity])) is None:
+        if (want := expected(name, *[a, b, c][:arity])) is None:
             with pytest.raises(TypeError):
                 apply(name, *on_device[:arity])
         else:
@@ -57,7 +58,10 @@ def test_exact_functions(dtype, schedule):
     sn.eval(*(got for got, _ in results.values()))
     for name, (got, want) in results.items():
         # Which of two zeros wins is not specified, and for nextafter of halves NumPy's versions differ.
-        if name in ("maximum", "minimum") or (name, dtype) == ("nextafter", "f2"):
+        if name in ("maximum", "minimum", "fmax", "fmin", "maxmag", "minmag", "fract", "smoothstep") or (
+            name,
+            dtype,
+        ) == ("nextafter", "f2"):
             np.testing.assert_array_equal(got.numpy(), want, strict=True)
         else:
             assert_same(got, want, name)
@@ -81,12 +85,12 @@ def test_rounded_functions_keep_their_bounds_and_ignore_their_neighbours(dtype, 
     for name, got, shuffled in zip(ROUNDED, run(a, b), run(a[order], b[order]), strict=True):
         arity, ulp = TABLE[name]
         assert_same(shuffled, got[order], name)
-        exact = numpy_function(name)(*(x.astype("f8" if name == "erf" else np.longdouble) for x in [a, b][:arity]))
+        exact = numpy_function(name)(*(x.astype(np.longdouble) for x in [a, b][:arity]))
         want = exact.astype(dtype)
         regular = np.isfinite(want) & np.isfinite(got)
         assert_same(got[~regular], want[~regular], name)
-        # This one adds two terms, which may cancel.
-        scale = np.maximum(abs(want), 1) if name == "logaddexp" else abs(want)
+        # These add terms that may cancel.
+        scale = np.maximum(abs(want), 1) if name in ("logaddexp", "lgamma") else abs(want)
         unit = np.spacing(np.minimum(scale, np.finfo(dtype).max / 2).astype(dtype))
         assert np.max((abs(got - exact) / unit)[regular]) <= ulp, name
 

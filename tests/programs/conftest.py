@@ -1,4 +1,5 @@
 import os
+import re
 import subprocess
 from pathlib import Path
 
@@ -15,7 +16,7 @@ def run(tmp_path):
         environment = {key: value for key, value in environment.items() if value is not None}
         result = subprocess.run([program, *arguments], cwd=tmp_path, env=environment, capture_output=True, text=True)
         assert result.returncode == int(fails), result.stderr
-        assert fails or not result.stderr
+        assert fails or not re.sub(r"\d+ warnings? generated.\n", "", result.stderr)  # Oclgrind's compiler prints these
         return result.stderr if fails else result.stdout
 
     return run_program

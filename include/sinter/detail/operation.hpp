@@ -68,6 +68,8 @@ constexpr DType working_type(Op op, DType a, DType b) {
              : working_type(op, promote(a, b));
 }
 
+constexpr DType working_type(Op op, DType a, DType b, DType c) { return working_type(op, working_type(op, a, b), c); }
+
 constexpr DType result_type(Op op, DType working) {
   const Result result = signature(op).result;
   return result == Result::mask ? DType::boolean : result == Result::real ? part_of(working) : working;

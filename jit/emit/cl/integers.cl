@@ -97,3 +97,16 @@ INLINE void FN(add_global)(global T* total, T term) {
   if (high != 0) atomic_add((global uint*)total + 1, high);
 #endif
 }
+
+//: trailing_zeros
+INLINE T FN(trailing_zeros)(T a) { return popcount((T)(~a & FN(wrapping_sub)(a, (T)1))); }
+
+//: saturating_mad
+INLINE T FN(saturating_mad)(T a, T b, T c) {
+  // In two words, since NVIDIA's mad_sat wraps for long.
+  const T is_signed = (T)((S)(-1) < 0 ? -1 : 0), highest = AS_T((U)((U)~(U)0 >> (U)((S)(-1) < 0 ? 1 : 0)));
+  const T low = FN(wrapping_add)(FN(wrapping_mul)(a, b), c);
+  const T carry = FN(wrapping_add)(AS_U(low) < AS_U(c) ? (T)1 : (T)0, c < (T)0 ? is_signed : (T)0);
+  const T high = FN(wrapping_add)(mul_hi(a, b), carry);
+  return high == (low < (T)0 ? is_signed : (T)0) ? low : high < (T)0 ? (T)~highest : highest;
+}

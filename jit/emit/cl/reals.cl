@@ -77,4 +77,24 @@ INLINE SHORT FN(to_half)(T a) {
 }
 
 //: times_power_of_two
-INLINE T FN(times_power_of_two)(T a, T exponent) { return ldexp(a, TO_INT(exponent)); }
+INLINE T FN(times_power_of_two)(T a, T exponent) { return ldexp(a, TO_INT(FN(saturate)(exponent, (T)(-9999), (T)9999))); }
+
+// Built-ins that drivers differ on, or that OpenCL leaves open for NaN.
+
+//: unit_step
+INLINE T FN(unit_step)(T edge, T x) { return x < edge ? (T)0 : (T)1; }
+
+//: smooth_step
+INLINE T FN(smooth_step)(T low, T high, T x) {
+  T t = FN(smaller)(FN(larger)((x - low) / (high - low), (T)0), (T)1);
+  return t * t * ((T)3 - (T)2 * t);
+}
+
+//: positive_difference
+INLINE T FN(positive_difference)(T a, T b) { return a <= b ? (T)0 : a - b; }
+
+//: fraction
+INLINE T FN(fraction)(T a) { return fabs(a) == INFINITY ? (T)0 : FN(smaller)(a - floor(a), AS_T(AS_U((T)1) - (U)1)); }
+
+//: is_normal
+INLINE I FN(is_normal)(T a) { return (fabs(a) >= AS_T((U)1 << (U)(BITS == 32 ? 23 : 52))) & (fabs(a) < INFINITY); }

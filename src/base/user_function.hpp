@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/types.hpp"
+
+namespace sinter {
+
+/// A user's element-wise function in OpenCL C. Equal ones are one object, which is never freed, so its address names
+/// it.
+struct UserFunction {
+  DType result;
+  std::vector<DType> types;
+  std::vector<std::string> names;
+  std::string body, helpers;
+
+  /// A guess at its instructions.
+  int cost() const { return static_cast<int>(std::min<size_t>((body.size() + helpers.size()) / 2, 60)); }
+  friend auto operator<=>(const UserFunction&, const UserFunction&) = default;
+};
+
+}  // namespace sinter

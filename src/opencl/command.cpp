@@ -1,0 +1,117 @@
+#include "opencl/command.hpp"
+
+#include <fmt/core.h>
+
+#include "api/complex.hpp"
+#include "sinter/error.hpp"
+
+namespace sinter::opencl {
+
+void check_same_device(const runtime::Context& expected, const runtime::Context& found, std::string_view caller) {
+  if (&expected != &found)
+    throw DeviceError(fmt::format("{}: it mixes things on {} and on {}", caller, expected.name(), found.name()));
+}
+
+Handle array_in(runtime::Context& context, BufferHandle buffer, DType type, const Shape& shape) {
+  if (is_complex(type))
+    return detail::from_interleaved(
+        array_in(context, std::move(buffer), detail::part_of(type), {2 * element_count(shape)}), shape);
+  Handle node = detail::record(context, {.type = type, .shape = shape});
+  if (buffer) node->store(std::move(buffer));
+  return node;
+}
+
+Command::Command(runtime::Context& context, const QueueState* queue, const After* after)
+    : context_(context), other_queue_(queue != nullptr && !queue->is_main ? queue : nullptr) {
+  for (size_t i = 0; after != nullptr && i < after->events.size(); ++i) {
+    if (cl_event event = after->events[i].native()) waits_.emplace_back(event, true);
+  }
+}
+
+BufferHandle Command::use(BufferHandle buffer, bool writes) {
+  if (buffer) uses_.push_back({buffer, writes});
+  return buffer;
+}
+
+BufferHandle Command::read(const Handle& array) {
+  if (detail::size_of(array) == 0) return nullptr;
+  check_same_device(context_, array->context, "a copy or a launch");
+  return use(lazy::buffer_of(is_complex(array->step.type) ? detail::interleaved(array) : array), false);
+}
+
+BufferHandle Command::copy_of(const BufferHandle& buffer, int64_t bytes) {
+  runtime::Context::Open& open = context_.open();
+  BufferHandle copy = context_.allocate(bytes);
+  runtime::check(
+      open.queue.enqueueCopyBuffer(open.memory_of(*buffer), copy->memory(), 0, 0, static_cast<size_t>(bytes)),
+      "copying an array", open.device);
+  return copy;
+}
+
+BufferHandle Command::read_copy(const Handle& array) {
+  const BufferHandle buffer = read(array);
+  return buffer ? use(copy_of(buffer, array->step.bytes()), true) : nullptr;
+}
+
+BufferHandle Command::write(Handle& variable, bool keeps_values) {
+  if (detail::size_of(variable) == 0) return nullptr;
+  check_same_device(context_, variable->context, "a copy or a launch");
+  const DType type = variable->step.type;
+  const Shape shape = variable->step.shape;
+  if (!keeps_values && !lazy::is_stored(variable)) return write_new(variable, type, shape);
+
+  Handle stored = is_complex(type) ? detail::interleaved(variable) : nullptr;
+  const Handle& owner = stored ? stored : variable;
+  BufferHandle buffer = lazy::buffer_of(owner);
+  if (owner.use_count() > 1 || buffer.use_count() > 2 || runtime::is_borrowed(*buffer))
+    buffer = keeps_values ? copy_of(buffer, variable->step.bytes()) : context_.allocate(variable->step.bytes());
+  results_.push_back({&variable, buffer == owner->buffer() && !stored && type != DType::boolean
+                                     ? variable
+                                     : array_in(context_, buffer, type == DType::boolean ? DType::u8 : type, shape)});
+  results_.back().array = detail::cast(std::move(results_.back().array), type);  // any byte but 0 is true
+  return use(std::move(buffer), true);
+}
+
+BufferHandle Command::write_new(Handle& variable, DType type, const Shape& shape) {
+  const int64_t bytes = element_count(shape) * size_of(type);
+  BufferHandle buffer = bytes > 0 ? context_.allocate(bytes) : nullptr;
+  results_.push_back(
+      {&variable, detail::cast(array_in(context_, buffer, type == DType::boolean ? DType::u8 : type, shape), type)});
+  return use(std::move(buffer), true);
+}
+
+cl::Event Command::run(const Enqueue& enqueue, const char* doing, bool needs_event) {
+  runtime::finish_when_thread_ends();
+  runtime::Context::Open& open = context_.open();
+  for (const Use& use : uses_) {
+    if (other_queue_ != nullptr) use.buffer->add_waits(use.writes, waits_);
+    if (other_queue_ == nullptr) open.memory_of(*use.buffer);
+  }
+  if (other_queue_ != nullptr) {
+    // The main queue keeps no events, so all that it has been given comes first. That covers recycled memory too.
+    runtime::check(open.queue.enqueueMarkerWithWaitList(nullptr, &waits_.emplace_back()), doing, open.device);
+    open.queue.flush();
+  }
+  const cl::CommandQueue& queue = other_queue_ != nullptr ? other_queue_->queue : open.queue;
+  cl::Event event;
+  runtime::check(
+      enqueue(queue(), static_cast<cl_uint>(waits_.size()), waits_.empty() ? nullptr : &waits_[0](), needs_event || other_queue_ != nullptr ? &event() : nullptr), doing,
+      open.device);
+  queue.flush();
+  for (size_t i = 0; other_queue_ != nullptr && i < uses_.size(); ++i)
+    uses_[i].buffer->note_use(uses_[i].writes, event);
+  commit();
+  return event;
+}
+
+void Command::leave_to_caller() {
+  runtime::finish_when_thread_ends();
+  for (const Use& use : uses_) context_.open().memory_of(*use.buffer);
+  commit();
+}
+
+void Command::commit() {
+  for (Result& result : results_) *result.variable = std::move(result.array);
+}
+
+}  // namespace sinter::opencl

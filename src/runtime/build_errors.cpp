@@ -1,0 +1,34 @@
+#include "runtime/build_errors.hpp"
+
+#include <fmt/core.h>
+
+#include <cstdlib>
+#include <sstream>
+
+#include "sinter/error.hpp"
+
+namespace sinter::runtime {
+
+void throw_build_error(const std::string& device, const std::string& log, const std::string& source) {
+  std::string offending;
+  std::string file = "source";
+  long number = 0;
+  long whole_number = 0;  // NVIDIA's log counts from the start of the text, and ignores #line
+  const auto is_named = [&](std::string_view name, long line) { return log.find(fmt::format("{}:{}:", name, line)) != std::string::npos; };
+  std::istringstream lines(source);
+  for (std::string line; std::getline(lines, line);) {
+    ++number;
+    ++whole_number;
+    if (const size_t quote = line.find('"'); line.starts_with("#line ") && quote != std::string::npos) {
+      number = std::strtol(line.c_str() + 6, nullptr, 10) - 1;
+      file = line.substr(quote + 1, line.rfind('"') - quote - 1);
+    } else if (is_named(number == whole_number ? ".cl" : file, number) || is_named("<kernel>", whole_number)) {
+      offending += fmt::format("{}:{}: {}\n", file, number, line);
+    }
+  }
+  throw BuildError(fmt::format("{} could not build a program:\n{}\n{}", device, log,
+                               offending.empty() ? "The source:\n" + source : "The lines that it names:\n" + offending),
+                   log);
+}
+
+}  // namespace sinter::runtime

@@ -1,0 +1,57 @@
+#pragma once
+
+// A context's OpenCL objects, for this layer and for the one that runs users' kernels.
+
+#include <deque>
+
+#include "runtime/pool.hpp"
+#include "runtime/programs.hpp"
+#include "runtime/transfers.hpp"
+
+namespace sinter::runtime {
+
+struct Context::Open {
+  Open(const DeviceInfo& info, const Target& target, const cl::Context& shared, const cl::CommandQueue& commands)
+      : device(info),
+        context(shared),
+        queue(commands),
+        pool(info, shared, commands, target.max_buffer_bytes),
+        transfers(info, shared, commands),
+        programs(info, shared) {}
+
+  const cl::Buffer& memory_of(const Buffer& buffer) const { return buffer.for_main_queue(queue, device); }
+
+  /// Counts a launch that is about to be queued, and says whether `note_launch` needs its event.
+  bool counts_to_mark();
+  /// Traces a launch, and at a mark waits for the one before. It does not throw.
+  void note_launch(const cl::Event& event, bool marks, const std::string& label, double queued);
+  /// Takes the launches that have ended into the trace.
+  void trace_launches();
+
+  const DeviceInfo& device;
+  cl::Context context;
+  cl::CommandQueue queue;
+  Pool pool;
+  Transfers transfers;
+  Programs programs;
+
+  struct TracedLaunch {
+    cl::Event event;
+    std::string label;
+    double queued;
+  };
+
+  std::atomic<std::int64_t> launches = 0;
+  std::mutex mutex;  // for what follows
+  std::vector<cl::CommandQueue> other_queues;
+  cl::Event mark;
+  std::deque<TracedLaunch> traced;
+};
+
+/// Work that is still queued at exit can crash a driver, so a thread that queues any calls this.
+void finish_when_thread_ends();
+
+/// A context that works in a caller's context and queue. The same queue gives the same one.
+Context& adopted_context(const cl::Context& context, const cl::CommandQueue& queue);
+
+}  // namespace sinter::runtime

@@ -1,0 +1,5 @@
+add_executable(sinter-info info.cpp)
+target_link_libraries(sinter-info PRIVATE sinter)
+sinter_warnings(sinter-info)
+set_target_properties(sinter-info PROPERTIES INSTALL_RPATH $ORIGIN/../${CMAKE_INSTALL_LIBDIR})
+install(TARGETS sinter-info)
