@@ -64,7 +64,8 @@ class ProgramBuilder {
     cl::Program program = source_.is_spirv ? load_spirv() : cl::Program(open_.context, source_.text);
     cl_int status = program.build(device_.device, (flags_ + " -cl-kernel-arg-info").c_str());
     // NVIDIA cannot describe a kernel that has no parameters, and then fails. Such a program's types go unchecked.
-    if (status == CL_BUILD_PROGRAM_FAILURE && program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device_.device).find("ptxas") != std::string::npos)
+    if (status == CL_BUILD_PROGRAM_FAILURE &&
+        program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device_.device).find("ptxas") != std::string::npos)
       status = program.build(device_.device, flags_.c_str());
     if (status == CL_BUILD_PROGRAM_FAILURE || status == CL_INVALID_BUILD_OPTIONS) {
       std::string log = program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device_.device);

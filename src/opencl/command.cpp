@@ -94,9 +94,9 @@ cl::Event Command::run(const Enqueue& enqueue, const char* doing, bool needs_eve
   }
   const cl::CommandQueue& queue = other_queue_ != nullptr ? other_queue_->queue : open.queue;
   cl::Event event;
-  runtime::check(
-      enqueue(queue(), static_cast<cl_uint>(waits_.size()), waits_.empty() ? nullptr : &waits_[0](), needs_event || other_queue_ != nullptr ? &event() : nullptr), doing,
-      open.device);
+  runtime::check(enqueue(queue(), static_cast<cl_uint>(waits_.size()), waits_.empty() ? nullptr : &waits_[0](),
+                         needs_event || other_queue_ != nullptr ? &event() : nullptr),
+                 doing, open.device);
   queue.flush();
   for (size_t i = 0; other_queue_ != nullptr && i < uses_.size(); ++i)
     uses_[i].buffer->note_use(uses_[i].writes, event);

@@ -24,7 +24,8 @@ cl_event Event::native() const {
   if (!event_) return nullptr;
   if (runtime::Context* context = event_->context) {
     std::call_once(event_->marked, [&] {
-      runtime::check(context->open().queue.enqueueMarkerWithWaitList(nullptr, &event_->event), "making an event", context->device());
+      runtime::check(context->open().queue.enqueueMarkerWithWaitList(nullptr, &event_->event), "making an event",
+                     context->device());
       context->flush();
     });
   }

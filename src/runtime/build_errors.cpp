@@ -14,7 +14,9 @@ void throw_build_error(const std::string& device, const std::string& log, const 
   std::string file = "source";
   long number = 0;
   long whole_number = 0;  // NVIDIA's log counts from the start of the text, and ignores #line
-  const auto is_named = [&](std::string_view name, long line) { return log.find(fmt::format("{}:{}:", name, line)) != std::string::npos; };
+  const auto is_named = [&](std::string_view name, long line) {
+    return log.find(fmt::format("{}:{}:", name, line)) != std::string::npos;
+  };
   std::istringstream lines(source);
   for (std::string line; std::getline(lines, line);) {
     ++number;
