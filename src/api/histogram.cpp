@@ -50,7 +50,7 @@ struct Sample {
       return present.reduced(which, 0, keepdims).as(working);
     };
     const std::vector<double> ends =
-        joined({extreme(Reduction::min, INFINITY), extreme(Reduction::max, -INFINITY)}, 0).read<double>();
+        joined({extreme(Reduction::min, infinity), extreme(Reduction::max, -infinity)}, 0).read<double>();
     return {ends[0], ends[1]};
   }
 

@@ -61,7 +61,7 @@ Term scatter_float_sums(const Term& base, const Term& places, const Term& values
   const Term whole = map(Op::round, scaled);
   // Where a value is not finite, the word's halves count the infinities of each sign instead. NaN counts as both.
   const Term infinities =
-      (!(values < INFINITY)).as(DType::i64) + (!(values > -INFINITY)).as(DType::i64) * (int64_t{1} << 32);
+      (!(values < infinity)).as(DType::i64) + (!(values > -infinity)).as(DType::i64) * (int64_t{1} << 32);
   const Term words = per_place(Combiner::sum, choose(own_largest == not_finite, infinities, whole.as(DType::i64)));
   Term total = words.as(type);
   if (type == DType::f64 || bits < 36) {
@@ -69,7 +69,7 @@ Term scatter_float_sums(const Term& base, const Term& places, const Term& values
     total = total + per_place(Combiner::sum, rest.as(DType::i64)).as(type) * std::ldexp(1.0, static_cast<int>(-bits));
   }
   const Term infinite =
-      choose(words.as(DType::u32) == 0, -INFINITY, choose(words < int64_t{1} << 32, INFINITY, total.filled({}, NAN)));
+      choose(words.as(DType::u32) == 0, -infinity, choose(words < int64_t{1} << 32, infinity, total.filled({}, NAN)));
   return choose(largest == 0, base,
                 base + choose(largest == not_finite, infinite, shifted(total, largest - (bits + bias))));
 }
@@ -190,7 +190,7 @@ Term checked_places(const Term& indices, const Shape& shape, size_t axis) {
   };
   if (extent == 0 && indices.size() > 0) fail("every index");
   const DType type = extent <= INT32_MAX && size_of(own) <= 4 ? DType::i32 : DType::i64;
-  const Term index = indices.as(type);
+  Term index = indices.as(type);
   if (is_unsigned(own) && highest_value(own) < static_cast<uint64_t>(extent)) return index;
 
   // As an unsigned number, a negative place is too large. An index that is out of range is never 0.

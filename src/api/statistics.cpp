@@ -85,11 +85,11 @@ Handle reduce_numbers(Reduction reduction, Handle array, const Axes& axes, KeepD
     case Reduction::mean: return with(0, Reduction::sum) / (!missing).reduced(Reduction::sum, axes, keep).as(type);
     case Reduction::var: return variance_of_numbers(values, axes, keep, correction);
     case Reduction::stddev: return sqrt(variance_of_numbers(values, axes, keep, correction));
-    case Reduction::min: return choose(all_missing(), NAN, with(INFINITY, reduction));
-    case Reduction::max: return choose(all_missing(), NAN, with(-INFINITY, reduction));
+    case Reduction::min: return choose(all_missing(), NAN, with(infinity, reduction));
+    case Reduction::max: return choose(all_missing(), NAN, with(-infinity, reduction));
     default: {
       const bool least = reduction == Reduction::argmin;
-      Term place = with(least ? INFINITY : -INFINITY, reduction);
+      Term place = with(least ? infinity : -infinity, reduction);
       return with_check(map(Op::positive, std::move(place)), all_missing(), [least](Bits /*value*/) {
         throw Error(fmt::format("{}: a slice has nothing but NaN", least ? "nanargmin" : "nanargmax"));
       });

@@ -3,9 +3,13 @@
 // An array whose type is known only at run time, with operators. The library composes its functions of these, so that
 // they read as array code and fuse as users' code does.
 
+#include <limits>
+
 #include "api/record.hpp"
 
 namespace sinter::detail {
+
+constexpr double infinity = std::numeric_limits<double>::infinity();
 
 class Term {
  public:

@@ -1,5 +1,6 @@
 """OpenCL's built-in functions, from its specification. Integers are Python's, and floats as wide as NumPy has them."""
 
+import ctypes.util
 import math
 from fractions import Fraction
 
@@ -60,6 +61,13 @@ def _fma(a, b, c):
     return np.array([exactly(*each) for each in zip(a, b, c, strict=True)]).astype(a.dtype)
 
 
+def _from_c_library(name):
+    """Its long double forms are more exact than SciPy, and right for subnormal numbers."""
+    function = getattr(ctypes.CDLL(ctypes.util.find_library("m")), name)
+    function.argtypes, function.restype = [ctypes.c_longdouble], ctypes.c_longdouble
+    return _in_double(np.vectorize(function))
+
+
 def _sinpi(x):
     near = np.round(x)
     return np.sin(PI * (x - near)) * (1 - 2 * (near % 2))
@@ -107,9 +115,8 @@ EXACT = {
 ROUNDED = {
     "erf": _in_double(special.erf),
     "erfc": _in_double(np.vectorize(math.erfc)),
-    # SciPy gives 0 for subnormal results.
-    "tgamma": _in_double(np.vectorize(lambda x: special.gamma(x) or math.gamma(x))),
-    "lgamma": _in_double(lambda x: np.where(np.isinf(x), np.inf, special.gammaln(x))),
+    "tgamma": _from_c_library("tgammal"),
+    "lgamma": _from_c_library("lgammal"),
     "rsqrt": lambda x: 1 / np.sqrt(x),
     "exp10": lambda x: 10**x,
     "powr": lambda x, y: np.exp(y * np.log(x)),
