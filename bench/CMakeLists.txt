@@ -7,8 +7,8 @@ target_include_directories(sinter_workloads PUBLIC .)
 target_link_libraries(sinter_workloads PUBLIC sinter)
 sinter_warnings(sinter_workloads)
 
-add_executable(sinter_bench main.cpp bare_launch.cpp eigen.cpp user_kernel.cpp)
-target_link_libraries(sinter_bench PRIVATE sinter_workloads benchmark::benchmark Eigen3::Eigen OpenCL::OpenCL)
+add_executable(sinter_bench main.cpp bare_launch.cpp eigen.cpp picture.cpp user_kernel.cpp)
+target_link_libraries(sinter_bench PRIVATE sinter_workloads sinter::image benchmark::benchmark Eigen3::Eigen OpenCL::OpenCL)
 sinter_warnings(sinter_bench)
 
 include(CheckCXXCompilerFlag)

@@ -192,6 +192,7 @@ int main(int argc, char** argv) try {
   add_workloads();
   register_bare_launch(device.name());
   register_user_kernel();
+  register_picture();
   add_schemes();
   add_primitives();
   if (!device.is_gpu()) register_eigen();

@@ -15,7 +15,7 @@ function(sinter_test_target kind name)
 endfunction()
 
 file(GLOB cases CONFIGURE_DEPENDS *_test.cpp)
-sinter_test_target(program sinter_tests SOURCES support.cpp ${cases} USES sinter_workloads sinter_eval_headers sinter::eigen)
+sinter_test_target(program sinter_tests SOURCES support.cpp ${cases} USES sinter_workloads sinter_eval_headers sinter::eigen sinter::image)
 target_compile_definitions(sinter_tests PRIVATE SINTER_CATCH_VERSION=${Catch2_VERSION_MAJOR})
 target_compile_options(sinter_tests PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-O0>) # they build twice as fast
 if(Catch2_VERSION_MAJOR GREATER_EQUAL 3)

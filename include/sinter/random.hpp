@@ -3,15 +3,46 @@
 #include <concepts>
 #include <cstdint>
 
-#include "sinter/array.hpp"
+#include "sinter/creation.hpp"
 
 namespace sinter {
+
+namespace detail {
+Handle normal_cdf(Handle x);
+Handle normal_quantile(Handle probabilities);
+}  // namespace detail
+
+/// The probability that a standard normal is below `x`, and its inverse. Both keep their precision far into the lower
+/// tail.
+template <std::floating_point T>
+Array<T> normal_cdf(Array<T> x) {
+  return detail::wrap<T>(detail::normal_cdf(detail::Access::take(x)));
+}
+
+template <std::floating_point T>
+Array<T> normal_quantile(Array<T> p) {
+  return detail::wrap<T>(detail::normal_quantile(detail::Access::take(p)));
+}
 
 /// Random arrays from Philox4x32-10. A draw is lazy, and is a pure function of the seed, the number of draws before
 /// it and the element's index: the same on every device, under every fusion and in every release.
 class Generator {
  public:
   explicit Generator(std::uint64_t seed) : seed_(seed) {}
+
+  /// All that later draws depend on. Keep the two numbers in any way, to go on from them.
+  struct State {
+    std::uint64_t seed, draws;
+  };
+  State state() const { return {seed_, draws_}; }
+  static Generator from_state(const State& state) {
+    Generator restored(state.seed);
+    restored.draws_ = state.draws;
+    return restored;
+  }
+
+  /// A generator that is independent of this one and of its other streams. It depends only on the seed and the number.
+  Generator stream(std::uint64_t number) const;
 
   /// The generator's raw words.
   Array<std::uint32_t> bits(const Shape& shape);
@@ -44,7 +75,88 @@ class Generator {
     return detail::wrap<T>(draw_integers(detail::dtype_of<T>, shape, low, high));
   }
 
+  // Below, a parameter is a number or an array that broadcasts to the shape. A bad number is an error at once, and a
+  // bad element when the draw is read.
+
+  template <std::floating_point T, detail::ArrayOrNumber A = int>
+  Array<T> exponential(const Shape& shape, A scale = 1) {
+    return detail::wrap<T>(
+        draw_from(Distribution::exponential, detail::dtype_of<T>, shape, detail::to_operand(scale), detail::Scalar()));
+  }
+
+  /// `mean` and `sigma` are those of its logarithm.
+  template <std::floating_point T, detail::ArrayOrNumber A, detail::ArrayOrNumber B>
+  Array<T> lognormal(const Shape& shape, A mean, B sigma) {
+    return detail::wrap<T>(draw_from(Distribution::lognormal, detail::dtype_of<T>, shape, detail::to_operand(mean),
+                                     detail::to_operand(sigma)));
+  }
+
+  template <std::floating_point T, detail::ArrayOrNumber A, detail::ArrayOrNumber B = int>
+  Array<T> gamma(const Shape& shape, A form, B scale = 1) {
+    return detail::wrap<T>(draw_from(Distribution::gamma, detail::dtype_of<T>, shape, detail::to_operand(form),
+                                     detail::to_operand(scale)));
+  }
+
+  template <std::floating_point T, detail::ArrayOrNumber A, detail::ArrayOrNumber B>
+  Array<T> beta(const Shape& shape, A a, B b) {
+    return detail::wrap<T>(
+        draw_from(Distribution::beta, detail::dtype_of<T>, shape, detail::to_operand(a), detail::to_operand(b)));
+  }
+
+  template <detail::Real T = bool, detail::ArrayOrNumber A>
+  Array<T> bernoulli(const Shape& shape, A p) {
+    return detail::wrap<T>(
+        draw_from(Distribution::bernoulli, detail::dtype_of<T>, shape, detail::to_operand(p), detail::Scalar()));
+  }
+
+  template <detail::Real T = std::int64_t, detail::ArrayOrNumber A>
+  Array<T> poisson(const Shape& shape, A mean) {
+    return detail::wrap<T>(
+        draw_from(Distribution::poisson, detail::dtype_of<T>, shape, detail::to_operand(mean), detail::Scalar()));
+  }
+
+  template <detail::Real T = std::int64_t, detail::ArrayOrNumber A, detail::ArrayOrNumber B>
+  Array<T> binomial(const Shape& shape, A n, B p) {
+    return detail::wrap<T>(
+        draw_from(Distribution::binomial, detail::dtype_of<T>, shape, detail::to_operand(n), detail::to_operand(p)));
+  }
+
+  /// Vectors, on a new last axis. It waits for the covariance, which the host factors.
+  template <std::floating_point T>
+  Array<T> multivariate_normal(const Shape& shape, const Array<T>& mean, const Array<T>& covariance) {
+    return detail::wrap<T>(draw_correlated(shape, detail::share(mean), detail::share(covariance)));
+  }
+
+  /// Elements of `from` along its first axis, with replacement. The weights need not add up to 1.
+  template <class T>
+  Array<T> choice(const Shape& shape, const Array<T>& from) {
+    return detail::wrap<T>(draw_choice(detail::share(from), shape, nullptr));
+  }
+
+  template <class T, detail::Real W>
+  Array<T> choice(const Shape& shape, const Array<T>& from, const Array<W>& weights) {
+    return detail::wrap<T>(draw_choice(detail::share(from), shape, detail::share(weights)));
+  }
+
+  /// The array shuffled along its first axis; or the numbers below `count`.
+  template <class T>
+  Array<T> permutation(const Array<T>& array) {
+    return detail::wrap<T>(draw_permutation(detail::share(array)));
+  }
+
+  Array<std::int64_t> permutation(std::int64_t count) {
+    if (count < 0) throw ShapeError("permutation: the count " + std::to_string(count) + " is negative");
+    return permutation(arange<std::int64_t>(count));
+  }
+
  private:
+  enum class Distribution : std::uint8_t { exponential, lognormal, bernoulli, gamma, beta, poisson, binomial };
+
+  detail::Handle draw_from(Distribution distribution, detail::DType type, const Shape& shape, detail::Operand first,
+                           detail::Operand second);
+  detail::Handle draw_correlated(const Shape& shape, const detail::Handle& mean, const detail::Handle& covariance);
+  detail::Handle draw_choice(const detail::Handle& array, const Shape& shape, const detail::Handle& weights);
+  detail::Handle draw_permutation(const detail::Handle& array);
   detail::Handle draw(detail::DType type, const Shape& shape);
   detail::Handle draw_uniform(detail::DType type, const Shape& shape, double low, double high);
   detail::Handle draw_normal(detail::DType type, const Shape& shape);

@@ -118,6 +118,30 @@ Typed elementwise(Words& in) {
   return {apply(op, working, operands), detail::result_type(op, working)};
 }
 
+template <class T>
+Typed distribution(const Shape& shape, Words& in) {
+  const std::string name = in.word();
+  const auto array = [&] { return wrap<T>(in.array().handle); };
+  if (name == "cdf") return typed(normal_cdf(array()));
+  if (name == "quantile") return typed(normal_quantile(array()));
+  if (name == "permutation") return typed(generator->permutation(array()));
+  if (name == "gammas") return typed(generator->gamma<T>(shape, array()));
+  if (name == "choice" || name == "multivariate_normal") {
+    const Array<T> first = array();
+    if (in.done()) return typed(generator->choice(shape, first));
+    return typed(name == "choice" ? generator->choice(shape, first, array())
+                                  : generator->multivariate_normal(shape, first, array()));
+  }
+  const double a = in.real();
+  if (name == "exponential") return typed(generator->exponential<T>(shape, a));
+  if (name == "bernoulli") return typed(generator->bernoulli<T>(shape, a));
+  if (name == "poisson") return typed(generator->poisson<T>(shape, a));
+  const double b = in.real();
+  if (name == "lognormal") return typed(generator->lognormal<T>(shape, a, b));
+  if (name == "gamma") return typed(generator->gamma<T>(shape, a, b));
+  return typed(name == "beta" ? generator->beta<T>(shape, a, b) : generator->binomial<T>(shape, a, b));
+}
+
 Typed draw(Words& in) {
   const std::string kind = in.word();
   const Shape shape = in.shape();
@@ -126,6 +150,8 @@ Typed draw(Words& in) {
   if (kind == "normal32") return typed(generator->normal<float>(shape));
   if (kind == "normal64") return typed(generator->normal<double>(shape));
   if (kind == "bits") return typed(generator->bits(shape));
+  if (kind == "float32") return distribution<float>(shape, in);
+  if (kind == "float64") return distribution<double>(shape, in);
   const int64_t low = in.integer();
   return typed(generator->integers<int64_t>(shape, low, in.integer()));
 }

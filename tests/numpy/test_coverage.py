@@ -56,7 +56,9 @@ def test_the_reference_has_each_public_function():
     described = set(
         re.findall(
             r"`(?:\w+::)*(\w+)[`(<]",
-            "".join((ROOT / f"docs/{page}.md").read_text() for page in ("reference", "opencl")),
+            "".join(
+                (ROOT / f"docs/{page}.md").read_text() for page in ("reference", "opencl", "monte-carlo", "images")
+            ),
         )
     )
     assert len(public_functions()) > 180

@@ -20,3 +20,7 @@ def run(tmp_path):
         return result.stderr if fails else result.stdout
 
     return run_program
+
+
+def pytest_addoption(parser):
+    parser.addoption("--every-border", action="store_true", help="try each filter with all five borders, not one")

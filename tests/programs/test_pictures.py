@@ -1,4 +1,4 @@
-"""PNG files against Pillow, and the demo against NumPy."""
+"""Picture files against Pillow, and the demo against NumPy."""
 
 import os
 import struct
@@ -7,7 +7,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, ImageOps
+from skimage import data
 
 PNGSUITE = Path(os.environ.get("SINTER_TEST_PNGSUITE", Path(__file__).parents[3] / "shared/samples/pngsuite"))
 
@@ -56,6 +57,52 @@ def test_pngsuite(run, tmp_path):
         )
 
 
+def test_sixteen_bits_go_both_ways_whole(run, tmp_path):
+    picture = np.arange(65536, dtype="u2").reshape(256, 256)
+    Image.fromarray(picture).save(tmp_path / "a.png")
+    run("picture", "--depth=16", "a.png", "b.png")
+    np.testing.assert_array_equal(Image.open(tmp_path / "b.png"), picture)
+
+
+@pytest.mark.parametrize(
+    ("mode", "options"), [("RGB", {}), ("L", {}), ("CMYK", {}), ("RGB", {"progressive": True, "subsampling": 0})]
+)
+def test_jpeg_files_under_any_name(run, tmp_path, mode, options):
+    Image.fromarray(data.astronaut()[:75, 200:301]).convert(mode).save(tmp_path / "Фото.PNG", "JPEG", **options)
+    run("probe", "Фото.PNG", "a.npy")
+    want = np.asarray(Image.open(tmp_path / "Фото.PNG").convert("L" if mode == "L" else "RGB"), int)
+    np.testing.assert_allclose(np.load(tmp_path / "a.npy"), want, atol=1)
+    run("probe", "a.npy", "b.JPG")
+    assert Image.open(tmp_path / "b.JPG").format == "JPEG"
+    assert abs(np.asarray(Image.open(tmp_path / "b.JPG")) - want).mean() < 3
+
+
+@pytest.mark.parametrize(("name", "orientation"), [*(("a.jpg", i) for i in range(1, 9)), ("a.png", 6)])
+def test_pictures_are_turned_upright(run, tmp_path, name, orientation):
+    exif = Image.Exif()
+    exif[0x0112] = orientation
+    Image.fromarray(noise((9, 14))).save(tmp_path / name, exif=exif)
+    run("probe", name, "a.npy")
+    want = np.asarray(ImageOps.exif_transpose(Image.open(tmp_path / name)), int)
+    np.testing.assert_allclose(np.load(tmp_path / "a.npy"), want, atol=1)
+
+
+def test_bad_jpeg_files_are_errors(run, tmp_path):
+    Image.fromarray(noise((80, 80))).save(tmp_path / "good.jpg")
+    good = (tmp_path / "good.jpg").read_bytes()
+    sides = good.index(b"\xff\xc0") + 5
+    for contents, cause in [
+        (good[:-500], "bad.jpg"),
+        (good[:-900] + b"\xff\xd9", "bad.jpg"),
+        (good[:40], "bad.jpg"),
+        (good[:sides] + struct.pack(">HH", 60000, 60000) + good[sides + 4 :], "limit"),
+    ]:
+        (tmp_path / "bad.jpg").write_bytes(contents)
+        assert cause in run("probe", "bad.jpg", "a.npy", fails=True)
+    np.save(tmp_path / "a.npy", noise((2, 2, 4)))
+    assert "no alpha" in run("probe", "a.npy", "a.jpg", fails=True)
+
+
 def test_bad_pictures_are_errors(run, tmp_path):
     Image.fromarray(noise((40, 40))).save(tmp_path / "good.png")
     good = (tmp_path / "good.png").read_bytes()
@@ -67,7 +114,7 @@ def test_bad_pictures_are_errors(run, tmp_path):
     for contents, cause in [
         (good[:-200], "cut short"),
         (good[:17] + b"\1" + good[18:], "CRC error"),
-        (b"\xff\xd8\xff\xe0 a JPEG file", "not a PNG file"),
+        (b"GIF89a", "not a PNG file"),
         (resized(20000), "promises more pixels"),
         (resized(900000), "limit"),
     ]:

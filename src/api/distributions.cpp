@@ -1,0 +1,191 @@
+// Distributions beyond the uniform and the normal one. Each call takes one draw, once its parameters have been checked.
+
+#include <fmt/core.h>
+
+#include <cmath>
+#include <numbers>
+
+#include "api/primitives.hpp"
+#include "api/samplers.hpp"
+#include "api/searching.hpp"
+#include "sinter/error.hpp"
+#include "sinter/linear_algebra.hpp"
+#include "sinter/opencl/functions.hpp"
+#include "sinter/random.hpp"
+
+namespace sinter {
+namespace detail {
+namespace {
+
+/// The values that a parameter may have.
+struct Domain {
+  const char* parameter;
+  double least, most;
+  bool is_whole = false;
+};
+
+struct Family {
+  const char* name;
+  Domain first, second;
+};
+
+constexpr double max_parameter = 3e38;
+constexpr double min_parameter = 1e-37;
+constexpr Domain no_parameter{"", 0, 0};
+constexpr Family families[] = {{"exponential", {"scale", 0, max_parameter}, no_parameter},
+                               {"lognormal", {"mean", -max_parameter, max_parameter}, {"sigma", 0, max_parameter}},
+                               {"bernoulli", {"p", 0, 1}, no_parameter},
+                               {"gamma", {"form", 0, max_parameter}, {"scale", 0, max_parameter}},
+                               {"beta", {"a", min_parameter, max_parameter}, {"b", min_parameter, max_parameter}},
+                               {"poisson", {"mean", 0, 0x1p52}, no_parameter},
+                               {"binomial", {"n", 0, 0x1p53, true}, {"p", 0, 1}}};
+
+/// A number is checked now, and an array when the draw is read.
+Term checked_parameter(Operand& operand, const Family& family, const Domain& domain, DType type, const Shape& shape) {
+  const auto fail = [name = family.name, domain](Bits /*value*/) {
+    throw Error(fmt::format("{}: {} must {}lie in [{}, {}]", name, domain.parameter,
+                            domain.is_whole ? "be whole, and " : "", domain.least, domain.most));
+  };
+  if (!operand.array) {
+    const double value = to_real(operand.scalar);
+    if (!(value >= domain.least && value <= domain.most) || (domain.is_whole && value != std::floor(value))) fail(0);
+    return number_node(runtime::current_context(), type, operand.scalar, family.name);
+  }
+  if (broadcast_shapes(shape_of(operand.array), shape) != shape) {
+    throw ShapeError(fmt::format("{}: the shape {} of {} does not broadcast to {}", family.name,
+                                 to_string(shape_of(operand.array)), domain.parameter, to_string(shape)));
+  }
+  const Term values = cast(std::move(operand.array), type);
+  const Term valid = values >= domain.least && values <= domain.most;
+  return with_check(map(Op::positive, values), !(domain.is_whole ? valid && values == floor(values) : valid), fail);
+}
+
+Term by_rejection(const Family& family, const Term& words, const Term& first, const Term& second) {
+  const std::string real = first.type() == DType::f32 ? "float" : "double";
+  std::string helpers(sampler_text);
+  for (size_t at = 0; (at = helpers.find("REAL", at)) != std::string::npos;) helpers.replace(at, 4, real);
+  const UserFunction* sampler =
+      define_function(first.type(), std::array{DType::u64, first.type(), first.type()}, "word, first, second",
+                      fmt::format("return sample_{}_{}(word, first, second);", family.name, real), helpers);
+  std::array<Operand, 3> operands{Handle(words), Handle(first), Handle(second)};
+  return call_function(sampler, operands);
+}
+
+/// L with L L' = the matrix. A direction with no variance gets a column of zeros.
+std::vector<double> cholesky_factor(const std::vector<double>& matrix, size_t size, double tolerance) {
+  std::vector<double> factor(matrix.size());
+  for (size_t row = 0; row < size; ++row) {
+    for (size_t column = 0; column <= row; ++column) {
+      const double allowed = tolerance * std::sqrt(matrix[row * size + row] * matrix[column * size + column]);
+      double rest = matrix[row * size + column];
+      if (!(std::abs(rest - matrix[column * size + row]) <= allowed))
+        throw Error("multivariate_normal: the covariance is not symmetric, or a variance is negative or not finite");
+      for (size_t k = 0; k < column; ++k) rest -= factor[row * size + k] * factor[column * size + k];
+      const double pivot = factor[column * size + column];
+      if (row == column ? rest < -allowed : pivot == 0 && std::abs(rest) > allowed / std::sqrt(tolerance))
+        throw Error("multivariate_normal: the covariance is not positive semidefinite");
+      factor[row * size + column] = row == column ? (rest > allowed ? std::sqrt(rest) : 0)
+                                    : pivot == 0  ? 0
+                                                  : rest / pivot;
+    }
+  }
+  return factor;
+}
+
+}  // namespace
+
+Handle normal_cdf(Handle x) { return 0.5 * Term(map(Op::erfc, Term(std::move(x)) * (-std::numbers::sqrt2 / 2))); }
+
+// Abramowitz and Stegun's 26.2.23 is right to three places, and each of Halley's steps triples that.
+Handle normal_quantile(Handle probabilities) {
+  const Term p = std::move(probabilities);
+  const Term tail = minimum(p, 1 - p);
+  const Term log_tail = log(tail);
+  const Term t = sqrt(-2 * log_tail);
+  Term x = (2.515517 + t * (0.802853 + t * 0.010328)) / (1 + t * (1.432788 + t * (0.189269 + t * 0.001308))) - t;
+  for (int step = 0; step < (p.type() == DType::f64 ? 2 : 1); ++step) {
+    const Term centred = 0.5 * Term(map(Op::erf, x * (std::numbers::sqrt2 / 2))) - (tail - 0.5);
+    const Term excess = choose(tail > 0.25, centred, Term(normal_cdf(x)) - tail) / tail;
+    const Term newton = excess * exp(0.5 * x * x + log_tail) * std::sqrt(2 * std::numbers::pi);
+    x = x - newton / (1 + 0.5 * x * newton);
+  }
+  return copysign(choose(tail == 0, infinity, choose(tail == 0.5, 0, x)), p - 0.5);
+}
+
+}  // namespace detail
+
+using detail::Handle, detail::Term;
+
+Generator Generator::stream(std::uint64_t number) const {
+  // SplitMix64's mixing is one to one, so the streams of a seed never share a key.
+  const auto mixed = [](std::uint64_t z) {
+    z = (z ^ z >> 30) * 0xBF58476D1CE4E5B9;
+    z = (z ^ z >> 27) * 0x94D049BB133111EB;
+    return z ^ z >> 31;
+  };
+  return Generator(mixed(mixed(seed_) + (number + 1) * 0x9E3779B97F4A7C15));
+}
+
+Handle Generator::draw_from(Distribution distribution, DType type, const Shape& shape, detail::Operand first,
+                            detail::Operand second) {
+  const detail::Family& family = detail::families[static_cast<size_t>(distribution)];
+  detail::check_shape(shape, family.name);
+  const bool counts = distribution == Distribution::bernoulli || distribution >= Distribution::poisson;
+  const DType working = counts ? detail::working_type_on(runtime::current_context(), DType::f64) : type;
+  const Term a = checked_parameter(first, family, family.first, working, shape);
+  const Term b = checked_parameter(second, family, family.second, working, shape);
+  switch (distribution) {
+    case Distribution::exponential: {
+      // Every bit of the word counts, so the tail goes further than a uniform's 24 bits would take it.
+      const Term words = draw(detail::unsigned_of_size(size_of(type)), shape);
+      return (0 - log((words.as(type) + 0.5) * std::ldexp(1.0, -8 * size_of(type)))) * a;
+    }
+    case Distribution::lognormal: return exp(Term(draw(type, shape)) * b + a);
+    case Distribution::bernoulli: return (Term(draw_uniform(working, shape, 0, 1)) < a).as(type);
+    default: return by_rejection(family, draw(DType::u64, shape), a, b).as(type);
+  }
+}
+
+Handle Generator::draw_correlated(const Shape& shape, const Handle& mean, const Handle& covariance) {
+  const int64_t size = detail::size_of(mean);
+  if (detail::shape_of(mean).size() != 1 || detail::shape_of(covariance) != Shape{size, size}) {
+    throw ShapeError(fmt::format("multivariate_normal: the shapes {} and {} are not those of a mean and its covariance",
+                                 to_string(detail::shape_of(mean)), to_string(detail::shape_of(covariance))));
+  }
+  const DType type = mean->step.type;
+  const double tolerance = 8 * static_cast<double>(size) * (type == DType::f32 ? 0x1p-24 : 0x1p-53);
+  const std::vector<double> factor =
+      detail::cholesky_factor(Term(covariance).read<double>(), static_cast<size_t>(size), tolerance);
+  const std::vector<float> narrow(factor.begin(), factor.end());
+  const void* elements = type == DType::f32 ? static_cast<const void*>(narrow.data()) : factor.data();
+  const Handle turned = detail::permute_dims(detail::upload(type, elements, factor.size(), {size, size}), none);
+  return Term(detail::matmul(draw(type, shape + Shape{size}), turned)) + Term(mean);
+}
+
+Handle Generator::draw_choice(const Handle& array, const Shape& shape, const Handle& weights) {
+  const Shape& whole = detail::shape_of(array);
+  if (whole.empty() || whole[0] == 0)
+    throw ShapeError(fmt::format("choice: the shape {} has nothing to choose from", to_string(whole)));
+  if (!weights) return gather(Term(array), 0, draw_integers(DType::i64, shape, 0, whole[0]));
+  if (detail::shape_of(weights) != Shape{whole[0]}) {
+    throw ShapeError(fmt::format("choice: weights of shape {} do not suit the shape {}",
+                                 to_string(detail::shape_of(weights)), to_string(whole)));
+  }
+  // As integers their running sum is exact, so an element with no weight is never chosen.
+  const Term given = Term(weights).as(detail::working_type_on(weights->context, DType::f64));
+  const Term top = given.reduced(detail::Reduction::max);
+  const Term ends = scan(Combiner::sum, (given / top * (0x1p62 / static_cast<double>(whole[0]))).as(DType::u64), 0);
+  const Term places =
+      rank_among(ends, detail::map(Op::mul_hi, draw(DType::u64, shape), ends.along(0, -1)), Side::right);
+  return gather(Term(array), 0, with_check(places, !(given >= 0 && isfinite(given) && top > 0), [](Bits /*value*/) {
+                  throw Error("choice: the weights must be finite, not negative, and not all 0");
+                }));
+}
+
+Handle Generator::draw_permutation(const Handle& array) {
+  const Shape& whole = detail::shape_of(array);
+  if (whole.empty()) throw ShapeError("permutation: the shape () has no axis");
+  return gather(Term(array), 0, sort_order(Term(draw(DType::u64, {whole[0]}))));
+}
+
+}  // namespace sinter

@@ -1,0 +1,172 @@
+// JPEG files through libjpeg-turbo, and their orientation through libexif.
+
+#include <cstdio>  // jpeglib.h needs it first
+
+#include "image/codecs.hpp"
+
+#ifdef SINTER_HAS_JPEG
+
+#include <jpeglib.h>
+#include <libexif/exif-data.h>
+// This one needs jpeglib.h first.
+#include <jerror.h>
+
+#include <csetjmp>
+#include <cstdlib>
+#include <memory>
+
+namespace sinter::image {
+namespace {
+
+constexpr std::string_view exif_mark{"Exif\0\0", 6};
+/// Each scan passes over the whole picture, and real files have about ten.
+constexpr int max_scans = 500;
+
+/// libjpeg reports errors by a long jump, which must not pass over a destructor. So all state lives here.
+struct JpegSession {
+  JpegSession() {
+    reader.err = writer.err = jpeg_std_error(&errors);
+    reader.client_data = writer.client_data = this;
+    errors.error_exit = fail;
+    errors.emit_message = warn;
+  }
+  ~JpegSession() {
+    jpeg_destroy_decompress(&reader);
+    jpeg_destroy_compress(&writer);
+    std::free(written);
+  }
+  JpegSession(const JpegSession&) = delete;
+  JpegSession& operator=(const JpegSession&) = delete;
+
+  void decode(std::string_view bytes, Bitmap& bitmap) {
+    if (setjmp(escape) != 0) throw FileError(error);
+    jpeg_create_decompress(&reader);
+    jpeg_mem_src(&reader, reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size());
+    jpeg_save_markers(&reader, JPEG_APP0 + 1, 0xffff);
+    jpeg_read_header(&reader, TRUE);
+    check_pixel_count(reader.image_height, reader.image_width);
+    for (jpeg_saved_marker_ptr marker = reader.marker_list; marker != nullptr; marker = marker->next) {
+      const std::string_view data(reinterpret_cast<const char*>(marker->data), marker->data_length);
+      if (data.starts_with(exif_mark)) bitmap.exif = data.substr(exif_mark.size());
+    }
+    progress.progress_monitor = count_scans;
+    reader.progress = &progress;
+    jpeg_start_decompress(&reader);
+    bitmap.width = reader.output_width;
+    bitmap.channels = static_cast<size_t>(reader.output_components);
+    // Memory grows with the rows that are there, so a header alone takes none.
+    for (; reader.output_scanline < reader.output_height; ++bitmap.height) {
+      bitmap.samples.resize(bitmap.samples.size() + bitmap.row_bytes());
+      JSAMPROW row = bitmap.row(bitmap.height);
+      jpeg_read_scanlines(&reader, &row, 1);
+    }
+    jpeg_finish_decompress(&reader);
+  }
+
+  void encode(Bitmap& bitmap, int quality) {
+    if (setjmp(escape) != 0) throw FileError(error);
+    jpeg_create_compress(&writer);
+    jpeg_mem_dest(&writer, &written, &written_size);
+    writer.image_height = static_cast<JDIMENSION>(bitmap.height);
+    writer.image_width = static_cast<JDIMENSION>(bitmap.width);
+    writer.input_components = static_cast<int>(bitmap.channels);
+    writer.in_color_space = bitmap.channels == 1 ? JCS_GRAYSCALE : JCS_RGB;
+    jpeg_set_defaults(&writer);
+    jpeg_set_quality(&writer, quality, TRUE);
+    jpeg_start_compress(&writer, TRUE);
+    while (writer.next_scanline < writer.image_height) {
+      JSAMPROW row = bitmap.row(writer.next_scanline);
+      jpeg_write_scanlines(&writer, &row, 1);
+    }
+    jpeg_finish_compress(&writer);
+  }
+
+  [[noreturn]] static void fail(j_common_ptr common) {
+    auto& session = *static_cast<JpegSession*>(common->client_data);
+    common->err->format_message(common, session.error);
+    std::longjmp(session.escape, 1);
+  }
+
+  /// libjpeg would fill what is cut off or corrupt with gray. Cameras do write odd versions and stray bytes.
+  static void warn(j_common_ptr common, int level) {
+    const int code = common->err->msg_code;
+    if (level < 0 && code != JWRN_JFIF_MAJOR && code != JWRN_ADOBE_XFORM && code != JWRN_NOT_SEQUENTIAL &&
+        !(code == JWRN_EXTRANEOUS_DATA && common->err->msg_parm.i[0] <= 8)) {
+      fail(common);
+    }
+  }
+
+  static void count_scans(j_common_ptr common) {
+    auto& session = *static_cast<JpegSession*>(common->client_data);
+    if (session.reader.input_scan_number <= max_scans) return;
+    std::snprintf(session.error, sizeof(session.error), "it has more than the limit of %d scans", max_scans);
+    std::longjmp(session.escape, 1);
+  }
+
+  jpeg_error_mgr errors{};
+  jpeg_progress_mgr progress{};
+  jpeg_decompress_struct reader{};
+  jpeg_compress_struct writer{};
+  std::jmp_buf escape{};
+  char error[JMSG_LENGTH_MAX]{};
+  unsigned char* written = nullptr;
+  unsigned long written_size = 0;
+};
+
+/// With no colour profile. Adobe's files, which are nearly all, store how much light each ink leaves.
+void inks_to_light(Bitmap& bitmap, bool is_inverted) {
+  unsigned char* samples = bitmap.row(0);
+  const size_t pixels = bitmap.height * bitmap.width;
+  const auto left = [&](size_t place) { return is_inverted ? samples[place] : 255 - samples[place]; };
+  for (size_t pixel = 0; pixel < pixels; ++pixel) {
+    for (size_t ink = 0; ink < 3; ++ink)
+      samples[3 * pixel + ink] = static_cast<unsigned char>((left(4 * pixel + ink) * left(4 * pixel + 3) + 127) / 255);
+  }
+  bitmap.channels = 3;
+  bitmap.samples.resize(3 * pixels);
+}
+
+}  // namespace
+
+Bitmap decode_jpeg(std::string_view bytes) {
+  Bitmap bitmap;
+  JpegSession session;
+  session.decode(bytes, bitmap);
+  if (bitmap.channels == 4) inks_to_light(bitmap, session.reader.saw_Adobe_marker != 0);
+  return bitmap;
+}
+
+std::string encode_jpeg(Bitmap& bitmap, int quality) {
+  JpegSession session;
+  session.encode(bitmap, quality);
+  return {session.written, session.written + session.written_size};
+}
+
+int orientation_in(std::string_view exif) {
+  const std::string marked = std::string(exif_mark).append(exif);
+  const std::unique_ptr<ExifData, void (*)(ExifData*)> data(
+      exif_data_new_from_data(reinterpret_cast<const unsigned char*>(marked.data()),
+                              static_cast<unsigned>(marked.size())),
+      exif_data_unref);
+  const ExifEntry* entry = data ? exif_content_get_entry(data->ifd[EXIF_IFD_0], EXIF_TAG_ORIENTATION) : nullptr;
+  return entry != nullptr && entry->format == EXIF_FORMAT_SHORT && entry->size >= 2
+             ? exif_get_short(entry->data, exif_data_get_byte_order(data.get()))
+             : 1;
+}
+
+}  // namespace sinter::image
+
+#else
+
+namespace sinter::image {
+
+constexpr const char* jpeg_is_missing =
+    "sinter was built without libjpeg and libexif (libjpeg-dev, libexif-dev), which JPEG files need";
+
+Bitmap decode_jpeg(std::string_view) { throw FileError(jpeg_is_missing); }
+std::string encode_jpeg(Bitmap&, int) { throw FileError(jpeg_is_missing); }
+int orientation_in(std::string_view) { return 1; }
+
+}  // namespace sinter::image
+
+#endif

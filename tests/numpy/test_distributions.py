@@ -1,0 +1,111 @@
+"""Distributions against SciPy."""
+
+import numpy as np
+import pytest
+from bridge import Array, Error, call, sn
+from scipy import special, stats
+
+COUNT = 400_000
+TAILS = np.array([2e-5, 1e-4, 1e-3, 1e-2])
+CUTS = np.concatenate([TAILS, np.linspace(0.05, 0.95, 19), 1 - TAILS[::-1]])
+FAMILIES = {
+    "exponential": (lambda scale: stats.expon(scale=scale), [(1,), (1e-3,)]),
+    "lognormal": (lambda mean, sigma: stats.lognorm(sigma, scale=np.exp(mean)), [(0, 1), (-3, 0.1)]),
+    "bernoulli": (stats.bernoulli, [(0.3,), (1e-4,)]),
+    "gamma": (lambda form, scale: stats.gamma(form, scale=scale), [(0.2, 1), (1, 2), (7.5, 0.5), (1e5, 1)]),
+    "beta": (stats.beta, [(0.3, 2), (1, 1), (2, 5), (400, 9000)]),
+    "poisson": (stats.poisson, [(0.01,), (3,), (9.9,), (10,), (57.3,), (1e6,)]),
+    "binomial": (stats.binom, [(1, 0.5), (30, 0.2), (20, 0.5), (100, 0.93), (1000, 0.7), (1e7, 0.01)]),
+}
+floats = pytest.mark.parametrize("dtype", ["float32", "float64"])
+
+
+def draw(dtype, shape, name, *parameters):
+    return Array("draw", dtype, shape, name, *parameters).numpy()
+
+
+def assert_fits(values, distribution, context):
+    """Pearson's test, with bins of their own for the far tails."""
+    cuts = np.unique(distribution.ppf(CUTS))
+    cuts = cuts[distribution.sf(cuts) > 0]
+    expected = np.diff([0, *distribution.cdf(cuts), 1]) * values.size
+    found = np.bincount(np.searchsorted(cuts, values), minlength=expected.size)
+    assert np.isfinite(values).all(), context
+    assert stats.chisquare(found, expected).pvalue > 1e-4, context
+
+
+@floats
+@pytest.mark.parametrize("name", FAMILIES)
+def test_draws_fit_their_distribution(name, dtype):
+    reference, cases = FAMILIES[name]
+    call("seed", 1)
+    for parameters in cases:
+        values = draw(dtype, [COUNT], name, *parameters)
+        assert_fits(values, reference(*parameters), parameters)
+        assert abs(np.corrcoef(values[1:], values[:-1])[0, 1]) < 5 / COUNT**0.5, parameters
+
+
+def test_the_fit_would_notice_a_missing_tail():
+    with pytest.raises(AssertionError):
+        assert_fits(np.minimum(np.random.default_rng(1).exponential(size=COUNT), 9), stats.expon(), "")
+
+
+def test_parameters_may_be_arrays_and_lie_at_their_limits():
+    call("seed", 2)
+    values = draw("float32", [COUNT, 2], "gammas", sn.array(np.float32([0.5, 4])))
+    assert_fits(values[:, 0], stats.gamma(0.5), 0.5)
+    assert_fits(values[:, 1], stats.gamma(4), 4)
+    for want, *case in [(0, "poisson", 0), (0, "binomial", 9, 0), (9, "binomial", 9, 1), (0, "gamma", 0, 1)]:
+        assert (draw("float32", [COUNT], *case) == want).all(), case
+
+
+def test_choice_and_permutation():
+    call("seed", 3)
+    items, weights = np.float32([0, 1, 2, 3, 4]), np.float32([0, 5, 1e-3, 2, 0])
+    weighted = draw("float32", [COUNT], "choice", sn.array(items), sn.array(weights))
+    assert set(weighted) == {1, 2, 3}
+    assert_fits(weighted, stats.rv_discrete(values=(items, weights / weights.sum(dtype="f8"))), "weighted")
+    assert_fits(draw("float32", [COUNT], "choice", sn.array(items)), stats.randint(0, 5), "even")
+    order = draw("float32", [], "permutation", sn.array(np.arange(10000, dtype="f4")))
+    np.testing.assert_array_equal(np.sort(order), np.arange(10000))
+    assert stats.chisquare(np.histogram2d(order, np.arange(10000), 8)[0].ravel(), ddof=14).pvalue > 1e-4
+
+
+def test_multivariate_normals_have_their_covariance():
+    call("seed", 4)
+    mean, covariance = np.array([1.0, -2, 0]), np.array([[2, 0.6, 2], [0.6, 1, 0.6], [2, 0.6, 2]])
+    values = draw("float64", [COUNT], "multivariate_normal", sn.array(mean), sn.array(covariance))
+    for direction in np.random.default_rng(1).normal(size=(5, 3)):
+        spread = np.sqrt(direction @ covariance @ direction)
+        assert_fits(values @ direction, stats.norm(direction @ mean, spread), direction)
+
+
+@floats
+def test_the_normal_cdf_and_its_inverse(dtype):
+    eps, tiny = np.finfo(dtype).eps, np.finfo(dtype).tiny
+    p = np.concatenate([np.geomspace(tiny * 1e3, 0.5, 500), np.linspace(0, 1, 1001), [-1, 2, np.nan]]).astype(dtype)
+    x = special.ndtri(p.astype("f8"))
+    np.testing.assert_allclose(draw(dtype, [], "quantile", sn.array(p)), x, rtol=16 * eps)
+    x = x.astype(dtype)
+    # The slope magnifies the rounding of x by x squared.
+    np.testing.assert_allclose(
+        draw(dtype, [], "cdf", sn.array(x)), special.ndtr(x.astype("f8")), rtol=-4 * np.log(tiny) * eps
+    )
+
+
+def test_bad_parameters_are_errors():
+    call("seed", 5)
+    pair, skew = sn.array(np.float32([1, -1])), sn.array(np.float32([[1, 2], [2, 1]]))
+    for cause, *case in [
+        ("scale must", "exponential", -1),
+        ("sigma must", "lognormal", 0, -1),
+        ("p must", "bernoulli", 1.5),
+        ("a must", "beta", 0, 1),
+        ("mean must", "poisson", "nan"),
+        ("n must be whole", "binomial", 2.5, 0.5),
+        ("form must", "gammas", pair),
+        ("weights must", "choice", pair, pair),
+        ("semidefinite", "multivariate_normal", pair, skew),
+    ]:
+        with pytest.raises(Error, match=cause):
+            draw("float32", [2], *case)

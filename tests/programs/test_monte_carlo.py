@@ -1,0 +1,48 @@
+"""The simulations against their known answers."""
+
+import re
+
+import numpy as np
+import pytest
+from PIL import Image
+from scipy import special
+
+
+def estimates(output):
+    return {name: (float(mean), float(error)) for name, mean, error in re.findall(r"(.+): (\S+) \+- (\S+)", output)}
+
+
+def test_pi(run):
+    mean, error = estimates(run("monte_carlo_pi", "--points=3e8"))["pi"]
+    assert error == pytest.approx(np.sqrt(np.pi * (4 - np.pi) / 3e8), rel=0.02)
+    assert abs(mean - np.pi) < 4 * error
+
+
+def test_the_integral(run):
+    mean, error = estimates(run("monte_carlo_integral", "--points=1e6"))["integral"]
+    assert abs(mean - (np.sqrt(np.pi) / 2 * special.erf(0.1) / 0.1) ** 100) < 4 * error < 1e-4
+
+
+def test_options(run):
+    found = estimates(run("monte_carlo_option", "--paths=1e6", "--steps=16"))
+    black_scholes = 100 * special.ndtr(0.35) - 100 * np.exp(-0.05) * special.ndtr(0.15)
+    steps = np.random.default_rng(1).normal(0.03 / 16, 0.2 / 4, (1_000_000, 16))
+    payoffs = np.exp(-0.05) * np.maximum(100 * np.exp(steps.cumsum(1)).mean(1) - 100, 0)
+    for name, (mean, error) in found.items():
+        want, doubt = (black_scholes, 0) if "European" in name else (payoffs.mean(), payoffs.std() / 1000)
+        assert abs(mean - want) < 4 * np.hypot(error, doubt), name
+    assert found["European, antithetic"][1] < found["European"][1] / 1.5
+    assert found["Asian, control variate"][1] < found["Asian"][1] / 10
+
+
+def test_the_ising_model_has_onsagers_magnetisation(run, tmp_path):
+    mean, error = estimates(run("monte_carlo_ising", "--side=96", "--sweeps=2000", "--draw=1"))["magnetisation"]
+    assert abs(mean - (1 - np.sinh(1) ** -4) ** 0.125) < 4 * error < 0.004
+    assert 2 * np.mean(Image.open(tmp_path / "ising.png")) / 255 - 1 == pytest.approx(mean, abs=0.05)
+
+
+@pytest.mark.parametrize("name", ["pi", "option", "integral", "ising"])
+def test_their_options(run, name):
+    assert "--seed=1" in run(f"monte_carlo_{name}", "--help")
+    assert "no option --sed=1" in run(f"monte_carlo_{name}", "--sed=1", fails=True)
+    assert "needs a number" in run(f"monte_carlo_{name}", "--seed=one", fails=True)
