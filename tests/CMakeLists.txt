@@ -48,20 +48,25 @@ endforeach()
 function(sinter_oclgrind_test name script)
   if(OCLGRIND)
     add_test(NAME oclgrind/${name} COMMAND ${OCLGRIND} --data-races --uniform-writes ${pytest} -s
-                                           ${CMAKE_CURRENT_SOURCE_DIR}/numpy/test_${script}.py ${ARGN})
+                                           ${CMAKE_CURRENT_SOURCE_DIR}/${script} ${ARGN})
     # It reports a fault in these words, and leaves the exit code alone.
     set_tests_properties(oclgrind/${name} PROPERTIES FAIL_REGULAR_EXPRESSION "Kernel: fused;Work-group divergence"
                          ENVIRONMENT SINTER_DEVICE=0)
   endif()
 endfunction()
-sinter_oclgrind_test(programs programs -k gpu --seeds 0:3)
-sinter_oclgrind_test(library library --every-type)
-sinter_oclgrind_test(sorts primitives -k "gpu and (sorts and not shape0 or scans and shape1)")
-sinter_oclgrind_test(histograms primitives -k "gpu and (limits1 or limits5)")
+sinter_oclgrind_test(programs numpy/test_programs.py -k gpu --seeds 0:3)
+sinter_oclgrind_test(library numpy/test_library.py --every-type)
+sinter_oclgrind_test(sorts numpy/test_primitives.py -k "gpu and (sorts and not shape0 or scans and shape1)")
+sinter_oclgrind_test(histograms numpy/test_primitives.py -k "gpu and (limits1 or limits5)")
+sinter_oclgrind_test(filters programs/test_filters.py -k tiny --every-border)
 if(OCLGRIND)
+  set_property(TEST programs/filters APPEND PROPERTY ENVIRONMENT "PYTEST_ADDOPTS=-k 'not tiny'")
   # It runs the optimised form of the histogram's last loop wrongly.
   set_property(TEST oclgrind/histograms APPEND PROPERTY ENVIRONMENT OCLGRIND_BUILD_OPTIONS=-cl-opt-disable)
 endif()
+
+# The longest start first, so that no core waits at the end.
+set_tests_properties(programs/filters numpy/primitives numpy/library numpy/programs fusion PROPERTIES COST 100)
 
 get_directory_property(tests TESTS)
 set_property(TEST ${tests} APPEND PROPERTY ENVIRONMENT SINTER_CACHE_DIR= SINTER_TEST_BRIDGE=$<TARGET_FILE:sinter_bridge>

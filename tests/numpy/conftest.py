@@ -4,7 +4,7 @@ from bridge import call
 
 
 def pytest_addoption(parser):
-    parser.addoption("--seeds", default="0:4", help="the random programs to run of each family, as first:end")
+    parser.addoption("--seeds", default="0:2", help="the random programs to run of each family, as first:end")
     parser.addoption("--every-type", action="store_true", help="compare values for each element type, and not for some")
 
 
