@@ -11,6 +11,12 @@ add_executable(sinter_bench main.cpp bare_launch.cpp eigen.cpp picture.cpp user_
 target_link_libraries(sinter_bench PRIVATE sinter_workloads sinter::image benchmark::benchmark Eigen3::Eigen OpenCL::OpenCL)
 sinter_warnings(sinter_bench)
 
+if(TARGET sinter::mpi)
+  add_executable(sinter_scaling scaling.cpp)
+  target_link_libraries(sinter_scaling PRIVATE sinter::mpi)
+  sinter_warnings(sinter_scaling)
+endif()
+
 include(CheckCXXCompilerFlag)
 check_cxx_compiler_flag(-march=native SINTER_HAS_MARCH_NATIVE)
 if(SINTER_HAS_MARCH_NATIVE)

@@ -5,9 +5,10 @@ configure_package_config_file(cmake/sinter-config.cmake.in sinter-config.cmake I
 write_basic_package_version_file(sinter-config-version.cmake COMPATIBILITY AnyNewerVersion)
 
 install(DIRECTORY include/sinter TYPE INCLUDE)
-install(EXPORT sinter-targets NAMESPACE sinter:: DESTINATION ${package_folder})
-if(Eigen3_FOUND)
-  install(EXPORT sinter-eigen-targets NAMESPACE sinter:: DESTINATION ${package_folder})
-endif()
+foreach(component sinter image eigen mpi)
+  if(TARGET sinter::${component})
+    install(EXPORT sinter-${component}-targets NAMESPACE sinter:: DESTINATION ${package_folder})
+  endif()
+endforeach()
 install(FILES ${PROJECT_BINARY_DIR}/sinter-config.cmake ${PROJECT_BINARY_DIR}/sinter-config-version.cmake
         DESTINATION ${package_folder})

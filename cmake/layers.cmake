@@ -52,7 +52,7 @@ function(sinter_library target exported)
   target_compile_features(${target} PUBLIC cxx_std_20)
   set_target_properties(${target} PROPERTIES EXPORT_NAME ${exported} LINKER_LANGUAGE CXX INSTALL_RPATH $ORIGIN
                         VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
-  install(TARGETS ${target} EXPORT sinter-targets)
+  install(TARGETS ${target} EXPORT sinter-${exported}-targets)
 endfunction()
 
 # Gives a layer a library that sinter can do without, and the macro SINTER_HAS_<name>. The packages' own CMake files are

@@ -8,6 +8,7 @@
 #include "fuse/placement.hpp"
 #include "primitives/primitives.hpp"
 #include "schedule/schedule.hpp"
+#include "transform/align_draws.hpp"
 #include "transform/axes.hpp"
 #include "transform/roll.hpp"
 #include "transform/split_folds.hpp"
@@ -44,6 +45,7 @@ std::optional<std::vector<Draft>> draft_kernels(const Problem& problem, std::vec
     } else {
       simplify_axes(formula);
       unroll_short_axes(formula, target);
+      align_draws(formula, target);
       if (formula.streamed() && !stream_fits(formula, target)) return std::nullopt;
       for (const Formula& partial : split_folds(formula, buffers, target))
         drafts.push_back({schedule(partial, target)});

@@ -2,12 +2,12 @@
 
 namespace {
 
-sn::runtime::Context& described(const std::function<void(sn::Target&)>& change) {
+sn::Device described(const std::function<void(sn::Target&)>& change) {
   const sn::runtime::Context& own = sn::runtime::current_context();
   sn::Target target = own.target();
   change(target);
   static auto& all = *new std::vector<sn::runtime::Context*>;
-  return *all.emplace_back(new sn::runtime::Context(own.device(), target));
+  return sn::detail::DeviceAccess::device_of(*all.emplace_back(new sn::runtime::Context(own.device(), target)));
 }
 
 }  // namespace
@@ -15,8 +15,7 @@ sn::runtime::Context& described(const std::function<void(sn::Target&)>& change) 
 DeviceWith::DeviceWith(const std::function<void(sn::Target&)>& change) : scope_(described(change)) {}
 
 WithSchedule::WithSchedule(int which) {
-  static sn::runtime::Context& as_gpu =
-      described([](sn::Target& target) { target.schedule = sn::Target::Schedule::gpu; });
+  static const sn::Device as_gpu = described([](sn::Target& target) { target.schedule = sn::Target::Schedule::gpu; });
   if (which == 1) scope_.emplace(as_gpu);
 }
 

@@ -24,7 +24,7 @@ class DeviceWith {
   explicit DeviceWith(const std::function<void(sn::Target&)>& change = [](sn::Target&) {});
 
  private:
-  std::optional<sn::runtime::ContextScope> scope_;
+  std::optional<sn::DeviceScope> scope_;
 };
 
 /// 0 is the device's own schedule, and 1 the GPU's.
@@ -33,7 +33,7 @@ class WithSchedule {
   explicit WithSchedule(int which);
 
  private:
-  std::optional<sn::runtime::ContextScope> scope_;
+  std::optional<sn::DeviceScope> scope_;
 };
 
 #define UNDER_BOTH_SCHEDULES const WithSchedule schedule(GENERATE(0, 1))

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "sinter/detail/untyped.hpp"
+#include "sinter/device.hpp"
 
 namespace sinter {
 
@@ -208,6 +209,10 @@ class Array {
   Shape shape() const { return detail::shape_of(handle_); }
   int ndim() const { return static_cast<int>(detail::shape_of(handle_).size()); }
   std::int64_t size() const { return detail::size_of(handle_); }
+
+  Device device() const { return detail::device_of(handle_); }
+  /// The same values on another device. It evaluates the array and waits, unless the array is there already.
+  Array to_device(const Device& other) const { return Array(detail::to_device(detail::share(*this), other)); }
 
   /// NumPy's `a[...]`, with integers, `slice`, `newaxis`, `ellipsis`, arrays of indices and masks.
   template <std::convertible_to<detail::Subscript>... S>

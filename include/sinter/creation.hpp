@@ -125,17 +125,18 @@ Array<T> ones(const Shape& shape) {
 
 template <class T, detail::Number U>
 Array<T> full_like(const Array<T>& like, U value) {
+  const DeviceScope scope(like.device());
   return full<T>(like.shape(), value);
 }
 
 template <class T>
 Array<T> zeros_like(const Array<T>& like) {
-  return zeros<T>(like.shape());
+  return full_like(like, 0);
 }
 
 template <class T>
 Array<T> ones_like(const Array<T>& like) {
-  return ones<T>(like.shape());
+  return full_like(like, 1);
 }
 
 /// Zeros, which cost no more than unspecified values would.

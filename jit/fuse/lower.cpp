@@ -70,7 +70,8 @@ class Lowering {
       case Kind::scalar: return builder.make({Form::scalar, node.type, id});
       case Kind::iota: return builder.position(node.type, weighted_sum(node, use.at));
       case Kind::constant: return builder.constant(node.type, node.value);
-      case Kind::draw: return builder.make({Form::draw, node.type, 0, operands, {flatten(use.at, node.shape)}});
+      case Kind::draw:
+        return builder.make({Form::draw, node.type, 0, operands, {flatten(use.at, node.shape) + node.first_number()}});
       case Kind::map: return map(builder, node, operands);
       case Kind::reduce: return reduce(builder, node, use.bound, operands[0]);
       case Kind::gather: return read_at(builder, operands[0], use.bound[0], operands[1]);
@@ -89,7 +90,7 @@ class Lowering {
   }
 
   static Index weighted_sum(const Step& iota, const Coordinates& at) {
-    Index sum;
+    Index sum = iota.first_number();
     for (size_t axis = 0; axis < at.size(); ++axis) sum = sum + at[axis] * iota.rules[axis].step;
     return sum;
   }

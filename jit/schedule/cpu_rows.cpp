@@ -57,16 +57,17 @@ class CpuRows {
     };
     const std::vector<Range> stretches = plain_stretches(fold.operands, axis.var, 16);
     if (stretches.empty()) return singly(0, axis.begin, axis.end, 16 * axis.span);
-    const Range plain = stretches[0];
+    Range plain = stretches[0];
     Vectors vectors = choose_vectors(fold.operands, axis.var, plain.extent());
     if (std::min(plain.extent(), axis.span) >= 1024 && cost(fold.operands) <= 24) vectors.copies = 2;
     if (plain.extent() < 128 && plain.extent() % 16 >= 8)
       vectors.width = std::min<int64_t>(vectors.width, 8);  // a shorter tail
     const int64_t span = vectors.span();
+    const int64_t unit = vectors.aligned && mod(axis.begin, span) == 0 ? span : 1;
+    plain.low = round_up(plain.low, unit);
 
     const Index begin = clamp(axis.begin, plain.low, plain.high + 1);
     const Index end = begin + div(clamp(axis.end, plain.low, plain.high + 1) - begin, span) * span;
-    const int64_t unit = vectors.aligned && mod(begin, span) == 0 ? span : 1;
     const Var pass = folds_.counter(axis.var, 1 + static_cast<int>(span),
                                     {plain.low / unit, (plain.high + 1 - span) / unit}, fold.operands);
     const Axis passes(pass, div(begin, unit), div(end, unit), span / unit, ceil_div(axis.span, unit));

@@ -130,6 +130,8 @@ Handle Generator::draw_from(Distribution distribution, DType type, const Shape& 
                             detail::Operand second) {
   const detail::Family& family = detail::families[static_cast<size_t>(distribution)];
   detail::check_shape(shape, family.name);
+  const Handle given = first.array ? first.array : second.array;
+  const DeviceScope scope(detail::device_of(given));
   const bool counts = distribution == Distribution::bernoulli || distribution >= Distribution::poisson;
   const DType working = counts ? detail::working_type_on(runtime::current_context(), DType::f64) : type;
   const Term a = checked_parameter(first, family, family.first, working, shape);
@@ -147,6 +149,7 @@ Handle Generator::draw_from(Distribution distribution, DType type, const Shape& 
 }
 
 Handle Generator::draw_correlated(const Shape& shape, const Handle& mean, const Handle& covariance) {
+  const DeviceScope scope(detail::device_of(mean));
   const int64_t size = detail::size_of(mean);
   if (detail::shape_of(mean).size() != 1 || detail::shape_of(covariance) != Shape{size, size}) {
     throw ShapeError(fmt::format("multivariate_normal: the shapes {} and {} are not those of a mean and its covariance",
@@ -163,6 +166,7 @@ Handle Generator::draw_correlated(const Shape& shape, const Handle& mean, const 
 }
 
 Handle Generator::draw_choice(const Handle& array, const Shape& shape, const Handle& weights) {
+  const DeviceScope scope(detail::device_of(array));
   const Shape& whole = detail::shape_of(array);
   if (whole.empty() || whole[0] == 0)
     throw ShapeError(fmt::format("choice: the shape {} has nothing to choose from", to_string(whole)));
@@ -183,6 +187,7 @@ Handle Generator::draw_choice(const Handle& array, const Shape& shape, const Han
 }
 
 Handle Generator::draw_permutation(const Handle& array) {
+  const DeviceScope scope(detail::device_of(array));
   const Shape& whole = detail::shape_of(array);
   if (whole.empty()) throw ShapeError("permutation: the shape () has no axis");
   return gather(Term(array), 0, sort_order(Term(draw(DType::u64, {whole[0]}))));

@@ -7,7 +7,6 @@
 #include "api/complex.hpp"
 #include "api/evaluation.hpp"
 #include "runtime/counters.hpp"
-#include "sinter/device.hpp"
 #include "sinter/error.hpp"
 
 namespace sinter {
@@ -35,6 +34,8 @@ void for_each_device(std::span<const Handle* const> arrays,
 }
 
 void eval(std::span<const Handle* const> arrays) { for_each_device(arrays, lazy::evaluate); }
+
+void bring_into_memory(const Handle& array) { for_each_device(std::array{&array}, lazy::bring_into_memory); }
 
 std::string explain(std::span<const Handle* const> arrays) {
   std::string text;
@@ -71,20 +72,5 @@ FastMath::~FastMath() { lazy::modes().fast_math = before_; }
 
 Unfused::Unfused() : before_(std::exchange(lazy::modes().unfused, true)) {}
 Unfused::~Unfused() { lazy::modes().unfused = before_; }
-
-const std::string& Device::name() const { return context_->name(); }
-bool Device::is_gpu() const { return context_->is_gpu(); }
-
-std::vector<Device> devices() {
-  std::vector<Device> all;
-  for (runtime::Context* context : runtime::all_contexts()) all.push_back(detail::DeviceAccess::device_of(*context));
-  return all;
-}
-
-Device current_device() { return detail::DeviceAccess::device_of(runtime::current_context()); }
-
-DeviceScope::DeviceScope(const Device& device)
-    : before_(runtime::exchange_scoped_context(&detail::DeviceAccess::context_of(device))) {}
-DeviceScope::~DeviceScope() { runtime::exchange_scoped_context(before_); }
 
 }  // namespace sinter

@@ -10,4 +10,7 @@ namespace sinter::detail {
 void for_each_device(std::span<const Handle* const> arrays,
                      const std::function<void(std::span<const Handle* const>)>& action);
 
+/// Evaluates the array, unless its elements lie in order in some buffer already.
+void bring_into_memory(const Handle& array);
+
 }  // namespace sinter::detail

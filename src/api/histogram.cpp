@@ -80,7 +80,7 @@ std::vector<double> even_edges(Interval range, int64_t bins, DType arithmetic, D
 Binned histogram(Handle array, int64_t bins, std::optional<Interval> range, Handle weights) {
   if (bins < 1 || bins > max_bins)
     throw Error(fmt::format("histogram: the count of bins is {}, and must lie in [1, 2^30]", bins));
-  const runtime::ContextScope scope(array->context);
+  const DeviceScope scope(device_of(array));
   const DType type = to_quotient(array->step.type);
   const DType working = working_type_on(array->context, type);
   const Sample sample(std::move(array), std::move(weights));

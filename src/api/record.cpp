@@ -148,14 +148,15 @@ Bits to_bits(const Scalar& scalar, DType type, std::string_view caller) {
   throw Error(fmt::format("{}: {} does not fit {}", caller, spelled(scalar), name_of(type)));
 }
 
+void check_same_device(const runtime::Context& one, const runtime::Context& other) {
+  if (&one == &other) return;
+  throw DeviceError(
+      fmt::format("an operation mixes arrays on {} and on {}: move one with to_device", one.label(), other.label()));
+}
+
 Handle record(Step&& step, graph::Inputs&& inputs) {
   runtime::Context& context = inputs.all()[0]->context;
-  for (const Handle& input : inputs.all()) {
-    if (&input->context != &context) {
-      throw DeviceError(
-          fmt::format("an operation mixes arrays on {} and on {}", context.name(), input->context.name()));
-    }
-  }
+  for (const Handle& input : inputs.all()) check_same_device(context, input->context);
   return record_on(context, std::move(step), std::move(inputs));
 }
 
@@ -220,12 +221,6 @@ Handle map(Op op, Handle a, Handle b, Handle c) {
   return record(std::move(step), {std::move(a), std::move(b), std::move(c)});
 }
 
-std::vector<AxisRule> identity_rules(const Shape& shape) {
-  std::vector<AxisRule> rules(shape.size());
-  for (size_t axis = 0; axis < rules.size(); ++axis) rules[axis].axis = static_cast<int>(axis);
-  return rules;
-}
-
 Handle view(Handle source, const Shape& shape, std::vector<AxisRule> rules) {
   bool changes = shape != source->step.shape;
   for (size_t axis = 0; axis < rules.size(); ++axis) {
@@ -239,6 +234,7 @@ Handle view(Handle source, const Shape& shape, std::vector<AxisRule> rules) {
 
 Handle update(Handle base, Handle value, std::vector<AxisRule> box) {
   if (any_of(box, [](const AxisRule& rule) { return rule.count == 0; })) return base;
+  check_same_device(base->context, value->context);
   int64_t size = 1;
   for (const AxisRule& rule : box) size *= rule.count;
   if (size == base->step.size()) {

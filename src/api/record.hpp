@@ -36,6 +36,9 @@ double to_real(const Scalar& scalar);
 /// Throws if the value does not fit an integer type. Fractions are cut off.
 Bits to_bits(const Scalar& scalar, DType type, std::string_view caller);
 
+/// Throws DeviceError, which names both, unless they are the same.
+void check_same_device(const runtime::Context& one, const runtime::Context& other);
+
 /// Adds a node on the device of its inputs, or on `context` if it has none. An empty result needs no step.
 /// A complex result gets the step once for each part, which suits every step that only moves or adds.
 Handle record(Step&& step, graph::Inputs&& inputs);
@@ -58,8 +61,6 @@ Handle positions(runtime::Context& context, const Shape& shape);
 /// An element-wise operation on inputs of one type. Halves are computed as floats, and rounded.
 Handle map(Op op, Handle a, Handle b = nullptr, Handle c = nullptr);
 Handle view(Handle source, const Shape& shape, std::vector<AxisRule> rules);
-/// Rules that change nothing.
-std::vector<AxisRule> identity_rules(const Shape& shape);
 /// `base` with the box replaced by `value`, which broadcasts to it.
 Handle update(Handle base, Handle value, std::vector<AxisRule> box);
 

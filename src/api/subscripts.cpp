@@ -117,6 +117,7 @@ Handle subscript(Handle array, std::span<const Subscript> subscripts) {
 
 Handle assign(Handle array, std::span<const Subscript> subscripts, Operand value) {
   Handle values = as_type(value, array->step.type, array->context, "at");
+  check_same_device(array->context, values->context);
   if (subscripts.empty() && values->step.shape == array->step.shape) return values;
   const Selection part(array->step.shape, subscripts);
   if (!part.picks.empty()) values = Picker(part, array).write(values, {}, Combiner::last);

@@ -2,13 +2,12 @@
 
 #include <fmt/core.h>
 
+#include <array>
 #include <cerrno>
-#include <cstdio>
-#include <filesystem>
-#include <memory>
 #include <random>
 #include <system_error>
 
+#include "base/os.hpp"
 #include "sinter/error.hpp"
 
 namespace sinter {
@@ -16,46 +15,59 @@ namespace {
 
 namespace fs = std::filesystem;
 
+constexpr std::string_view draft_prefix = ".sinter-";
+constexpr std::string_view draft_suffix = ".part";
+
 std::error_code last_error() { return {errno, std::generic_category()}; }
 
-std::error_code write_parts(const fs::path& path, const char* mode, std::initializer_list<std::string_view> parts) {
-  std::FILE* file = std::fopen(path.string().c_str(), mode);
-  if (file == nullptr) return last_error();
-  std::error_code error;
-  for (const std::string_view part : parts) {
-    if (!error && !part.empty() && std::fwrite(part.data(), 1, part.size(), file) != part.size()) error = last_error();
-  }
-  if (std::fclose(file) != 0 && !error) error = last_error();
-  return error;
+void check_written(const std::error_code& error, const std::string& path) {
+  if (error) throw FileError(fmt::format("cannot write {}: {}", path, error.message()));
 }
 
-std::error_code replace(const fs::path& path, std::initializer_list<std::string_view> parts) {
-  std::error_code error;
-  const fs::file_status old = fs::status(path, error);
-  // A pipe or a device cannot be replaced, and a folder must not be.
-  if (fs::exists(old) && !fs::is_regular_file(old)) return write_parts(path, "wb", parts);
+/// Closes the file.
+std::error_code write_parts(std::FILE* file, std::span<const std::string_view> parts, std::uint64_t offset,
+                            bool settles) {
+  if (file == nullptr) return last_error();
+  bool written = offset == 0 || os::skip(file, offset);
+  for (const std::string_view part : parts)
+    written = written && (part.empty() || std::fwrite(part.data(), 1, part.size(), file) == part.size());
+  const std::error_code error = written && (!settles || os::settle(file)) ? std::error_code() : last_error();
+  return std::fclose(file) != 0 && !error ? last_error() : error;
+}
 
-  const fs::path target = fs::exists(old) ? fs::canonical(path, error) : path;  // keeps a link a link
-  std::random_device entropy;
-  const fs::path draft = target.parent_path() / fmt::format(".sinter-{:08x}{:08x}.part", entropy(), entropy());
-  error = write_parts(draft, "wbx", parts);
-  if (!error && fs::exists(old)) fs::permissions(draft, old.permissions(), error);
-  if (!error) fs::rename(draft, target, error);
-  if (std::error_code ignored; error) fs::remove(draft, ignored);
-  return error;
+/// A pipe or a device cannot be replaced, and a folder must not be.
+bool is_irreplaceable(const fs::path& path) {
+  std::error_code ignored;
+  const fs::file_status status = fs::status(path, ignored);
+  return fs::exists(status) && !fs::is_regular_file(status);
 }
 
 }  // namespace
 
+fs::path native_path(std::string_view utf8) {
+#ifdef _WIN32
+  return std::u8string(utf8.begin(), utf8.end());
+#else
+  return utf8;
+#endif
+}
+
+std::string to_utf8(const fs::path& path) {
+  const std::u8string text = path.u8string();
+  return {text.begin(), text.end()};
+}
+
 InputFile::InputFile(std::string path) : path_(std::move(path)) {
   std::error_code error;
-  remaining_ = fs::file_size(path_, error);
+  remaining_ = fs::file_size(native_path(path_), error);
   if (error) fail(error.message());
-  std::FILE* const opened = std::fopen(path_.c_str(), "rb");
+  std::FILE* const opened = os::open(native_path(path_), "rb");
   if (opened == nullptr) fail(last_error().message());
-  const std::shared_ptr<std::FILE> file(opened, std::fclose);
-  source_ = [file](void* data, std::uint64_t size) { return std::fread(data, 1, size, file.get()); };
+  file_.reset(opened, [](std::FILE* file) { std::fclose(file); });
+  source_ = [opened](void* data, std::uint64_t size) { return std::fread(data, 1, size, opened); };
 }
+
+bool InputFile::is_private() const { return file_ && os::is_private(file_.get()); }
 
 void InputFile::require(std::uint64_t size, std::string_view what) const {
   if (size > remaining_) {
@@ -69,19 +81,68 @@ void InputFile::read(void* data, std::uint64_t size, std::string_view what) {
   remaining_ -= size;
 }
 
-std::string InputFile::read_string(std::uint64_t size, std::string_view what) {
+std::string InputFile::read_string(std::uint64_t size, std::string_view what) try {
   require(size, what);
   std::string text(size, '\0');
   read(text.data(), size, what);
   return text;
+} catch (const std::bad_alloc&) {
+  throw OutOfMemory(fmt::format("cannot read {}: the host has no room for the {} bytes of {}", path_, size, what));
+}
+
+void InputFile::skip(std::uint64_t size, std::string_view what) {
+  require(size, what);
+  if (size > 0 && !os::skip(file_.get(), size)) fail(last_error().message());
+  remaining_ -= size;
 }
 
 void InputFile::fail(std::string_view cause) const { throw FileError(fmt::format("cannot read {}: {}", path_, cause)); }
 
-void write_whole_file(const std::string& path, std::initializer_list<std::string_view> parts) {
-  if (const std::error_code error = replace(path, parts)) {
-    throw FileError(fmt::format("cannot write {}: {}", path, error.message()));
+DraftFile::DraftFile(std::string destination, std::span<const std::string_view> parts, Readers readers)
+    : destination_(std::move(destination)), target_(native_path(destination_)) {
+  if (is_irreplaceable(target_))
+    throw FileError(fmt::format("cannot write {}: it is not a regular file", destination_));
+  std::error_code error;
+  const fs::file_status old = fs::status(target_, error);
+  // A user's file keeps its links and its permissions, and outlasts a loss of power.
+  const bool is_users = readers == Readers::as_usual;
+  const bool inherits = is_users && fs::exists(old);
+  if (inherits) {
+    target_ = fs::canonical(target_, error);
+    permissions_ = old.permissions();
   }
+  std::random_device entropy;
+  draft_ = target_.parent_path() / fmt::format("{}{:08x}{:08x}{}", draft_prefix, entropy(), entropy(), draft_suffix);
+  error = write_parts(os::open(draft_, "wbx", !is_users || inherits), parts, 0, is_users);
+  if (std::error_code ignored; error) fs::remove(draft_, ignored);
+  check_written(error, destination_);
+}
+
+DraftFile::~DraftFile() {
+  if (std::error_code ignored; !draft_.empty()) fs::remove(draft_, ignored);
+}
+
+void DraftFile::commit() {
+  std::error_code error;
+  if (permissions_ != fs::perms::unknown) fs::permissions(draft_, permissions_, error);
+  if (!error) fs::rename(draft_, target_, error);
+  check_written(error, destination_);
+  draft_.clear();
+}
+
+bool DraftFile::is_draft(const fs::path& path) {
+  const std::string name = to_utf8(path.filename());
+  return name.starts_with(draft_prefix) && name.ends_with(draft_suffix);
+}
+
+void write_whole_file(const std::string& path, std::initializer_list<std::string_view> parts) {
+  if (is_irreplaceable(native_path(path)))
+    return check_written(write_parts(os::open(native_path(path), "wb"), parts, 0, false), path);
+  DraftFile(path, parts).commit();
+}
+
+void write_into(const std::string& path, std::uint64_t offset, std::string_view bytes, const std::string& name) {
+  check_written(write_parts(os::open(native_path(path), "r+b"), std::array{bytes}, offset, true), name);
 }
 
 }  // namespace sinter

@@ -15,7 +15,7 @@ enum class Kind : std::uint8_t {
   input,     // stored data
   scalar,    // a value that reaches the kernel as an argument
   constant,  // one of the library's own, which is written into the kernel
-  iota,      // the sum of each coordinate times its rule's step
+  iota,      // the first number, plus each coordinate times its rule's step
   draw,      // random words (u32, u64) or normals (f32, f64); the inputs are the key and the draw's number
   map,       // an element-wise operation on inputs that broadcast
   view,      // the input, at coordinates given by one rule for each of its axes
@@ -65,6 +65,13 @@ struct AxisRule {
   static constexpr int gathered = -2;
 };
 
+/// The rules of a view that changes nothing.
+inline std::vector<AxisRule> identity_rules(const Shape& shape) {
+  std::vector<AxisRule> rules(shape.size());
+  for (size_t axis = 0; axis < rules.size(); ++axis) rules[axis].axis = static_cast<int>(axis);
+  return rules;
+}
+
 struct Step {
   Kind kind = Kind::input;
   DType type = DType::f32;
@@ -79,6 +86,8 @@ struct Step {
 
   int64_t size() const { return element_count(shape); }
   int64_t bytes() const { return size() * size_of(type); }
+  /// Of an iota or a draw, which does not start at 0 if it is a block of a larger one.
+  int64_t first_number() const { return rules.empty() ? 0 : rules[0].start; }
   bool reduces(size_t axis) const { return ((reduced_axes >> axis) & 1) != 0; }
   bool is_number() const { return kind == Kind::scalar || kind == Kind::constant; }
   bool is_primitive() const { return kind >= Kind::scan && kind <= Kind::matmul; }

@@ -49,6 +49,17 @@ inline int64_t element_count(const Shape& shape) {
   return count;
 }
 
+/// Some neighbouring coordinates of the first axis.
+struct Rows {
+  int64_t first, end;
+
+  int64_t count() const { return end - first; }
+  friend bool operator==(const Rows&, const Rows&) = default;
+};
+
+/// A single value counts as one row.
+inline Rows all_rows(const Shape& shape) { return {0, shape.empty() ? 1 : shape[0]}; }
+
 /// The shape without its axes of extent 1.
 Shape squeezed(const Shape& shape);
 

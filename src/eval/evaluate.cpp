@@ -126,6 +126,13 @@ void evaluate(std::span<const Handle* const> roots) {
   evaluate_locked(roots);
 }
 
+void bring_into_memory(std::span<const Handle* const> roots) {
+  const std::scoped_lock lock((*roots[0])->context.graph_mutex());
+  std::vector<const Handle*> wanted(roots.begin(), roots.end());
+  std::erase_if(wanted, [](const Handle* root) { return find_stored_range(**root).has_value(); });
+  evaluate_locked(wanted);
+}
+
 jit::Plan plan_for(std::span<const Handle* const> roots) {
   std::vector<const Handle*> wanted = with_alarms(roots);
   std::erase_if(wanted, [](const Handle* root) { return whole_buffer(**root) != nullptr; });

@@ -24,6 +24,8 @@ Handle record(runtime::Context& context, Step&& step, graph::Inputs&& inputs = {
 
 /// Starts computing the nodes, which are all on one device and none of which is empty.
 void evaluate(std::span<const Handle* const> roots);
+/// The same, but for those whose elements lie in order in some buffer already.
+void bring_into_memory(std::span<const Handle* const> roots);
 std::string explain(std::span<const Handle* const> roots);
 /// What evaluating them would run. The caller holds the graph mutex.
 jit::Plan plan_for(std::span<const Handle* const> roots);

@@ -39,7 +39,6 @@ template <Pixel T>
 Array<T> warp(const Array<T>& picture, const Array<Real<T>>& rows, const Array<Real<T>>& columns,
               Interpolation interpolation, Border border) {
   check_picture(picture.shape(), "warp");
-  broadcast_shapes(rows.shape(), columns.shape());
   if (interpolation == Interpolation::nearest)
     return pixels_at(picture, astype<int>(floor(rows + 0.5)), astype<int>(floor(columns + 0.5)), border);
   const auto top = floor(rows);
@@ -56,7 +55,7 @@ Array<T> warp(const Array<T>& picture, const Array<Real<T>>& rows, const Array<R
 
 template <Pixel T>
 Array<T> resize(const Array<T>& picture, const Shape& size, Interpolation interpolation) {
-  check_picture(picture.shape(), "resize");
+  const DeviceScope scope = working_on(picture, "resize");
   if (size.size() != 2 || size[0] < 1 || size[1] < 1)
     throw ShapeError("image::resize: " + to_string(size) + " is not a height and a width");
   const auto centres = [&](size_t axis) {
@@ -67,7 +66,7 @@ Array<T> resize(const Array<T>& picture, const Shape& size, Interpolation interp
 
 template <Pixel T>
 Array<T> rotate(const Array<T>& picture, double degrees, Interpolation interpolation, Border border) {
-  check_picture(picture.shape(), "rotate");
+  const DeviceScope scope = working_on(picture, "rotate");
   check_within(degrees, -1e9, 1e9, "rotate", "the angle");
   const double sine = std::sin(degrees * std::numbers::pi / 180);
   const double cosine = std::cos(degrees * std::numbers::pi / 180);
@@ -81,6 +80,7 @@ Array<T> rotate(const Array<T>& picture, double degrees, Interpolation interpola
 
 template <Pixel T>
 Array<T> gaussian_noise(const Array<T>& picture, Generator& rng, double sigma) {
+  const DeviceScope scope = working_on(picture, "gaussian_noise");
   return with_alpha_of(
       picture, saturate<T>(as_real(picture, "gaussian_noise") + rng.normal<Real<T>>(picture.shape(), 0, sigma)));
 }
@@ -88,7 +88,7 @@ Array<T> gaussian_noise(const Array<T>& picture, Generator& rng, double sigma) {
 template <Pixel T>
 Array<T> salt_and_pepper(const Array<T>& picture, Generator& rng, double share) {
   const Shape shape = picture.shape();
-  check_picture(shape, "salt_and_pepper");
+  const DeviceScope scope = working_on(picture, "salt_and_pepper");
   check_within(share, 0, 1, "salt_and_pepper", "the share");
   const auto lot = per_pixel(rng.uniform<float>({shape[0], shape[1]}), shape);
   return with_alpha_of(picture, where(lot < share / 2, full<T>({}, white<T>), where(lot < share, 0, picture)));
@@ -97,7 +97,7 @@ Array<T> salt_and_pepper(const Array<T>& picture, Generator& rng, double share) 
 template <Pixel T>
 Array<T> spread(const Array<T>& picture, Generator& rng, int reach) {
   const Shape shape = picture.shape();
-  check_picture(shape, "spread");
+  const DeviceScope scope = working_on(picture, "spread");
   check_within(reach, 0, 1 << 20, "spread", "the reach");
   const Places rows = down_rows<int>(shape[0]) + rng.integers<int>({shape[0], shape[1]}, -reach, reach + 1);
   const Places columns = arange<int>(shape[1]) + rng.integers<int>({shape[0], shape[1]}, -reach, reach + 1);
@@ -106,7 +106,7 @@ Array<T> spread(const Array<T>& picture, Generator& rng, int reach) {
 
 template <Pixel T>
 Array<T> pick(const Array<T>& picture, Generator& rng, double share) {
-  check_picture(picture.shape(), "pick");
+  const DeviceScope scope = working_on(picture, "pick");
   check_within(share, 0, 1, "pick", "the share");
   const auto lot = per_pixel(rng.uniform<float>({picture.shape()[0], picture.shape()[1]}), picture.shape());
   return where(lot < share, spread(picture, rng, 1), picture);

@@ -29,6 +29,7 @@ Array<F> correlate(const Array<F>& wide, const Array<F>& weights) {
 /// For weights that read the same both ways, which halves the multiplications.
 template <class F>
 Array<F> smooth(const Array<F>& wide, const std::vector<double>& weights, int axis) {
+  const DeviceScope scope(wide.device());
   const std::int64_t size = std::ssize(weights);
   if (size > max_written_taps) return correlate(wide, array<F>(weights, axis == 0 ? Shape{size, 1} : Shape{1, size}));
   Array<F> total;
@@ -123,6 +124,7 @@ Array<T> unsharp_mask(const Array<T>& picture, double sigma, double amount, Bord
 
 template <Pixel T>
 Array<T> bilateral(const Array<T>& picture, double sigma_space, double sigma_colour, Border border) {
+  const DeviceScope scope = working_on(picture, "bilateral");
   check_within(sigma_space, 1e-3, 1000, "bilateral", "sigma_space");
   check_within(sigma_colour, 1e-15, 1e15, "bilateral", "sigma_colour");
   const auto values = as_real(picture, "bilateral");
@@ -139,6 +141,7 @@ Array<T> bilateral(const Array<T>& picture, double sigma_space, double sigma_col
 
 template <Pixel T>
 Array<T> emboss(const Array<T>& picture, Border border) {
+  const DeviceScope scope = working_on(picture, "emboss");
   return convolve(picture, array<Real<T>>({{-2, -1, 0}, {-1, 1, 1}, {0, 1, 2}}), border);
 }
 

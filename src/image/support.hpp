@@ -18,6 +18,13 @@ inline void check_picture(const Shape& shape, std::string_view caller) {
   }
 }
 
+/// Checks a picture. While the result lives, the arrays that a function makes are on the picture's device.
+template <class T>
+DeviceScope working_on(const Array<T>& picture, std::string_view caller) {
+  check_picture(picture.shape(), caller);
+  return DeviceScope(picture.device());
+}
+
 inline void check_within(double value, double least, double most, std::string_view caller, std::string_view what) {
   if (!(value >= least && value <= most))
     throw Error(fmt::format("image::{}: {} is {}, and must lie in [{}, {}]", caller, what, value, least, most));
@@ -39,6 +46,7 @@ inline bool has_alpha(const Shape& picture) { return picture.size() == 3 && (pic
 
 template <class T>
 Array<T> with_alpha_of(const Array<T>& original, const Array<T>& changed) {
+  const DeviceScope scope(original.device());
   const Shape shape = original.shape();
   return has_alpha(shape) ? where(arange<int>(shape[2]) == shape[2] - 1, original, changed) : changed;
 }

@@ -18,6 +18,7 @@ Array<T> without_alpha(const Array<T>& picture, std::string_view caller) {
 template <Pixel T>
 struct Tones {
   explicit Tones(const Array<T>& picture) {
+    const DeviceScope scope(picture.device());
     if constexpr (std::is_integral_v<T>) {
       counts = bincount(ravel(picture), std::numeric_limits<T>::max() + 1);
       levels = arange<T>(counts.size());
@@ -36,6 +37,7 @@ struct Tones {
 /// can stand for their levels, and the sums are exact.
 template <class F>
 Array<std::int64_t> best_split(const Array<std::int64_t>& counts, bool by_variance) {
+  const DeviceScope scope(counts.device());
   const auto numbers = arange<std::int64_t>(counts.size());
   const auto below = cumsum(counts);
   const auto moment = cumsum(counts * numbers);
@@ -50,7 +52,7 @@ Array<std::int64_t> best_split(const Array<std::int64_t>& counts, bool by_varian
 template <Pixel T>
 Array<T> chosen_level(const Array<T>& picture, bool by_variance) {
   const Tones<T> tones(picture);
-  const auto place = properties(current_device()).has_fp64 ? best_split<double>(tones.counts, by_variance)
+  const auto place = properties(picture.device()).has_fp64 ? best_split<double>(tones.counts, by_variance)
                                                            : best_split<float>(tones.counts, by_variance);
   // A picture of one tone has no split.
   return where(count_nonzero(tones.counts) > 1, tones.levels(place), ravel(picture)(0));

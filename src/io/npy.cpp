@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "io/npy_header.hpp"
+#include "api/host.hpp"
 #include "sinter/npy.hpp"
 
 namespace sinter {
@@ -20,41 +20,57 @@ bool holds_every_value(DType to, DType from) {
   return detail::promote(from, to) == to;
 }
 
-std::string read_elements(InputFile& file, const NpyHeader& header) {
-  const auto bytes = static_cast<size_t>(element_count(header.shape) * size_of(header.type));
-  std::string data = file.read_string(bytes, fmt::format("the data of shape {}", to_string(header.shape)));
+void check_convertible(const InputFile& file, DType held, DType wanted) {
+  if (!holds_every_value(wanted, held)) {
+    file.fail(fmt::format("it holds {0}, whose values could change as {1}: load it as {0}, and use astype",
+                          name_of(held), name_of(wanted)));
+  }
+}
+
+void make_native(std::string& data, const NpyHeader& header) {
   const auto width = static_cast<size_t>(size_of(detail::part_of(header.type)));
-  for (size_t at = 0; header.big_endian && at < bytes; at += width) std::reverse(&data[at], &data[at] + width);
+  for (size_t at = 0; header.big_endian && at < data.size(); at += width) std::reverse(&data[at], &data[at] + width);
   if (header.type == DType::boolean) {
     for (char& byte : data) byte = byte != 0 ? 1 : 0;
   }
+}
+
+/// In Fortran's order the rows lie in one stretch for each column; otherwise, in one for all.
+std::string read_elements(InputFile& file, const NpyHeader& header, Rows rows) {
+  const std::string what = fmt::format("the data of shape {}", to_string(header.shape));
+  file.require(static_cast<uint64_t>(element_count(header.shape) * size_of(header.type)), what);
+  const int64_t columns = element_count(axes_between(header.shape, 1));
+  const int64_t others = all_rows(header.shape).count() - rows.count();
+  const int64_t stretches = header.fortran_order && others > 0 && rows.count() > 0 ? columns : 1;
+  if (stretches == 0) return "";
+  const auto bytes = [&](int64_t count) {
+    return static_cast<size_t>(count * (columns / stretches) * size_of(header.type));
+  };
+
+  std::string data = detail::host_bytes(rows.count() * columns * size_of(header.type));
+  for (size_t stretch = 0; stretch < static_cast<size_t>(stretches); ++stretch) {
+    file.skip(bytes(stretch == 0 ? rows.first : others), what);
+    file.read(&data[stretch * bytes(rows.count())], bytes(rows.count()), what);
+  }
+  make_native(data, header);
   return data;
 }
 
 }  // namespace
 
-detail::Handle read_npy(InputFile& file, DType type) {
-  const NpyHeader header = read_npy_header(file);
-  if (!holds_every_value(type, header.type)) {
-    file.fail(fmt::format("it holds {0}, whose values could change as {1}: load it as {0}, and use astype",
-                          name_of(header.type), name_of(type)));
-  }
-  const std::string data = read_elements(file, header);
-  Shape shape;
-  for (size_t axis = 0; axis < header.shape.size(); ++axis) {
-    shape.push_back(header.shape[header.fortran_order ? header.shape.size() - 1 - axis : axis]);
-  }
-  detail::Handle array = detail::upload(header.type, data.data(), static_cast<size_t>(element_count(shape)), shape);
+detail::Handle read_npy_rows(InputFile& file, const NpyHeader& header, DType type, Rows rows) {
+  check_convertible(file, header.type, type);
+  const std::string data = read_elements(file, header, rows);
+  Shape shape = header.shape;
+  if (!shape.empty()) shape[0] = rows.count();
+  if (header.fortran_order) std::reverse(&shape[0], &shape[0] + shape.size());
+  detail::Handle array = detail::upload_to(current_device(), header.type, data.data(), shape);
   return detail::cast(header.fortran_order ? detail::permute_dims(std::move(array), none) : std::move(array), type);
 }
 
-std::string download_after(std::string prefix, DType type, const detail::Handle& array) {
-  detail::eval(std::array{&array});  // first, so that an array too large for the device fails there
-  const auto count = static_cast<size_t>(detail::size_of(array));
-  const size_t start = prefix.size();
-  prefix.resize(start + count * static_cast<size_t>(size_of(type)));
-  detail::download(array, &prefix[start], count, "save");
-  return prefix;
+detail::Handle read_npy(InputFile& file, DType type) {
+  const NpyHeader header = read_npy_header(file);
+  return read_npy_rows(file, header, type, all_rows(header.shape));
 }
 
 }  // namespace io
@@ -65,7 +81,7 @@ detail::Handle detail::load(DType type, const Path& path) {
 }
 
 void detail::save(const Path& path, DType type, const Handle& array) {
-  write_whole_file(path.text, {io::download_after(io::write_npy_header(type, shape_of(array)), type, array)});
+  write_whole_file(path.text, {io::write_npy_header(type, shape_of(array)), download_bytes(array)});
 }
 
 }  // namespace sinter

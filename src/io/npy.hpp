@@ -2,16 +2,13 @@
 
 // The contents of a .npy file, wherever they lie.
 
-#include <string>
-
-#include "base/files.hpp"
+#include "io/npy_header.hpp"
 #include "sinter/detail/untyped.hpp"
 
 namespace sinter::io {
 
 detail::Handle read_npy(InputFile& file, detail::DType type);
-
-/// Evaluates the array, and returns `prefix` followed by its elements.
-std::string download_after(std::string prefix, detail::DType type, const detail::Handle& array);
+/// Some rows of the array, from a file whose header has been read.
+detail::Handle read_npy_rows(InputFile& file, const NpyHeader& header, detail::DType type, Rows rows);
 
 }  // namespace sinter::io

@@ -5,8 +5,8 @@
 #include <list>
 #include <memory>
 
+#include "api/host.hpp"
 #include "io/npy.hpp"
-#include "io/npy_header.hpp"
 #include "sinter/error.hpp"
 
 #ifdef SINTER_HAS_LIBZIP
@@ -108,8 +108,8 @@ void detail::savez(const Path& path, const std::vector<NamedArray>& arrays, bool
     const std::string member = each.name_ + std::string(member_suffix);
     if (zip_name_locate(archive.get(), member.c_str(), 0) >= 0)
       archive.fail(fmt::format("two arrays are named '{}'", each.name_));
-    const std::string& bytes = contents.emplace_back(
-        io::download_after(io::write_npy_header(each.type_, shape_of(each.array_)), each.type_, each.array_));
+    const std::string& bytes =
+        contents.emplace_back(download_bytes(each.array_, io::write_npy_header(each.type_, shape_of(each.array_))));
     zip_source_t* source = zip_source_buffer(archive.get(), bytes.data(), bytes.size(), 0);
     archive.check(source != nullptr);
     const zip_int64_t index = zip_file_add(archive.get(), member.c_str(), source, ZIP_FL_ENC_UTF_8);

@@ -2,7 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "io/npy.hpp"
+#include "api/host.hpp"
+#include "base/files.hpp"
 #include "io/text_numbers.hpp"
 #include "io/text_table.hpp"
 #include "sinter/error.hpp"
@@ -34,7 +35,7 @@ void savetxt(const Path& path, DType type, const Handle& array, const TextStyle&
   for (const char c : style.header) text += c == '\n' ? "\n# " : std::string(1, c);
   if (!text.empty()) text += '\n';
 
-  const std::string elements = io::download_after("", type, array);
+  const std::string elements = download_bytes(array);
   const int64_t columns = shape.size() == 2 ? shape[1] : 1;
   for (int64_t i = 0; i < size_of(array); ++i) {
     io::append_formatted(text, elements.data() + i * size_of(type), type, style.digits);

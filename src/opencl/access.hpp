@@ -50,9 +50,6 @@ struct Access {
   static const ImageState& state_of(const Image& image) { return *image.state_; }
 };
 
-/// Throws DeviceError, which names both, unless they are the same.
-void check_same_device(const runtime::Context& expected, const runtime::Context& found, std::string_view caller);
-
 cl::Sampler make_sampler(runtime::Context& context, const Sampler& sampler);
 
 }  // namespace sinter::opencl

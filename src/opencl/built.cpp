@@ -4,7 +4,7 @@
 
 #include <list>
 
-#include "runtime/build_errors.hpp"
+#include "runtime/build.hpp"
 #include "runtime/counters.hpp"
 #include "runtime/trace.hpp"
 
@@ -54,7 +54,7 @@ class ProgramBuilder {
     const Signatures signatures = deserialize(*entry);
     cl_int status = CL_SUCCESS;
     const cl::Program program(open_.context, {device_.device}, {{entry->begin(), entry->end()}}, nullptr, &status);
-    if (status != CL_SUCCESS || program.build(device_.device, flags_.c_str()) != CL_SUCCESS) return nullptr;
+    if (status != CL_SUCCESS || !builds(program)) return nullptr;
     ++runtime::counters.disk_hits;
     return with_kernels(program, signatures);
   }
@@ -62,23 +62,19 @@ class ProgramBuilder {
   std::shared_ptr<Built> from_source() const {
     const runtime::TraceSpan span("build", "build from source");
     cl::Program program = source_.is_spirv ? load_spirv() : cl::Program(open_.context, source_.text);
-    cl_int status = program.build(device_.device, (flags_ + " -cl-kernel-arg-info").c_str());
+    runtime::BuildResult result = runtime::build(program, device_, flags_ + " -cl-kernel-arg-info");
     // NVIDIA cannot describe a kernel that has no parameters, and then fails. Such a program's types go unchecked.
-    if (status == CL_BUILD_PROGRAM_FAILURE &&
-        program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device_.device).find("ptxas") != std::string::npos)
-      status = program.build(device_.device, flags_.c_str());
-    if (status == CL_BUILD_PROGRAM_FAILURE || status == CL_INVALID_BUILD_OPTIONS) {
-      std::string log = program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device_.device);
-      if (status == CL_INVALID_BUILD_OPTIONS) log = fmt::format("it does not take the flags {}\n{}", flags_, log);
-      runtime::throw_build_error(device_.name, log, source_.is_spirv ? "SPIR-V" : source_.text);
-    }
-    runtime::check(status, "building a program", device_);
+    if (result.log.find("ptxas") != std::string::npos) result = runtime::build(program, device_, flags_);
+    if (result.status == CL_INVALID_BUILD_OPTIONS)
+      result.log = fmt::format("it does not take the flags {}\n{}", flags_, result.log);
+    if (result.status == CL_BUILD_PROGRAM_FAILURE || result.status == CL_INVALID_BUILD_OPTIONS)
+      runtime::throw_build_error(device_.name, result.log, source_.is_spirv ? "SPIR-V" : source_.text);
+    runtime::check(result.status, "building a program", device_);
     ++runtime::counters.compiles;
 
     const Signatures signatures = read_signatures(program, open_, [&](const std::string& more) {
       const cl::Program longer(open_.context, source_.text + more);
-      return !source_.is_spirv && longer.build(device_.device, flags_.c_str()) == CL_SUCCESS ? std::optional(longer)
-                                                                                             : std::nullopt;
+      return !source_.is_spirv && builds(longer) ? std::optional(longer) : std::nullopt;
     });
     if (const runtime::DiskCache& disk = open_.programs.disk(); disk.enabled())
       disk.save(key(), serialize(signatures) + runtime::binary_of(program));
@@ -86,6 +82,10 @@ class ProgramBuilder {
   }
 
  private:
+  bool builds(const cl::Program& program) const {
+    return runtime::build(program, device_, flags_).status == CL_SUCCESS;
+  }
+
   cl::Program load_spirv() const {
     if (!takes_spirv(device_)) throw DeviceError(fmt::format("{} takes no SPIR-V: give it OpenCL C", device_.name));
     cl_int status = CL_SUCCESS;

@@ -1,16 +1,8 @@
 #include "opencl/command.hpp"
 
-#include <fmt/core.h>
-
 #include "api/complex.hpp"
-#include "sinter/error.hpp"
 
 namespace sinter::opencl {
-
-void check_same_device(const runtime::Context& expected, const runtime::Context& found, std::string_view caller) {
-  if (&expected != &found)
-    throw DeviceError(fmt::format("{}: it mixes things on {} and on {}", caller, expected.name(), found.name()));
-}
 
 Handle array_in(runtime::Context& context, BufferHandle buffer, DType type, const Shape& shape) {
   if (is_complex(type))
@@ -35,7 +27,7 @@ BufferHandle Command::use(BufferHandle buffer, bool writes) {
 
 BufferHandle Command::read(const Handle& array) {
   if (detail::size_of(array) == 0) return nullptr;
-  check_same_device(context_, array->context, "a copy or a launch");
+  detail::check_same_device(context_, array->context);
   return use(lazy::buffer_of(is_complex(array->step.type) ? detail::interleaved(array) : array), false);
 }
 
@@ -55,7 +47,7 @@ BufferHandle Command::read_copy(const Handle& array) {
 
 BufferHandle Command::write(Handle& variable, bool keeps_values) {
   if (detail::size_of(variable) == 0) return nullptr;
-  check_same_device(context_, variable->context, "a copy or a launch");
+  detail::check_same_device(context_, variable->context);
   const DType type = variable->step.type;
   const Shape shape = variable->step.shape;
   if (!keeps_values && !lazy::is_stored(variable)) return write_new(variable, type, shape);

@@ -242,7 +242,7 @@ class Launch {
         break;
       case Given::image: {
         const ImageState& image = Access::state_of(object_of<Image>(argument));
-        check_same_device(context_, image.context, name_);
+        detail::check_same_device(context_, image.context);
         value.buffer = command_.use(image.memory, !parameter.is_read_only);
         break;
       }

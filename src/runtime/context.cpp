@@ -1,5 +1,9 @@
 #include "runtime/context.hpp"
 
+#include <fmt/core.h>
+
+#include <algorithm>
+
 #include "runtime/blas.hpp"
 #include "runtime/counters.hpp"
 #include "runtime/open.hpp"
@@ -62,7 +66,7 @@ void Context::Open::trace_launches() {
     };
     const double start = since_queued(launch.event.getProfilingInfo<CL_PROFILING_COMMAND_START>());
     const double end = since_queued(launch.event.getProfilingInfo<CL_PROFILING_COMMAND_END>());
-    trace_event("kernel", launch.label, launch.queued + start, end - start, true);
+    trace_event("kernel", launch.label, launch.queued + start, end - start, number);
   }
 }
 
@@ -70,6 +74,16 @@ Context::Context(const DeviceInfo& device, const Target& target) : device_(devic
 
 const std::string& Context::name() const { return device_.name; }
 bool Context::is_gpu() const { return device_.is_gpu; }
+
+size_t Context::number() const {
+  const std::vector<Context*>& all = all_contexts();
+  return static_cast<size_t>(std::find(all.begin(), all.end(), this) - all.begin());
+}
+
+std::string Context::label() const {
+  return number() < all_contexts().size() ? fmt::format("device {} ({})", number(), name())
+                                          : fmt::format("an adopted context of {}", name());
+}
 
 Context::Open& Context::open() {
   if (Open* ready = open_.load(std::memory_order_acquire)) return *ready;
@@ -80,7 +94,7 @@ Context::Open& Context::open() {
     check(status, "creating a context", device_);
     const cl::CommandQueue queue(context, device_.device, tracing() ? CL_QUEUE_PROFILING_ENABLE : 0, &status);
     check(status, "creating a queue", device_);
-    open_ = new Open(device_, target_, context, queue);
+    open_ = new Open(*this, context, queue);
     registry().opened.push_back(this);
   }
   return *open_;

@@ -37,6 +37,10 @@ class Context {
 
   const DeviceInfo& device() const { return device_; }
   const std::string& name() const;
+  /// The name and the number, since a machine's devices are often alike.
+  std::string label() const;
+  /// Its place in `all_contexts`, or their count for one that is not among them.
+  size_t number() const;
   bool is_gpu() const;
   const Target& target() const { return target_; }
 
@@ -95,6 +99,8 @@ std::vector<Context*> opened_contexts();
 /// Whether the memory is a caller's, which must never be written to.
 bool is_borrowed(const Buffer& buffer);
 
+/// Chooses, once, the device of a process that shares its machine with others. Each gives a different number.
+void choose_in_turn(size_t turn);
 std::string reason_for_choice();
 /// Makes a context this thread's current one, or with null the chosen one, and returns the one before.
 Context* exchange_scoped_context(Context* context);
@@ -104,17 +110,5 @@ Context& current_context();
 
 /// Waits for every context that has been used.
 void finish_all();
-
-/// Makes a context this thread's current one for a while.
-class ContextScope {
- public:
-  explicit ContextScope(Context& context);
-  ~ContextScope();
-  ContextScope(const ContextScope&) = delete;
-  ContextScope& operator=(const ContextScope&) = delete;
-
- private:
-  Context* before_;
-};
 
 }  // namespace sinter::runtime

@@ -18,6 +18,7 @@ thread_local Context* scoped_context = nullptr;
 DeviceInfo inspect(const cl::Platform& platform, const cl::Device& device) {
   DeviceInfo info;
   info.device = device;
+  info.platform = platform();
   info.name = device.getInfo<CL_DEVICE_NAME>();
   // A simulator claims every type, and is then given the GPU's schedule.
   info.is_gpu = (device.getInfo<CL_DEVICE_TYPE>() & CL_DEVICE_TYPE_GPU) != 0;
@@ -91,37 +92,43 @@ bool matches(const std::string& wish, size_t position, const DeviceInfo& device)
   return lower_case(device.name).find(wish) != std::string::npos;
 }
 
-Context& choose() {
+std::string wished_device() {
+  const char* variable = std::getenv("SINTER_DEVICE");
+  return variable != nullptr ? variable : "";
+}
+
+/// The devices that `SINTER_DEVICE` allows, the best first.
+std::vector<Context*> candidates() {
   const std::vector<Context*>& contexts = all_contexts();
   if (contexts.empty()) {
     throw DeviceError(
         "there is no OpenCL device: install your GPU's OpenCL driver, or PoCL for the CPU (pocl-opencl-icd)");
   }
-  const char* variable = std::getenv("SINTER_DEVICE");
-  const std::string wish = variable != nullptr ? variable : "";
+  std::vector<Context*> allowed;
+  std::string list;
+  for (size_t position = 0; position < contexts.size(); ++position) {
+    const DeviceInfo& device = contexts[position]->device();
+    const char* kind = device.is_gpu ? "gpu" : device.is_cpu ? "cpu" : "accelerator";
+    list += fmt::format("\n  {}: {} ({})", position, device.name, kind);
+    if (matches(lower_case(wished_device()), position, device)) allowed.push_back(contexts[position]);
+  }
+  if (allowed.empty())
+    throw DeviceError(fmt::format("SINTER_DEVICE={} matches none of the devices:{}", wished_device(), list));
   const auto merit = [](const Context* context) {
     const DeviceInfo& device = context->device();
     return std::tuple(device.is_gpu, !device.shares_host_memory, context->target().compute_units);
   };
-  Context* best = nullptr;
-  std::string list;
-  for (size_t position = 0; position < contexts.size(); ++position) {
-    Context* context = contexts[position];
-    const DeviceInfo& device = context->device();
-    list += fmt::format("\n  {}: {} ({})", position, device.name,
-                        device.is_gpu   ? "gpu"
-                        : device.is_cpu ? "cpu"
-                                        : "accelerator");
-    if (matches(lower_case(wish), position, device) && (best == nullptr || merit(context) > merit(best)))
-      best = context;
-  }
-  if (best == nullptr) throw DeviceError(fmt::format("SINTER_DEVICE={} matches none of the devices:{}", wish, list));
-  return *best;
+  std::stable_sort(allowed.begin(), allowed.end(),
+                   [&](const Context* a, const Context* b) { return merit(a) > merit(b); });
+  return allowed;
 }
 
+std::atomic<Context*> taken_in_turn = nullptr;
+
 Context& chosen_context() {
-  static Context& chosen = choose();
-  return chosen;
+  if (Context* taken = taken_in_turn.load(std::memory_order_acquire)) return *taken;
+  static Context& best = *candidates()[0];
+  return best;
 }
 
 }  // namespace
@@ -133,14 +140,27 @@ const std::vector<Context*>& all_contexts() {
 
 Context& current_context() { return scoped_context != nullptr ? *scoped_context : chosen_context(); }
 
+void choose_in_turn(size_t turn) {
+  std::vector<Context*> peers = candidates();
+  // Another platform may offer the same hardware again.
+  const DeviceInfo& best = peers[0]->device();
+  std::erase_if(peers, [&](const Context* context) {
+    const DeviceInfo& device = context->device();
+    return device.platform != best.platform || device.is_gpu != best.is_gpu ||
+           device.shares_host_memory != best.shares_host_memory;
+  });
+  Context* none = nullptr;
+  taken_in_turn.compare_exchange_strong(none, peers[turn % peers.size()]);
+}
+
 std::string reason_for_choice() {
   const Context& chosen = chosen_context();
-  const char* wish = std::getenv("SINTER_DEVICE");
   if (all_contexts().size() == 1) return "it is the only device";
+  if (taken_in_turn != nullptr) return "the ranks on a machine take its best devices in turn";
   const std::string order =
       "GPUs come first, then those with memory of their own, then those with the most compute units";
-  if (wish != nullptr && *wish != '\0')
-    return fmt::format("it matches SINTER_DEVICE={}; among several matches, {}", wish, order);
+  if (!wished_device().empty())
+    return fmt::format("it matches SINTER_DEVICE={}; among several matches, {}", wished_device(), order);
   return (chosen.is_gpu() ? "" : "there is no GPU; ") + order;
 }
 
@@ -153,14 +173,11 @@ Context& adopted_context(const cl::Context& context, const cl::CommandQueue& que
   const cl::Device device = queue.getInfo<CL_QUEUE_DEVICE>();
   const DeviceInfo& info = *new DeviceInfo(inspect(cl::Platform(device.getInfo<CL_DEVICE_PLATFORM>()), device));
   Context& adopted = *new Context(info, describe(info));
-  adopted.open_as(new Context::Open(info, adopted.target(), context, queue));
+  adopted.open_as(new Context::Open(adopted, context, queue));
   return adopted;
 }
 
 Context* exchange_scoped_context(Context* context) { return std::exchange(scoped_context, context); }
-
-ContextScope::ContextScope(Context& context) : before_(exchange_scoped_context(&context)) {}
-ContextScope::~ContextScope() { exchange_scoped_context(before_); }
 
 bool is_out_of_memory(cl_int status) {
   return status == CL_MEM_OBJECT_ALLOCATION_FAILURE || status == CL_OUT_OF_HOST_MEMORY ||

@@ -10,6 +10,7 @@ namespace sinter::runtime {
 
 struct DeviceInfo {
   cl::Device device;
+  cl_platform_id platform = nullptr;
   std::string name;
   /// All that a built program depends on, apart from its source.
   std::string identity;

@@ -11,13 +11,14 @@
 namespace sinter::runtime {
 
 struct Context::Open {
-  Open(const DeviceInfo& info, const Target& target, const cl::Context& shared, const cl::CommandQueue& commands)
-      : device(info),
+  Open(const Context& owner, const cl::Context& shared, const cl::CommandQueue& commands)
+      : device(owner.device()),
+        number(owner.number()),
         context(shared),
         queue(commands),
-        pool(info, shared, commands, target.max_buffer_bytes),
-        transfers(info, shared, commands),
-        programs(info, shared) {}
+        pool(device, shared, commands, owner.target().max_buffer_bytes),
+        transfers(device, shared, commands),
+        programs(device, shared) {}
 
   const cl::Buffer& memory_of(const Buffer& buffer) const { return buffer.for_main_queue(queue, device); }
 
@@ -29,6 +30,7 @@ struct Context::Open {
   void trace_launches();
 
   const DeviceInfo& device;
+  size_t number;
   cl::Context context;
   cl::CommandQueue queue;
   Pool pool;

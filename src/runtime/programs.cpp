@@ -1,6 +1,6 @@
 #include "runtime/programs.hpp"
 
-#include "runtime/build_errors.hpp"
+#include "runtime/build.hpp"
 #include "runtime/counters.hpp"
 #include "runtime/trace.hpp"
 
@@ -25,7 +25,7 @@ bool Programs::load(Program& program, const std::string& source) {
   const TraceSpan span("build", "load from the disk cache");
   cl_int status = CL_SUCCESS;
   program.program = cl::Program(context_, {device_.device}, {{binary->begin(), binary->end()}}, nullptr, &status);
-  if (status == CL_SUCCESS) status = program.program.build(device_.device, device_.build_options.c_str());
+  if (status == CL_SUCCESS) status = runtime::build(program.program, device_, device_.build_options).status;
   if (status == CL_SUCCESS) program.kernel = cl::Kernel(program.program, "fused", &status);
   return status == CL_SUCCESS;
 }
@@ -35,11 +35,9 @@ void Programs::build(Program& program, const std::string& source) {
   cl_int status = CL_SUCCESS;
   program.program = cl::Program(context_, source, false, &status);
   check(status, "creating a program", device_);
-  status = program.program.build(device_.device, device_.build_options.c_str());
-  if (status == CL_BUILD_PROGRAM_FAILURE) {
-    throw_build_error(device_.name, program.program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device_.device), source);
-  }
-  check(status, "building a program", device_);
+  const BuildResult result = runtime::build(program.program, device_, device_.build_options);
+  if (result.status == CL_BUILD_PROGRAM_FAILURE) throw_build_error(device_.name, result.log, source);
+  check(result.status, "building a program", device_);
   program.kernel = cl::Kernel(program.program, "fused", &status);
   check(status, "creating a kernel", device_);
   if (disk_.enabled()) program.unsaved_source = source;

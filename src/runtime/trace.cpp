@@ -11,6 +11,8 @@
 #include <string>
 #include <system_error>
 
+#include "base/files.hpp"
+#include "base/os.hpp"
 #include "sinter/error.hpp"
 
 namespace sinter::runtime {
@@ -18,7 +20,9 @@ namespace {
 
 constexpr std::string_view opening =
     "{\"traceEvents\": [\n"
-    R"({"ph": "M", "name": "thread_name", "pid": 1, "tid": 0, "args": {"name": "device"}})";
+    R"({"ph": "M", "name": "process_name", "pid": 1, "args": {"name": "host"}},)"
+    "\n"
+    R"({"ph": "M", "name": "process_name", "pid": 2, "args": {"name": "devices"}})";
 constexpr std::string_view closing = "\n]}\n";
 
 /// Each addition overwrites the closing brackets and writes them again, so the file is whole whenever the process ends.
@@ -31,9 +35,12 @@ void append_to(std::FILE* file, std::string text) {
 
 std::FILE* trace_file() {
   static std::FILE* const file = []() -> std::FILE* {
-    const char* path = std::getenv("SINTER_TRACE");
-    if (path == nullptr || *path == '\0') return nullptr;
-    std::FILE* opened = std::fopen(path, "wb");
+    const char* variable = std::getenv("SINTER_TRACE");
+    if (variable == nullptr || *variable == '\0') return nullptr;
+    std::string path = variable;
+    if (const size_t mark = path.find("%p"); mark != std::string::npos)
+      path.replace(mark, 2, std::to_string(os::process_id()));
+    std::FILE* opened = os::open(native_path(path), "wb");
     if (opened == nullptr) {
       throw FileError(fmt::format("cannot write SINTER_TRACE={}: {}", path, std::generic_category().message(errno)));
     }
@@ -62,15 +69,17 @@ double trace_clock() {
   return std::chrono::duration<double, std::micro>(Clock::now() - start).count();
 }
 
-void trace_event(std::string_view category, std::string_view name, double start, double duration, bool on_device) {
+void trace_event(std::string_view category, std::string_view name, double start, double duration,
+                 std::optional<size_t> device) {
   static std::mutex mutex;
-  static std::atomic<int> threads;
-  thread_local const int thread = ++threads;
+  static std::atomic<size_t> threads;
+  thread_local const size_t thread = ++threads;
   const std::scoped_lock lock(mutex);
-  append_to(trace_file(),
-            fmt::format(",\n"
-                        R"({{"ph": "X", "cat": "{}", "name": "{}", "ts": {:.3f}, "dur": {:.3f}, "pid": 1, "tid": {}}})",
-                        category, escaped(name), start, duration, on_device ? 0 : thread));
+  append_to(
+      trace_file(),
+      fmt::format(",\n"
+                  R"({{"ph": "X", "cat": "{}", "name": "{}", "ts": {:.3f}, "dur": {:.3f}, "pid": {}, "tid": {}}})",
+                  category, escaped(name), start, duration, device ? 2 : 1, device.value_or(thread)));
 }
 
 }  // namespace sinter::runtime

@@ -2,6 +2,7 @@
 
 // The timeline that `SINTER_TRACE` asks for, in the JSON format that Perfetto reads.
 
+#include <optional>
 #include <string_view>
 
 namespace sinter::runtime {
@@ -11,8 +12,9 @@ bool tracing();
 /// Microseconds since the trace began.
 double trace_clock();
 
-/// The device has a track of its own, and so does each thread.
-void trace_event(std::string_view category, std::string_view name, double start, double duration, bool on_device);
+/// Each device has a track, by its number, and so does each thread.
+void trace_event(std::string_view category, std::string_view name, double start, double duration,
+                 std::optional<size_t> device = {});
 
 /// Traces its own lifetime.
 class TraceSpan {
@@ -20,7 +22,7 @@ class TraceSpan {
   TraceSpan(std::string_view category, std::string_view name)
       : category_(category), name_(name), start_(tracing() ? trace_clock() : -1) {}
   ~TraceSpan() {
-    if (start_ >= 0) trace_event(category_, name_, start_, trace_clock() - start_, false);
+    if (start_ >= 0) trace_event(category_, name_, start_, trace_clock() - start_);
   }
   TraceSpan(const TraceSpan&) = delete;
   TraceSpan& operator=(const TraceSpan&) = delete;

@@ -8,7 +8,7 @@
 #include <sstream>
 
 #include "base/operations.hpp"
-#include "graph/node.hpp"
+#include "eval/narrow.hpp"
 
 std::map<int, bridge::Typed> bridge::arrays;
 
@@ -18,7 +18,7 @@ using namespace sinter;
 using namespace sinter::detail;
 using bridge::arrays, bridge::Typed;
 
-std::optional<runtime::ContextScope> scope;
+std::optional<DeviceScope> scope;
 std::optional<Unfused> unfused;
 std::optional<FastMath> fast_math;
 std::optional<Generator> generator;
@@ -161,6 +161,7 @@ Handle rearrange(const std::string& command, Handle a, Words& in) {
   if (command == "reshape") return reshape(a, in.shape());
   if (command == "transpose") return permute_dims(a, in.axes());
   if (command == "broadcast_to") return broadcast_to(a, in.shape());
+  if (command == "narrow") return lazy::narrow(a, {in.integer(), in.integer()});
   if (command == "flip") return flip(a, in.axes());
   if (command == "assign") {
     const Operand value = in.operand();
@@ -242,7 +243,7 @@ void use_device(const std::string& description, Words& in) {
     }
     context = new runtime::Context(runtime::current_context().device(), target);
   }
-  scope.emplace(*context);
+  scope.emplace(DeviceAccess::device_of(*context));
 }
 
 template <class Scope>
@@ -265,6 +266,10 @@ std::string run(const char* line) {
   Words in(line);
   const std::string command = in.word();
   std::ostringstream out;
+  // A function of arrays must work on their device, whichever is current.
+  static const Device home = current_device();
+  std::optional<DeviceScope> elsewhere;
+  if (std::string_view(line).find('@') != std::string_view::npos) elsewhere.emplace(home);
   if (command == "device") {
     use_device(line, in);
   } else if (command == "is_gpu") {

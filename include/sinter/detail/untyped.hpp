@@ -9,6 +9,7 @@
 #include <string>
 
 #include "sinter/detail/operation.hpp"
+#include "sinter/device.hpp"
 #include "sinter/shape.hpp"
 #include "sinter/slice.hpp"
 
@@ -61,6 +62,8 @@ enum class Reduction : std::uint8_t { sum, prod, min, max, mean, var, stddev, an
 
 const Shape& shape_of(const Handle& array);
 std::int64_t size_of(const Handle& array);
+Device device_of(const Handle& array);
+Handle to_device(Handle array, const Device& device);
 
 Handle upload(DType type, const void* values, std::size_t count, const Shape& shape);
 Handle full(DType type, const Shape& shape, Scalar value);

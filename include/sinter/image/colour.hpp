@@ -44,7 +44,7 @@ Array<T> iterative_threshold(const Array<T>& picture);
 /// White above the level, which may be an array, and black elsewhere.
 template <Pixel T, detail::ArrayOrNumber L>
 Array<T> threshold(const Array<T>& picture, const L& level) {
-  return where(picture > level, full<T>({}, white<T>), 0);
+  return where(picture > level, full_like(picture, white<T>), 0);
 }
 
 /// The level is the mean of a square round each pixel, less `offset`.

@@ -1,4 +1,4 @@
-#include "runtime/build_errors.hpp"
+#include "runtime/build.hpp"
 
 #include <fmt/core.h>
 
@@ -8,6 +8,18 @@
 #include "sinter/error.hpp"
 
 namespace sinter::runtime {
+
+// PoCL's own cache has a race between processes that build the same text at once, as ranks do. The loser's build fails
+// with no error in its log.
+BuildResult build(const cl::Program& program, const DeviceInfo& device, const std::string& options) {
+  for (int tries_left = 3;; --tries_left) {
+    cl_device_id id = device.device();
+    BuildResult result{clBuildProgram(program(), 1, &id, options.c_str(), nullptr, nullptr), ""};
+    if (result.status != CL_SUCCESS) result.log = program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device.device);
+    if (result.status != CL_BUILD_PROGRAM_FAILURE || result.log.find("error") != std::string::npos || tries_left == 0)
+      return result;
+  }
+}
 
 void throw_build_error(const std::string& device, const std::string& log, const std::string& source) {
   std::string offending;

@@ -1,0 +1,32 @@
+#include "api/host.hpp"
+
+#include <fmt/core.h>
+
+#include "api/evaluation.hpp"
+#include "sinter/error.hpp"
+
+namespace sinter::detail {
+
+std::string host_bytes(int64_t count, std::string prefix) try {
+  prefix.resize(prefix.size() + static_cast<size_t>(count));
+  return prefix;
+} catch (const std::bad_alloc&) {
+  throw OutOfMemory(fmt::format("the host has no room for {} bytes", count));
+}
+
+std::string download_bytes(const Handle& array, std::string prefix) {
+  if (size_of(array) == 0) return prefix;
+  // First, so that an array too large for the device fails there. A slice of a stored one is read where it lies.
+  bring_into_memory(array);
+  const size_t start = prefix.size();
+  std::string bytes = host_bytes(array->step.bytes(), std::move(prefix));
+  download(array, &bytes[start], static_cast<size_t>(size_of(array)), "download");
+  return bytes;
+}
+
+Handle upload_to(const Device& device, DType type, const void* elements, const Shape& shape) {
+  const DeviceScope scope(device);
+  return upload(type, elements, static_cast<size_t>(element_count(shape)), shape);
+}
+
+}  // namespace sinter::detail

@@ -1,0 +1,21 @@
+#pragma once
+
+// What standard C++ cannot ask of an operating system. Functions that fail leave the cause in `errno`.
+
+#include <cstdint>
+#include <cstdio>
+#include <filesystem>
+
+namespace sinter::os {
+
+/// As `fopen`. A file that "wbx" makes is closed to other users from the start, if `is_private`.
+std::FILE* open(const std::filesystem::path& path, const char* mode, bool is_private = false);
+bool skip(std::FILE* file, std::uint64_t bytes);
+/// Waits until what has been written is on the disk.
+bool settle(std::FILE* file);
+/// Whether the file is this user's, and no other can change it. Windows leaves that to the folder.
+bool is_private(std::FILE* file);
+
+long process_id();
+
+}  // namespace sinter::os
