@@ -52,7 +52,6 @@ function(sinter_library target exported)
   target_compile_features(${target} PUBLIC cxx_std_20)
   set_target_properties(${target} PROPERTIES EXPORT_NAME ${exported} LINKER_LANGUAGE CXX INSTALL_RPATH $ORIGIN
                         VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
-  install(TARGETS ${target} EXPORT sinter-${exported}-targets)
 endfunction()
 
 # Gives a layer a library that sinter can do without, and the macro SINTER_HAS_<name>. The packages' own CMake files are
@@ -65,6 +64,7 @@ function(sinter_use_if_found name library header layer otherwise)
     target_compile_definitions(sinter_${layer} PRIVATE SINTER_HAS_${name})
     target_include_directories(sinter_${layer} SYSTEM PRIVATE ${${name}_INCLUDE_DIR})
     target_link_libraries(sinter PRIVATE ${${name}_LIBRARY})
+    set(sinter_private_libraries ${sinter_private_libraries} -l${library} PARENT_SCOPE)
   else()
     message(STATUS "sinter: without lib${library}, ${otherwise}")
   endif()

@@ -119,7 +119,14 @@ Plan compile(const Tape& tape, const Target& target, bool fuse) {
   Planner planner(tape, target);
   planner.compute(outputs, {}, fuse);
   Plan plan = assign_buffers(tape, target, std::move(planner.drafts), std::move(planner.buffers));
-  verify(plan, tape);
+  // Every schedule takes less local memory in smaller groups, or gives way to one that takes none.
+  const auto is_greedy = [&](const Kernel& kernel) { return kernel.local_bytes > target.local_memory_bytes; };
+  if (target.max_group_size > 1 && any_of(plan.kernels, is_greedy)) {
+    Target smaller = target;
+    smaller.max_group_size /= 2;
+    return compile(tape, smaller, fuse);
+  }
+  verify(plan, tape, target);
   return plan;
 }
 

@@ -15,8 +15,10 @@ function(sinter_test_target kind name)
 endfunction()
 
 file(GLOB cases CONFIGURE_DEPENDS *_test.cpp)
-sinter_test_target(program sinter_tests SOURCES support.cpp ${cases} USES sinter_workloads sinter_eval_headers sinter::eigen sinter::image)
-target_compile_definitions(sinter_tests PRIVATE SINTER_CATCH_VERSION=${Catch2_VERSION_MAJOR})
+sinter_test_target(program sinter_tests SOURCES support.cpp faults/each_call.cpp fuzz/parsers.cpp ${cases}
+                   USES sinter_workloads sinter_io_headers sinter_opencl_headers sinter::eigen sinter::image ${CMAKE_DL_LIBS})
+target_compile_definitions(sinter_tests PRIVATE SINTER_CATCH_VERSION=${Catch2_VERSION_MAJOR}
+                           SINTER_CORPUS="${CMAKE_CURRENT_SOURCE_DIR}/fuzz/corpus")
 target_compile_options(sinter_tests PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-O0>) # they build twice as fast
 if(Catch2_VERSION_MAJOR GREATER_EQUAL 3)
   target_link_libraries(sinter_tests PRIVATE Catch2::Catch2WithMain)
@@ -30,6 +32,13 @@ if(TARGET sinter::mpi)
   target_sources(sinter_tests PRIVATE mpi/ranks.cpp)
   target_link_libraries(sinter_tests PRIVATE sinter::mpi sinter_ranks_headers)
   sinter_test_target(program mpi_endings SOURCES mpi/endings.cpp USES sinter::mpi)
+endif()
+
+if(EXISTS ${OpenCL_INCLUDE_DIR}/CL/cl_layer.h)
+  add_library(fault_layer MODULE faults/layer.cpp)
+  target_include_directories(fault_layer SYSTEM PRIVATE ${OpenCL_INCLUDE_DIR})
+  target_compile_features(fault_layer PRIVATE cxx_std_20)
+  sinter_warnings(fault_layer)
 endif()
 
 sinter_test_target(module sinter_bridge SOURCES numpy/bridge.cpp numpy/bridge_functions.cpp USES sinter_eval_headers)
@@ -47,7 +56,7 @@ add_test(NAME devices COMMAND sinter_tests [devices])
 set_tests_properties(devices PROPERTIES ENVIRONMENT "POCL_DEVICES=pthread pthread")
 
 set(pytest ${Python3_EXECUTABLE} -B -m pytest -q -rs -p no:cacheprovider)
-file(GLOB scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */test_*.py)
+file(GLOB scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} numpy/test_*.py programs/test_*.py)
 foreach(script IN LISTS scripts)
   string(REGEX REPLACE "test_(.*)\\.py" "\\1" name ${script})
   add_test(NAME ${name} COMMAND ${pytest} ${CMAKE_CURRENT_SOURCE_DIR}/${script})
@@ -55,7 +64,7 @@ endforeach()
 # Oclgrind checks every access. It also builds kernels ten times as fast as PoCL, so it can afford every element type.
 function(sinter_oclgrind_test name script)
   if(OCLGRIND)
-    add_test(NAME oclgrind/${name} COMMAND ${OCLGRIND} --data-races --uniform-writes ${pytest} -s
+    add_test(NAME oclgrind/${name} COMMAND ${OCLGRIND} --data-races --uniform-writes --uninitialized ${pytest} -s
                                            ${CMAKE_CURRENT_SOURCE_DIR}/${script} ${ARGN})
     # It reports a fault in these words, and leaves the exit code alone.
     set_tests_properties(oclgrind/${name} PROPERTIES FAIL_REGULAR_EXPRESSION "Kernel: fused;Work-group divergence"
@@ -63,6 +72,7 @@ function(sinter_oclgrind_test name script)
   endif()
 endfunction()
 sinter_oclgrind_test(programs numpy/test_programs.py -k gpu --seeds 0:3)
+sinter_oclgrind_test(small numpy/test_programs.py -k small --seeds 0:2)
 sinter_oclgrind_test(blocks numpy/test_blocks.py -k wholes --seeds 2:12)
 sinter_oclgrind_test(library numpy/test_library.py --every-type)
 sinter_oclgrind_test(sorts numpy/test_primitives.py -k "gpu and (sorts and not shape0 or scans and shape1)")
@@ -70,6 +80,7 @@ sinter_oclgrind_test(histograms numpy/test_primitives.py -k "gpu and (limits1 or
 sinter_oclgrind_test(filters programs/test_filters.py -k tiny --every-border)
 if(OCLGRIND)
   set_property(TEST programs/filters APPEND PROPERTY ENVIRONMENT "PYTEST_ADDOPTS=-k 'not tiny'")
+  set_property(TEST numpy/programs APPEND PROPERTY ENVIRONMENT "PYTEST_ADDOPTS=-k 'not small'")
   # It runs the optimised form of the histogram's last loop wrongly.
   set_property(TEST oclgrind/histograms APPEND PROPERTY ENVIRONMENT OCLGRIND_BUILD_OPTIONS=-cl-opt-disable)
 endif()
@@ -80,3 +91,11 @@ set_tests_properties(programs/filters numpy/primitives numpy/library numpy/progr
 get_directory_property(tests TESTS)
 set_property(TEST ${tests} APPEND PROPERTY ENVIRONMENT SINTER_CACHE_DIR= SINTER_TEST_BRIDGE=$<TARGET_FILE:sinter_bridge>
              SINTER_TEST_PROGRAMS=${PROJECT_BINARY_DIR} CMAKE_COMMAND=${CMAKE_COMMAND})
+
+# A sanitized module needs its runtime to be loaded before Python, whose own leaks are not ours to find.
+if(SINTER_SANITIZE MATCHES "address")
+  execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=libclang_rt.asan-${CMAKE_SYSTEM_PROCESSOR}.so
+                  OUTPUT_VARIABLE runtime OUTPUT_STRIP_TRAILING_WHITESPACE)
+  list(FILTER tests INCLUDE REGEX "^numpy/")
+  set_property(TEST ${tests} APPEND PROPERTY ENVIRONMENT LD_PRELOAD=${runtime} ASAN_OPTIONS=detect_leaks=0)
+endif()

@@ -111,7 +111,7 @@ TEST_CASE("the verifiers refuse what is malformed, and the printers show it", "[
   CHECK(to_string(tape) == "%0 input float32(4,)\n%1 scalar float32()\n%2 multiply float32(4,) %0 %1 -> output\n");
   Plan plan = compile(tape, Target());
   plan.kernels.clear();
-  CHECK_THROWS_AS(verify(plan, tape), std::logic_error);
+  CHECK_THROWS_AS(verify(plan, tape, Target()), std::logic_error);
   tape[2].inputs[1] = 2;
   CHECK_THROWS_AS(verify(tape), std::logic_error);
 

@@ -3,9 +3,9 @@
 #include <filesystem>
 #include <fstream>
 #include <numeric>
-#include <random>
 #include <sinter/opencl.hpp>
 
+#include "scratch_folder.hpp"
 #include "support.hpp"
 
 namespace {
@@ -28,16 +28,6 @@ constexpr const char* kernels = R"(
         for (int axis = 0; axis < 3; ++axis) out[axis] = get_global_size(axis);
       }
     })";
-
-/// A folder that is removed with all in it.
-struct ScratchFolder {
-  ScratchFolder() { std::filesystem::create_directories(path / "more"); }
-  ~ScratchFolder() { std::filesystem::remove_all(path); }
-  void write(const std::string& name, const std::string& text) const { std::ofstream(path / name) << text; }
-
-  std::filesystem::path path =
-      std::filesystem::temp_directory_path() / ("sinter-" + std::to_string(std::random_device()()));
-};
 
 }  // namespace
 
@@ -156,6 +146,13 @@ TEST_CASE("a program from a file finds its includes, and a build error shows the
   const bool is_nvidia = has(sn::properties(sn::current_device()).vendor, "NVIDIA");
   CHECK(std::filesystem::file_size(folder.path / (is_nvidia ? "dump/kernel1.ptx" : "dump/kernel1.bin")) > 100);
   CHECK(has(build("").code().source, "int twice(int x)"));
+}
+
+TEST_CASE("a file's name never becomes source", "[opencl]") {
+  const ScratchFolder folder;
+  const std::string name = "a\"\n#error injected\n\\.cl";
+  folder.write(name, "kernel void k(global int* a) { *a = 1; }");
+  CHECK(sn::Program::from_file(folder.path / name).kernels() == std::vector<std::string>{"k"});
 }
 
 TEST_CASE("SPIR-V runs where the device takes it, and is a clear error elsewhere", "[opencl]") {

@@ -3,6 +3,7 @@
 #include <pthread.h>
 
 #include <algorithm>
+#include <sinter/opencl.hpp>
 #include <thread>
 
 #include "support.hpp"
@@ -164,7 +165,8 @@ TEST_CASE("readings that are kept do not keep their steps", "[scaling]") {
   CHECK(measure_steps(6000, record).peak_bytes < 16 * (4 << 16));
 }
 
-TEST_CASE("threads share a pending array", "[scaling]") {
+TEST_CASE("threads share a pending array", "[scaling][threads]") {
+  const DeviceWith cold_caches;
   const auto shared = sn::sqrt(sn::array(Floats(5000, 16))) + 1;
   std::vector<float> results(16);
   std::vector<std::thread> threads;
@@ -179,7 +181,25 @@ TEST_CASE("threads share a pending array", "[scaling]") {
   for (size_t i = 0; i < results.size(); ++i) CHECK(results[i] == static_cast<float>(i * 5 * 4999 + 5));
 }
 
-TEST_CASE("large copies arrive whole", "[scaling]") {
+TEST_CASE("threads record long chains, look up, plan and free at once", "[scaling][threads]") {
+  const auto table = sn::array<int>({1, 2, 3, 0}) + 0;
+  std::vector<int> results(8);
+  std::vector<std::thread> threads;
+  for (int& result : results) {
+    threads.emplace_back([&] {
+      auto place = sn::array<int>({0});
+      for (int step = 0; step < 41; ++step) place = table(place);
+      for (int step = 0; step < 2000; ++step) place += 1;
+      sn::explain(place);
+      if (&result == results.data()) sn::release_cached_resources();
+      result = place.item();
+    });
+  }
+  for (std::thread& thread : threads) thread.join();
+  CHECK(results == Ints(8, 2001));
+}
+
+TEST_CASE("large copies arrive whole", "[scaling][threads]") {
   Ints values(9'000'001);
   std::generate(values.begin(), values.end(), [next = 0]() mutable { return next++; });
   const auto a = sn::array(values);

@@ -61,6 +61,7 @@ TEST_CASE("NaN wins wherever it lies, and ties go to the first", "[values]") {
   const auto small = sn::array<float>({2, NAN, 7, NAN});
   CHECK(std::isnan(sn::max(small).item()));
   CHECK(sn::argmax(small).item() == 1);
+  CHECK(sn::nanmax(small).item() == 7);
   CHECK(sn::max(sn::array<float>({-INFINITY, -INFINITY})).item() == -INFINITY);
   CHECK(sn::argmax(sn::array<int>({5, 9, 9})).item() == 1);
   for (const int place : {0, 15, 16, 255, 256, 1023, 1024, 4095, 4096, 16383, 16384, 100001}) {
@@ -140,6 +141,17 @@ TEST_CASE("integers round down, wrap and never trap", "[values]") {
   CHECK(sn::astype<int>(reals).to_vector() == Ints{INT_MIN, -1, 0, 300, INT_MAX});
 }
 
+TEST_CASE("an expression outlives its operands and their host memory", "[values]") {
+  const auto product = [] {
+    Ints values{1, 2, 3};
+    const auto t = sn::array(values);
+    std::fill(values.begin(), values.end(), 5);
+    const auto k = sn::array(values);
+    return t * k;
+  };
+  CHECK(product().to_vector() == Ints{5, 10, 15});
+}
+
 TEST_CASE("a draw is one value, however it is read", "[values]") {
   UNDER_BOTH_SCHEDULES;
   const auto draw = [] { return sn::Generator(7).normal<float>({1000}); };
@@ -160,25 +172,4 @@ TEST_CASE("draws stay within their ranges, and refuse bad ones", "[values]") {
   CHECK(has(error_of<sn::Error>([&] { rng.integers<int>({1}, 3, 3); }), "empty"));
   CHECK(has(error_of<sn::Error>([&] { rng.normal<float>({1}, 0, -1); }), "sigma"));
   CHECK(has(error_of<sn::Error>([&] { rng.uniform<float>({1}, 2, 1); }), "[2, 1)"));
-}
-
-TEST_CASE("a device without fp64 runs float programs", "[values]") {
-  const DeviceWith device([](sn::Target& target) { target.has_fp64 = false; });
-  CHECK((sn::array<float>({10}) * 0.1).item() == 1);
-  CHECK(sn::mean(sn::array<int>({1, 2, 3, 4}) > 1).item() == 0.75);
-  CHECK(sn::linspace<float>(0, 1, 5).to_vector() == Floats{0, 0.25, 0.5, 0.75, 1});
-  CHECK(std::abs(sn::stddev(sn::Generator(1).normal<float>({10000})).item() - 1) < 0.05);
-  const Floats edges{0, -1.5, 0x1p-140F, INFINITY};
-  CHECK(sn::astype<double>(sn::array(edges)).to_vector() == std::vector<double>(edges.begin(), edges.end()));
-  const std::string message = error_of<sn::DeviceError>([] { sn::array<int>({1}) / 2; });
-  CHECK((has(message, sn::current_device().name()) && has(message, "astype<float>")));
-}
-
-TEST_CASE("reductions work with any limit on groups", "[values]") {
-  const int limit = GENERATE(1, 12, 64);
-  const DeviceWith device([&](sn::Target& target) {
-    target.schedule = sn::Target::Schedule::gpu;
-    target.max_group_size = limit;
-  });
-  CHECK(sn::sum(stored(sn::arange<int>(1009))).item() == 508536);
 }

@@ -4,7 +4,7 @@
 #include <vector>
 
 namespace sinter {
-namespace runtime {
+namespace detail::runtime {
 class Context;
 }
 
@@ -22,14 +22,14 @@ class Device {
 
  private:
   friend struct detail::DeviceAccess;
-  explicit Device(runtime::Context& context) : context_(&context) {}
+  explicit Device(detail::runtime::Context& context) : context_(&context) {}
 
-  runtime::Context* context_;
+  detail::runtime::Context* context_;
 };
 
 struct detail::DeviceAccess {
-  static runtime::Context& context_of(const Device& device) { return *device.context_; }
-  static Device device_of(runtime::Context& context) { return Device(context); }
+  static detail::runtime::Context& context_of(const Device& device) { return *device.context_; }
+  static Device device_of(detail::runtime::Context& context) { return Device(context); }
 };
 
 /// While one lives, this thread's new arrays live on its device.
@@ -41,7 +41,7 @@ class [[nodiscard]] DeviceScope {
   DeviceScope& operator=(const DeviceScope&) = delete;
 
  private:
-  runtime::Context* before_;
+  detail::runtime::Context* before_;
 };
 
 /// Every device of every platform, in the order by which `SINTER_DEVICE` numbers them.

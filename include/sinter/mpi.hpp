@@ -2,11 +2,10 @@
 
 // One array over many processes, as blocks of its first axis.
 
-#include <mpi.h>
-
 #include <cstdint>
 #include <memory>
 
+#include "sinter/detail/mpi_api.hpp"
 #include "sinter/sinter.hpp"
 
 namespace sinter {

@@ -38,7 +38,7 @@ inline constexpr Ellipsis ellipsis;
 template <class T>
 class Array;
 
-namespace graph {
+namespace detail::graph {
 class Node;
 }
 

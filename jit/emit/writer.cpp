@@ -91,6 +91,7 @@ std::string Writer::pointer(const Memory* memory, bool writes) {
     if (known.empty()) known = fresh_name('b');
   } else if (known.empty()) {
     known = fresh_name('a');
+    if (memory->space == Memory::Space::group) local_bytes_ += round_up(memory->size * size_of(memory->type), 64);
     arrays_ += fmt::format("  {}{} {}[{}] __attribute__((aligned(64)));\n",
                            memory->space == Memory::Space::group ? "local " : "", stored_name({memory->type}), known,
                            memory->size);
@@ -102,6 +103,7 @@ Kernel Writer::finish(const std::string& schedule, int64_t groups, int group_siz
   Kernel kernel;
   kernel.groups = groups;
   kernel.group_size = group_size;
+  kernel.local_bytes = local_bytes_;
   kernel.schedule = schedule;
   std::string parameters;
   const auto add = [&](const std::string& declaration, const Argument& argument) {

@@ -26,12 +26,15 @@ std::string to_string(const Plan& plan) {
   return text;
 }
 
-void verify(const Plan& plan, const Tape& tape) {
+void verify(const Plan& plan, const Tape& tape, const Target& target) {
   std::vector<bool> filled(plan.buffers.size());
   for (BufferId id = 0; id < filled.size(); ++id) {
     filled[id] = id < tape.size() ? tape[id].kind == Kind::input : !plan.buffers[id].table.empty();
   }
   for (const Kernel& kernel : plan.kernels) {
+    require(kernel.group_size <= target.max_group_size, "a group is larger than the device allows");
+    require(kernel.local_bytes <= target.local_memory_bytes, "a kernel needs more local memory than the device has");
+    require(target.has_fp64 || kernel.source.find("cl_khr_fp64") == std::string::npos, "a kernel needs doubles");
     for (const BufferId id : kernel.reads) require(filled[id], "a kernel reads a buffer that holds nothing");
     for (const auto& [heir, donor] : kernel.takeovers) {
       require(filled[donor], "a kernel takes over a buffer that holds nothing");

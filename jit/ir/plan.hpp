@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "base/target.hpp"
 #include "ir/tape.hpp"
 
 namespace sinter::jit {
@@ -44,6 +45,7 @@ struct Kernel {
   std::vector<Argument> arguments;
   int64_t groups = 1;
   int group_size = 1;
+  int64_t local_bytes = 0;
   /// If set, the BLAS library multiplies the two buffers that are read, and there is no source.
   std::optional<Product> product;
 
@@ -61,6 +63,6 @@ struct Plan {
 };
 
 std::string to_string(const Plan& plan);
-void verify(const Plan& plan, const Tape& tape);
+void verify(const Plan& plan, const Tape& tape, const Target& target);
 
 }  // namespace sinter::jit

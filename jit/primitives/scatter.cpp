@@ -17,7 +17,8 @@ namespace {
 
 /// How many counters a group or an item has room for.
 int64_t counter_capacity(DType type, const Target& target) {
-  return (target.gpu_schedule() ? std::min<int64_t>(target.local_memory_bytes, 32 << 10) : 128 << 10) / size_of(type);
+  return (target.gpu_schedule() ? std::min<int64_t>(target.local_memory_bytes / 64 * 64, 32 << 10) : 128 << 10) /
+         size_of(type);
 }
 
 class Tally {

@@ -29,7 +29,7 @@ class Sorter {
                    shop.target.local_memory_bytes >= 32 << 10) {}
 
   void add_kernels() {
-    const int64_t capacity = in_groups_ ? 2048 : 256;
+    const int64_t capacity = in_groups_ ? 2048 : fitting(256, size_of(type_) + 2);
     if (length_ <= capacity) return add_network(capacity);
 
     // A GPU's block is one tile. Groups that run together then write side by side, and fill whole lines of its cache.
@@ -55,6 +55,12 @@ class Sorter {
     const Memory* keys;
     const Memory* positions;
   };
+
+  /// A power of two of things that local memory holds, and at least one.
+  int64_t fitting(int64_t wanted, int64_t bytes_each) const {
+    while (wanted > 1 && wanted * bytes_each > shop_.target.local_memory_bytes) wanted /= 2;
+    return wanted;
+  }
 
   /// As many as local memory and the registers hold, beside the counts.
   int64_t keys_per_item() const {
@@ -108,7 +114,7 @@ class Sorter {
   /// Returns, for each row, digit and block, where in the row those keys end.
   const Memory* add_counts(int shift, const Memory* keys) {
     const Memory* counts = shop_.scratch(DType::u32, rows_ * radix * blocks_);
-    constexpr int64_t copies = 4;
+    const int64_t copies = fitting(4, radix * 4);
     shop_.add_kernel(false, [&](Evaluator& evaluator) {
       Writer& writer = evaluator.writer();
       call(writer, "count_digits",

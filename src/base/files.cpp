@@ -112,7 +112,8 @@ DraftFile::DraftFile(std::string destination, std::span<const std::string_view> 
     permissions_ = old.permissions();
   }
   std::random_device entropy;
-  draft_ = target_.parent_path() / fmt::format("{}{:08x}{:08x}{}", draft_prefix, entropy(), entropy(), draft_suffix);
+  draft_ = target_.parent_path() / native_path(fmt::format("{}{:08x}{:08x}{:.16}{}", draft_prefix, entropy(), entropy(),
+                                                           to_utf8(target_.extension()), draft_suffix));
   error = write_parts(os::open(draft_, "wbx", !is_users || inherits), parts, 0, is_users);
   if (std::error_code ignored; error) fs::remove(draft_, ignored);
   check_written(error, destination_);
@@ -130,9 +131,9 @@ void DraftFile::commit() {
   draft_.clear();
 }
 
-bool DraftFile::is_draft(const fs::path& path) {
+bool DraftFile::is_draft(const fs::path& path, std::string_view extension) {
   const std::string name = to_utf8(path.filename());
-  return name.starts_with(draft_prefix) && name.ends_with(draft_suffix);
+  return name.starts_with(draft_prefix) && name.ends_with(std::string(extension).append(draft_suffix));
 }
 
 void write_whole_file(const std::string& path, std::initializer_list<std::string_view> parts) {

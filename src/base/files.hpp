@@ -62,8 +62,8 @@ class DraftFile {
   std::string path() const { return to_utf8(draft_); }
   void commit();
 
-  /// A process that is killed leaves its draft behind.
-  static bool is_draft(const std::filesystem::path& path);
+  /// Whether it was to become a file with that extension. A process that is killed leaves its draft behind.
+  static bool is_draft(const std::filesystem::path& path, std::string_view extension);
 
  private:
   std::string destination_;

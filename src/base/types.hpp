@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <string_view>
 
+#include "base/namespaces.hpp"
 #include "sinter/detail/operation.hpp"
 #include "sinter/shape.hpp"
 

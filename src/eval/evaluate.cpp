@@ -68,9 +68,15 @@ void evaluate_locked(std::span<const Handle* const> roots) {
   }
   if (wanted.empty()) return;
   runtime::Context& context = (*wanted[0])->context;
-  Pending pending(wanted);
-  pending.prepare();
-  execute(state_of(context).plans.get(pending, context, fusion_is_on()), pending, context);
+  PlanCache& plans = state_of(context).plans;
+  try {
+    Pending pending(wanted);
+    pending.prepare();
+    execute(plans.get(pending, context, fusion_is_on()), pending, context);
+  } catch (const runtime::GroupTooLarge& group) {
+    plans = PlanCache(group.refused / 2);
+    evaluate_locked(roots);
+  }
 }
 
 /// Waits for the node's alarms, and returns a check that has failed, if one has.

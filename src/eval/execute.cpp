@@ -21,6 +21,7 @@ BufferHandle upload_table(const jit::BufferPlan& table, BuiltPlan::Table& last, 
   for (size_t i = 0; i < table.table.size(); ++i) std::memcpy(&bytes[i * width], &slots[table.table[i]].scalar, width);
   const size_t end = table.table.size() * width;
   const size_t row = table.columns * width;
+  // The last element says whether all rows are equal. These bytes make a plain number, not zero, in every type.
   if (std::memcmp(bytes.data(), &bytes[row], end - row) == 0) std::memset(&bytes[end], 0x3f, width);
   if (bytes == last.bytes) return last.buffer;
   if (!last.buffer) last.buffer = context.allocate(table.bytes(), runtime::Holds::arguments);

@@ -27,7 +27,9 @@ BuiltPlan& PlanCache::get(const Pending& pending, runtime::Context& context, boo
   BuiltPlan built;
   {
     const runtime::TraceSpan span("build", "plan");
-    built.plan = jit::compile(pending.tape(), context.target(), fuse);
+    Target target = context.target();
+    target.max_group_size = std::min(target.max_group_size, max_group_size_);
+    built.plan = jit::compile(pending.tape(), target, fuse);
   }
   for (jit::Kernel& kernel : built.plan.kernels) {
     built.programs.push_back(kernel.product ? nullptr : &context.program(std::exchange(kernel.source, {})));

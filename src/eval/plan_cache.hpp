@@ -3,6 +3,7 @@
 // Plans by the structure and sizes of their graphs. A new size costs a new plan, but seldom a new kernel: sizes
 // reach kernels as arguments, and programs are cached by their text.
 
+#include <limits>
 #include <list>
 #include <memory>
 #include <unordered_map>
@@ -27,6 +28,8 @@ struct BuiltPlan {
 
 class PlanCache {
  public:
+  explicit PlanCache(int max_group_size = std::numeric_limits<int>::max()) : max_group_size_(max_group_size) {}
+
   /// Plans and builds on a miss. The result stays valid until the next call.
   BuiltPlan& get(const Pending& pending, runtime::Context& context, bool fuse);
 
@@ -42,6 +45,7 @@ class PlanCache {
 
   std::unordered_map<Key, Entry, Hash> entries_;
   std::list<const Key*> by_age_;  // the longest unused first
+  int max_group_size_;
   size_t words_ = 0;
   Key key_;  // kept for its capacity
 };

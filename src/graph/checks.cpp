@@ -2,7 +2,7 @@
 
 #include "base/containers.hpp"
 
-namespace sinter::graph {
+namespace sinter::detail::graph {
 
 Checks merge(const Checks& a, const Checks& b) {
   std::vector<std::shared_ptr<Check>> open;
@@ -18,4 +18,4 @@ Checks merge(const Checks& a, const Checks& b) {
   return a && *a == open ? a : b && *b == open ? b : std::make_shared<Checks::element_type>(std::move(open));
 }
 
-}  // namespace sinter::graph
+}  // namespace sinter::detail::graph

@@ -10,7 +10,7 @@
 
 #include "base/types.hpp"
 
-namespace sinter::graph {
+namespace sinter::detail::graph {
 
 class Node;
 
@@ -31,4 +31,4 @@ using Checks = std::shared_ptr<const std::vector<std::shared_ptr<Check>>>;
 /// The checks of both that have not passed; or just one, if it has failed.
 Checks merge(const Checks& a, const Checks& b);
 
-}  // namespace sinter::graph
+}  // namespace sinter::detail::graph

@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-namespace sinter::graph {
+namespace sinter::detail::graph {
 
 class Node;
 using Handle = std::shared_ptr<Node>;
@@ -33,4 +33,4 @@ class Inputs {
   std::vector<Handle> many_;
 };
 
-}  // namespace sinter::graph
+}  // namespace sinter::detail::graph

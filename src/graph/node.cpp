@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <vector>
 
-namespace sinter::graph {
+namespace sinter::detail::graph {
 namespace {
 
 std::atomic<uint64_t> recorded;
@@ -47,4 +47,4 @@ void Node::release_inputs() {
   dying = nullptr;
 }
 
-}  // namespace sinter::graph
+}  // namespace sinter::detail::graph

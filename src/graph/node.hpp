@@ -11,7 +11,7 @@
 #include "graph/inputs.hpp"
 #include "runtime/context.hpp"
 
-namespace sinter::graph {
+namespace sinter::detail::graph {
 
 /// The constant members may be read by any thread. The rest belong to whoever holds the context's graph mutex.
 class Node {
@@ -50,4 +50,4 @@ class Node {
   std::shared_ptr<runtime::Buffer> buffer_;
 };
 
-}  // namespace sinter::graph
+}  // namespace sinter::detail::graph

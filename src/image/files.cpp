@@ -24,6 +24,8 @@ Bitmap decode(const std::string& path, bool keeps_depth) {
     return is_png ? decode_png(bytes, keeps_depth) : decode_jpeg(bytes);
   } catch (const FileError& error) {
     file.fail(error.what());
+  } catch (const std::bad_alloc&) {
+    throw OutOfMemory(fmt::format("cannot read {}: the host has no room for its pixels", path));
   }
 }
 

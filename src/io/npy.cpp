@@ -6,6 +6,7 @@
 #include <bit>
 
 #include "api/host.hpp"
+#include "runtime/context.hpp"
 #include "sinter/npy.hpp"
 
 namespace sinter {
@@ -47,6 +48,7 @@ std::string read_elements(InputFile& file, const NpyHeader& header, Rows rows) {
     return static_cast<size_t>(count * (columns / stretches) * size_of(header.type));
   };
 
+  runtime::current_context().check_fits(rows.count() * columns * size_of(header.type));
   std::string data = detail::host_bytes(rows.count() * columns * size_of(header.type));
   for (size_t stretch = 0; stretch < static_cast<size_t>(stretches); ++stretch) {
     file.skip(bytes(stretch == 0 ? rows.first : others), what);

@@ -10,7 +10,7 @@
 
 namespace sinter::detail {
 
-Handle loadtxt(DType type, const Path& path, const TextLayout& layout) {
+Handle loadtxt(DType type, const Path& path, const TextLayout& layout) try {
   if (layout.decimal != 0 && layout.decimal != '.' && layout.decimal != ',')
     throw Error("loadtxt: decimal must be '.' or ','");
   if (layout.decimal != 0 && layout.decimal == layout.delimiter)
@@ -23,6 +23,8 @@ Handle loadtxt(DType type, const Path& path, const TextLayout& layout) {
   if (layout.ndmin < 2) shape = squeezed(shape);
   if (layout.ndmin == 1 && shape.empty()) shape = {1};
   return upload(type, table.elements.data(), static_cast<size_t>(element_count(shape)), shape);
+} catch (const std::bad_alloc&) {
+  throw OutOfMemory(fmt::format("cannot read {}: the host has no room for its table", path.text));
 }
 
 void savetxt(const Path& path, DType type, const Handle& array, const TextStyle& style) {

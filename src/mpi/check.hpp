@@ -1,9 +1,8 @@
 #pragma once
 
-#include <mpi.h>
-
 #include <string>
 
+#include "sinter/detail/mpi_api.hpp"
 #include "sinter/error.hpp"
 
 namespace sinter::detail {

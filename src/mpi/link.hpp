@@ -2,8 +2,6 @@
 
 // A world's communicator. Ranks vote before they move any data, so that they either all go on or all throw.
 
-#include <mpi.h>
-
 #include <array>
 #include <cstdint>
 #include <functional>
@@ -11,6 +9,8 @@
 #include <span>
 #include <string>
 #include <vector>
+
+#include "sinter/detail/mpi_api.hpp"
 
 namespace sinter::detail {
 

@@ -7,7 +7,7 @@
 #include "runtime/open.hpp"
 #include "sinter/opencl/image.hpp"
 
-namespace sinter::opencl {
+namespace sinter::detail::opencl {
 
 struct QueueState {
   QueueState(runtime::Context& owner, cl::CommandQueue commands, bool main)
@@ -52,4 +52,4 @@ struct Access {
 
 cl::Sampler make_sampler(runtime::Context& context, const Sampler& sampler);
 
-}  // namespace sinter::opencl
+}  // namespace sinter::detail::opencl

@@ -8,7 +8,7 @@
 #include "runtime/counters.hpp"
 #include "runtime/trace.hpp"
 
-namespace sinter::opencl {
+namespace sinter::detail::opencl {
 namespace {
 
 /// Programs that nothing holds any more are kept up to this many, in case their source comes again.
@@ -32,9 +32,8 @@ MemoryCache& memory_cache() {
 
 /// The extension's entry serves OpenCL 1.2, and drivers of later versions offer it too.
 clCreateProgramWithILKHR_fn spirv_entry(const runtime::DeviceInfo& device) {
-  cl_platform_id platform = cl::Platform(device.device.getInfo<CL_DEVICE_PLATFORM>())();
   return reinterpret_cast<clCreateProgramWithILKHR_fn>(
-      clGetExtensionFunctionAddressForPlatform(platform, "clCreateProgramWithILKHR"));
+      clGetExtensionFunctionAddressForPlatform(device.platform, "clCreateProgramWithILKHR"));
 }
 
 class ProgramBuilder {
@@ -46,22 +45,22 @@ class ProgramBuilder {
         flags_(device_.user_build_options + source.flags) {}
 
   /// Another format of an entry needs another number.
-  std::string key() const { return fmt::format("{}user program 1 {}\n{}", device_.identity, flags_, source_.text); }
+  std::string key() const { return fmt::format("{}user program 2 {}\n{}", device_.identity, flags_, source_.text); }
 
   std::shared_ptr<Built> from_disk() const {
     std::optional<std::string> entry = open_.programs.disk().load(key());
-    if (!entry) return nullptr;
-    const Signatures signatures = deserialize(*entry);
+    const std::optional<Signatures> signatures = entry ? deserialize(*entry) : std::nullopt;
+    if (!signatures) return nullptr;
     cl_int status = CL_SUCCESS;
     const cl::Program program(open_.context, {device_.device}, {{entry->begin(), entry->end()}}, nullptr, &status);
-    if (status != CL_SUCCESS || !builds(program)) return nullptr;
+    if (status != CL_SUCCESS || runtime::build(program, device_, flags_).status != CL_SUCCESS) return nullptr;
     ++runtime::counters.disk_hits;
-    return with_kernels(program, signatures);
+    return with_kernels(program, *signatures);
   }
 
   std::shared_ptr<Built> from_source() const {
     const runtime::TraceSpan span("build", "build from source");
-    cl::Program program = source_.is_spirv ? load_spirv() : cl::Program(open_.context, source_.text);
+    cl::Program program = source_.is_spirv ? load_spirv() : create(source_.text);
     runtime::BuildResult result = runtime::build(program, device_, flags_ + " -cl-kernel-arg-info");
     // NVIDIA cannot describe a kernel that has no parameters, and then fails. Such a program's types go unchecked.
     if (result.log.find("ptxas") != std::string::npos) result = runtime::build(program, device_, flags_);
@@ -73,8 +72,11 @@ class ProgramBuilder {
     ++runtime::counters.compiles;
 
     const Signatures signatures = read_signatures(program, open_, [&](const std::string& more) {
-      const cl::Program longer(open_.context, source_.text + more);
-      return !source_.is_spirv && builds(longer) ? std::optional(longer) : std::nullopt;
+      if (source_.is_spirv) return std::optional<cl::Program>();
+      const cl::Program longer = create(source_.text + more);
+      const cl_int status = runtime::build(longer, device_, flags_).status;
+      if (status != CL_BUILD_PROGRAM_FAILURE) runtime::check(status, "building a program", device_);
+      return status == CL_SUCCESS ? std::optional(longer) : std::nullopt;
     });
     if (const runtime::DiskCache& disk = open_.programs.disk(); disk.enabled())
       disk.save(key(), serialize(signatures) + runtime::binary_of(program));
@@ -82,8 +84,11 @@ class ProgramBuilder {
   }
 
  private:
-  bool builds(const cl::Program& program) const {
-    return runtime::build(program, device_, flags_).status == CL_SUCCESS;
+  cl::Program create(const std::string& text) const {
+    cl_int status = CL_SUCCESS;
+    cl::Program program(open_.context, text, false, &status);
+    runtime::check(status, "creating a program", device_);
+    return program;
   }
 
   cl::Program load_spirv() const {
@@ -105,11 +110,16 @@ class ProgramBuilder {
       each.kernel = cl::Kernel(program, name.c_str(), &status);
       runtime::check(status, "creating a kernel", device_);
       each.parameters = parameters;
-      each.required_group = each.kernel.getWorkGroupInfo<CL_KERNEL_COMPILE_WORK_GROUP_SIZE>(device_.device);
-      each.max_group_size = each.kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(device_.device);
-      const size_t local = device_.device.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>();
-      each.spare_local_bytes =
-          local - std::min<size_t>(local, each.kernel.getWorkGroupInfo<CL_KERNEL_LOCAL_MEM_SIZE>(device_.device));
+      const auto read = [&](cl_kernel_work_group_info what, auto& answer) {
+        runtime::check_query(
+            clGetKernelWorkGroupInfo(each.kernel(), device_.device(), what, sizeof(answer), &answer, nullptr));
+      };
+      read(CL_KERNEL_COMPILE_WORK_GROUP_SIZE, each.required_group);
+      read(CL_KERNEL_WORK_GROUP_SIZE, each.max_group_size);
+      cl_ulong taken = 0;
+      read(CL_KERNEL_LOCAL_MEM_SIZE, taken);
+      const cl_ulong local = runtime::ask<CL_DEVICE_LOCAL_MEM_SIZE>(device_.device);
+      each.spare_local_bytes = local - std::min(local, taken);
     }
     return built;
   }
@@ -150,7 +160,9 @@ Built& ProgramState::built_for(runtime::Context& context) {
 
 bool takes_spirv(const runtime::DeviceInfo& device) {
   std::string versions;
-  device.device.getInfo(CL_DEVICE_IL_VERSION_KHR, &versions);
+  if (const cl_int status = device.device.getInfo(CL_DEVICE_IL_VERSION_KHR, &versions);
+      runtime::is_lack_of_resources(status))
+    runtime::check_query(status);
   return versions.find("SPIR-V") != std::string::npos && spirv_entry(device) != nullptr;
 }
 
@@ -159,4 +171,4 @@ void forget_built_programs() {
   memory_cache().newest_first.clear();
 }
 
-}  // namespace sinter::opencl
+}  // namespace sinter::detail::opencl

@@ -6,10 +6,10 @@
 #include <memory>
 #include <mutex>
 
-#include "opencl/signature.hpp"
+#include "opencl/reflection.hpp"
 #include "opencl/source.hpp"
 
-namespace sinter::opencl {
+namespace sinter::detail::opencl {
 
 struct BuiltKernel {
   cl::Kernel kernel;
@@ -50,4 +50,4 @@ bool takes_spirv(const runtime::DeviceInfo& device);
 /// Empties the cache in memory.
 void forget_built_programs();
 
-}  // namespace sinter::opencl
+}  // namespace sinter::detail::opencl

@@ -2,7 +2,7 @@
 
 #include "api/complex.hpp"
 
-namespace sinter::opencl {
+namespace sinter::detail::opencl {
 
 Handle array_in(runtime::Context& context, BufferHandle buffer, DType type, const Shape& shape) {
   if (is_complex(type))
@@ -106,4 +106,4 @@ void Command::commit() {
   for (Result& result : results_) *result.variable = std::move(result.array);
 }
 
-}  // namespace sinter::opencl
+}  // namespace sinter::detail::opencl

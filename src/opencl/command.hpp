@@ -8,7 +8,7 @@
 #include "graph/node.hpp"
 #include "opencl/access.hpp"
 
-namespace sinter::opencl {
+namespace sinter::detail::opencl {
 
 using graph::Handle;
 using BufferHandle = std::shared_ptr<runtime::Buffer>;
@@ -59,4 +59,4 @@ inline cl_mem memory_of(const BufferHandle& buffer) { return buffer ? buffer->me
 /// The array whose elements, complex ones interleaved, are in the buffer.
 Handle array_in(runtime::Context& context, BufferHandle buffer, DType type, const Shape& shape);
 
-}  // namespace sinter::opencl
+}  // namespace sinter::detail::opencl

@@ -12,9 +12,7 @@ namespace sinter {
 namespace {
 
 const runtime::DeviceInfo& info_of(const Device& device) { return detail::DeviceAccess::context_of(device).device(); }
-cl::Platform platform_of(const Device& device) {
-  return cl::Platform(info_of(device).device.getInfo<CL_DEVICE_PLATFORM>());
-}
+cl::Platform platform_of(const Device& device) { return cl::Platform(info_of(device).platform); }
 
 DeviceKind kind_of(const Device& device) {
   return device.is_gpu() ? DeviceKind::gpu : info_of(device).is_cpu ? DeviceKind::cpu : DeviceKind::accelerator;
@@ -38,23 +36,22 @@ bool is_same_hardware(const Device& a, const Device& b) {
 
 std::string detail::query_bytes(const Device& device, cl_device_info what) {
   size_t size = 0;
-  if (clGetDeviceInfo(info_of(device).device(), what, 0, nullptr, &size) != CL_SUCCESS)
+  const cl_int status = clGetDeviceInfo(info_of(device).device(), what, 0, nullptr, &size);
+  if (status == CL_INVALID_VALUE)
     throw DeviceError(fmt::format("query: {} has no answer to {:#x}", device.name(), what));
+  runtime::check_query(status);
   std::string bytes(size, '\0');
-  runtime::check(clGetDeviceInfo(info_of(device).device(), what, size, bytes.data(), nullptr), "answering a query",
-                 info_of(device));
+  runtime::check_query(clGetDeviceInfo(info_of(device).device(), what, size, bytes.data(), nullptr));
   return bytes;
 }
 
 bool DeviceProperties::has_extension(const std::string& extension) const { return contains(extensions, extension); }
 
 std::vector<Platform> platforms() {
-  std::vector<cl::Platform> found;
-  cl::Platform::get(&found);
   std::vector<Platform> all;
-  for (const cl::Platform& platform : found) {
-    all.push_back({platform.getInfo<CL_PLATFORM_NAME>(), platform.getInfo<CL_PLATFORM_VENDOR>(),
-                   platform.getInfo<CL_PLATFORM_VERSION>(), devices()});
+  for (const cl::Platform& platform : runtime::all_platforms()) {
+    all.push_back({runtime::ask<CL_PLATFORM_NAME>(platform), runtime::ask<CL_PLATFORM_VENDOR>(platform),
+                   runtime::ask<CL_PLATFORM_VERSION>(platform), devices()});
     std::erase_if(all.back().devices, [&](const Device& device) { return platform_of(device)() != platform(); });
   }
   return all;
@@ -71,10 +68,10 @@ DeviceProperties properties(const Device& device) {
   const Target& target = detail::DeviceAccess::context_of(device).target();
   DeviceProperties found{};
   found.name = device.name();
-  found.vendor = native.getInfo<CL_DEVICE_VENDOR>();
-  found.version = native.getInfo<CL_DEVICE_VERSION>();
-  found.driver = native.getInfo<CL_DRIVER_VERSION>();
-  found.platform = platform_of(device).getInfo<CL_PLATFORM_NAME>();
+  found.vendor = runtime::ask<CL_DEVICE_VENDOR>(native);
+  found.version = runtime::ask<CL_DEVICE_VERSION>(native);
+  found.driver = runtime::ask<CL_DRIVER_VERSION>(native);
+  found.platform = runtime::ask<CL_PLATFORM_NAME>(platform_of(device));
   found.kind = kind_of(device);
   const std::vector<Device> all = devices();
   for (size_t earlier = 0; earlier < all.size() && info_of(all[earlier]).device() != native() && !found.same_as;
@@ -82,19 +79,19 @@ DeviceProperties properties(const Device& device) {
     if (is_same_hardware(all[earlier], device)) found.same_as = earlier;
   }
   found.compute_units = target.compute_units;
-  found.max_group_size = static_cast<int64_t>(native.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>());
-  std::copy_n(native.getInfo<CL_DEVICE_MAX_WORK_ITEM_SIZES>().begin(), 3, found.max_group_extents.begin());
+  found.max_group_size = static_cast<int64_t>(runtime::ask<CL_DEVICE_MAX_WORK_GROUP_SIZE>(native));
+  std::copy_n(runtime::ask<CL_DEVICE_MAX_WORK_ITEM_SIZES>(native).begin(), 3, found.max_group_extents.begin());
   found.memory_bytes = info_of(device).memory_bytes;
   found.local_memory_bytes = target.local_memory_bytes;
   found.max_buffer_bytes = target.max_buffer_bytes;
-  std::istringstream words(native.getInfo<CL_DEVICE_EXTENSIONS>());
+  std::istringstream words(runtime::ask<CL_DEVICE_EXTENSIONS>(native));
   for (std::string word; words >> word;) found.extensions.push_back(word);
   found.has_fp64 = target.has_fp64;
   found.has_fp16 = found.has_extension("cl_khr_fp16");
-  found.has_images = native.getInfo<CL_DEVICE_IMAGE_SUPPORT>() != 0;
+  found.has_images = runtime::ask<CL_DEVICE_IMAGE_SUPPORT>(native) != 0;
   found.takes_spirv = opencl::takes_spirv(info_of(device));
   found.runs_out_of_order =
-      (native.getInfo<CL_DEVICE_QUEUE_PROPERTIES>() & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0;
+      (runtime::ask<CL_DEVICE_QUEUE_PROPERTIES>(native) & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0;
   return found;
 }
 

@@ -35,7 +35,7 @@ Image::Image(const detail::Handle& array, size_t dimensions, Texels texels) {
                                  to_string(shape), dimensions));
   }
   runtime::Context::Open& open = array->context.open();
-  if (open.device.device.getInfo<CL_DEVICE_IMAGE_SUPPORT>() == 0)
+  if (runtime::ask<CL_DEVICE_IMAGE_SUPPORT>(open.device.device) == 0)
     throw DeviceError(fmt::format("{} has no images", open.device.name));
   const cl_image_format format{static_cast<cl_channel_order>(channels == 1   ? CL_R
                                                              : channels == 2 ? CL_RG
@@ -43,8 +43,8 @@ Image::Image(const detail::Handle& array, size_t dimensions, Texels texels) {
                                channel_type(array->step.type, texels)};
   const std::array<size_t, 3> region{static_cast<size_t>(shape[dimensions - 1]),
                                      dimensions == 2 ? static_cast<size_t>(shape[0]) : 1, 1};
-  const size_t widest = open.device.device.getInfo<CL_DEVICE_IMAGE2D_MAX_WIDTH>();
-  const size_t highest = open.device.device.getInfo<CL_DEVICE_IMAGE2D_MAX_HEIGHT>();
+  const size_t widest = runtime::ask<CL_DEVICE_IMAGE2D_MAX_WIDTH>(open.device.device);
+  const size_t highest = runtime::ask<CL_DEVICE_IMAGE2D_MAX_HEIGHT>(open.device.device);
   if (region[0] > widest || region[1] > highest) {
     throw DeviceError(fmt::format("Image: the shape {} is larger than the {} by {} that {} allows", to_string(shape),
                                   highest, widest, open.device.name));

@@ -16,8 +16,8 @@ cl_command_queue native_queue(const Device& device) { return DeviceAccess::conte
 Device adopt(cl_context context, cl_command_queue queue) {
   if (context == nullptr || queue == nullptr) throw Error("adopt: the context or the queue is null");
   const cl::CommandQueue commands(queue, true);
-  if (commands.getInfo<CL_QUEUE_CONTEXT>()() != context) throw Error("adopt: the queue belongs to another context");
-  if ((commands.getInfo<CL_QUEUE_PROPERTIES>() & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0)
+  if (runtime::ask<CL_QUEUE_CONTEXT>(commands)() != context) throw Error("adopt: the queue belongs to another context");
+  if ((runtime::ask<CL_QUEUE_PROPERTIES>(commands) & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0)
     throw Error("adopt: the queue runs out of order, and lazy work needs one that runs in order");
   return DeviceAccess::device_of(runtime::adopted_context(cl::Context(context, true), commands));
 }
@@ -29,13 +29,13 @@ detail::Handle detail::wrap_memory(DType type, cl_mem memory, const Shape& shape
   if (bytes == 0) return opencl::array_in(context, nullptr, type, shape);
   if (memory == nullptr) throw Error("wrap: the buffer is null");
   cl::Buffer buffer(memory, true);
-  if (buffer.getInfo<CL_MEM_TYPE>() != CL_MEM_OBJECT_BUFFER ||
-      (buffer.getInfo<CL_MEM_FLAGS>() & CL_MEM_WRITE_ONLY) != 0)
+  if (runtime::ask<CL_MEM_TYPE>(buffer) != CL_MEM_OBJECT_BUFFER ||
+      (runtime::ask<CL_MEM_FLAGS>(buffer) & CL_MEM_WRITE_ONLY) != 0)
     throw Error("wrap: the memory is an image, or kernels may not read it");
-  if (buffer.getInfo<CL_MEM_CONTEXT>()() != context.open().context())
+  if (runtime::ask<CL_MEM_CONTEXT>(buffer)() != context.open().context())
     throw DeviceError(fmt::format("wrap: the buffer is not in the context of {}; adopt its own, and use a DeviceScope",
                                   context.name()));
-  if (const size_t size = buffer.getInfo<CL_MEM_SIZE>(); size < static_cast<size_t>(bytes))
+  if (const size_t size = runtime::ask<CL_MEM_SIZE>(buffer); size < static_cast<size_t>(bytes))
     throw ShapeError(
         fmt::format("wrap: {}{} takes {} bytes, and the buffer has {}", name_of(type), to_string(shape), bytes, size));
   return opencl::array_in(context, std::make_shared<runtime::Buffer>(std::move(buffer)), type, shape);

@@ -12,7 +12,7 @@
 #include "runtime/trace.hpp"
 
 namespace sinter {
-namespace opencl {
+namespace detail::opencl {
 namespace {
 
 using detail::LaunchArgument;
@@ -287,9 +287,10 @@ class Launch {
     const double queued = runtime::tracing() ? runtime::trace_clock() : 0;
     std::unique_lock lock(kernel_.mutex);
     for (size_t index = 0; index < values_.size(); ++index) {
-      if (const cl_int status =
-              clSetKernelArg(kernel_.kernel(), static_cast<cl_uint>(index), values_[index].size, values_[index].data);
-          status != CL_SUCCESS)
+      const cl_int status =
+          clSetKernelArg(kernel_.kernel(), static_cast<cl_uint>(index), values_[index].size, values_[index].data);
+      if (runtime::is_lack_of_resources(status)) runtime::check(status, "setting an argument", open.device);
+      if (status != CL_SUCCESS)
         throw Error(fmt::format("{} cannot take {}: OpenCL error {}", named(index),
                                 describe(*options_.arguments[index]), status));
     }
@@ -319,7 +320,7 @@ class Launch {
 };
 
 }  // namespace
-}  // namespace opencl
+}  // namespace detail::opencl
 
 Event Kernel::launch(std::span<const detail::LaunchArgument> arguments) const {
   const opencl::Options options(arguments);

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <filesystem>
-
 #include "base/files.hpp"
 #include "opencl/built.hpp"
 
@@ -70,9 +68,9 @@ std::vector<std::string> ProgramSet::kernels() const { return names_in(programs_
 
 void dump(const detail::Path& folder, const std::vector<KernelCode>& codes) {
   std::error_code ignored;  // writing names the cause
-  std::filesystem::create_directories(folder.text, ignored);
+  std::filesystem::create_directories(native_path(folder.text), ignored);
   for (const KernelCode& code : codes) {
-    const std::string stem = (std::filesystem::path(folder.text) / code.name).string();
+    const std::string stem = to_utf8(native_path(folder.text) / native_path(code.name).filename());
     const bool is_ptx = code.binary.substr(0, 4096).find("\n.target sm_") != std::string::npos;
     write_whole_file(stem + ".cl", {code.source});
     write_whole_file(stem + (is_ptx ? ".ptx" : ".bin"), {is_ptx ? std::string_view(code.binary.c_str()) : code.binary});

@@ -38,13 +38,18 @@ void Event::wait() const {
     throw DeviceError(fmt::format("the work of an event failed, with OpenCL error {}", status));
 }
 
-bool Event::is_done() const { return !event_ || runtime::is_done(cl::Event(native(), true)); }
+bool Event::is_done() const {
+  return !event_ || runtime::ask<CL_EVENT_COMMAND_EXECUTION_STATUS>(cl::Event(native(), true)) <= CL_COMPLETE;
+}
 
 Event::Times Event::times() const {
   wait();
   const auto seconds = [&](cl_profiling_info which) {
     cl_ulong nanoseconds = 0;
-    if (event_ && clGetEventProfilingInfo(native(), which, sizeof(nanoseconds), &nanoseconds, nullptr) != CL_SUCCESS)
+    const cl_int status =
+        event_ ? clGetEventProfilingInfo(native(), which, sizeof(nanoseconds), &nanoseconds, nullptr) : CL_SUCCESS;
+    if (runtime::is_lack_of_resources(status)) runtime::check_query(status);
+    if (status != CL_SUCCESS)
       throw Error("times: this event's queue keeps no times; run the work on a sinter::Queue that you have made");
     return static_cast<double>(nanoseconds) * 1e-9;
   };
@@ -68,7 +73,7 @@ Queue::Queue(QueueOrder order) {
   runtime::Context::Open& open = context.open();
   const cl_command_queue_properties wanted =
       order == QueueOrder::out_of_order ? CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE : 0;
-  const cl_command_queue_properties offered = open.device.device.getInfo<CL_DEVICE_QUEUE_PROPERTIES>();
+  const cl_command_queue_properties offered = runtime::ask<CL_DEVICE_QUEUE_PROPERTIES>(open.device.device);
   cl_int status = CL_SUCCESS;
   const cl::CommandQueue queue(open.context, open.device.device, CL_QUEUE_PROFILING_ENABLE | (wanted & offered),
                                &status);

@@ -1,129 +1,48 @@
-#include "opencl/signature.hpp"
-
-#include <fmt/core.h>
-
 #include <iomanip>
 #include <sstream>
 
-namespace sinter::opencl {
-namespace {
+#include "opencl/signature.hpp"
 
-Parameter read_parameter(const cl::Kernel& kernel, cl_uint index) {
-  cl_int status = CL_SUCCESS;
-  Parameter parameter{.type_name = kernel.getArgInfo<CL_KERNEL_ARG_TYPE_NAME>(index, &status)};
-  if (status != CL_SUCCESS) return {};  // as for most SPIR-V
-  parameter.name = kernel.getArgInfo<CL_KERNEL_ARG_NAME>(index);
-  const auto space = kernel.getArgInfo<CL_KERNEL_ARG_ADDRESS_QUALIFIER>(index);
-  const auto access = kernel.getArgInfo<CL_KERNEL_ARG_ACCESS_QUALIFIER>(index);
-  std::string& type = parameter.type_name;
-  using Kind = Parameter::Kind;
-  if (type.ends_with('*')) {
-    type.erase(type.find_last_not_of("* ") + 1);
-    parameter.kind = space == CL_KERNEL_ARG_ADDRESS_LOCAL ? Kind::local : Kind::global;
-    parameter.is_read_only = space == CL_KERNEL_ARG_ADDRESS_CONSTANT ||
-                             (kernel.getArgInfo<CL_KERNEL_ARG_TYPE_QUALIFIER>(index) & CL_KERNEL_ARG_TYPE_CONST) != 0;
-  } else if (type.find("image") != std::string::npos && access != CL_KERNEL_ARG_ACCESS_NONE) {
-    parameter.kind = type.ends_with("image1d_t")   ? Kind::image1d
-                     : type.ends_with("image2d_t") ? Kind::image2d
-                                                   : Kind::unknown;
-    parameter.is_read_only = access == CL_KERNEL_ARG_ACCESS_READ_ONLY;
-  } else {
-    parameter.kind = type == "sampler_t" ? Kind::sampler : Kind::value;
-  }
-  parameter.type = built_in_type(type).value_or(DataType());
-  return parameter;
-}
-
-/// Drivers give a typedef or a struct by its name. A kernel that is added to the source tells what each one is.
-void resolve_names(const std::vector<Parameter*>& parameters, runtime::Context::Open& open, const Rebuild& rebuild) {
-  std::vector<DataType> candidates;
-  std::string macro = "#define SINTER_WHICH(type) 0";
-  for (auto code = static_cast<int>(DType::i8); code <= static_cast<int>(DType::f64); ++code) {
-    for (const int lanes : {1, 2, 3, 4, 8, 16}) {
-      if (code == static_cast<int>(DType::f64) && open.device.device.getInfo<CL_DEVICE_DOUBLE_FP_CONFIG>() == 0)
-        continue;
-      const std::string name = spelling_of(DataType{static_cast<DType>(code), lanes});
-      candidates.push_back(built_in_type(name).value_or(DataType()));
-      macro += fmt::format(" + {} * __builtin_types_compatible_p(type, {})", candidates.size(), name);
-    }
-  }
-  std::string body;
-  for (const Parameter* parameter : parameters)
-    body += fmt::format("*out++ = (uint2)(sizeof({0}), SINTER_WHICH({0}));\n", parameter->type_name);
-  const std::optional<cl::Program> program =
-      rebuild(fmt::format("\n{}\nkernel void sinter_probe(global uint2* out) {{\n{}}}\n", macro, body));
-  if (!program) return;
-
-  std::vector<cl_uint2> answers(parameters.size());
-  const size_t bytes = answers.size() * sizeof(cl_uint2);
-  const std::shared_ptr<runtime::Buffer> buffer =
-      open.pool.allocate(static_cast<int64_t>(bytes), runtime::Holds::arguments);
-  cl::Kernel probe(*program, "sinter_probe");
-  cl_int status = probe.setArg(0, buffer->memory());
-  if (status == CL_SUCCESS) status = open.queue.enqueueNDRangeKernel(probe, cl::NullRange, 1, 1);
-  if (status == CL_SUCCESS) status = open.queue.enqueueReadBuffer(buffer->memory(), CL_TRUE, 0, bytes, answers.data());
-  runtime::check(status, "finding a kernel's types", open.device);
-  for (size_t i = 0; i < answers.size(); ++i)
-    parameters[i]->type = answers[i].s[1] > 0 ? candidates.at(answers[i].s[1] - 1) : DataType{.size = answers[i].s[0]};
-}
-
-}  // namespace
-
-Signatures read_signatures(cl::Program& program, runtime::Context::Open& open, const Rebuild& rebuild) {
-  Signatures signatures;
-  std::vector<cl::Kernel> kernels;
-  if (program.getInfo<CL_PROGRAM_NUM_KERNELS>() > 0)
-    runtime::check(program.createKernels(&kernels), "listing a program's kernels", open.device);
-  std::vector<Parameter*> unresolved;
-  for (const cl::Kernel& kernel : kernels) {
-    std::vector<Parameter>& parameters = signatures[kernel.getInfo<CL_KERNEL_FUNCTION_NAME>()];
-    for (cl_uint index = 0; index < kernel.getInfo<CL_KERNEL_NUM_ARGS>(); ++index)
-      parameters.push_back(read_parameter(kernel, index));
-    for (Parameter& parameter : parameters) {
-      if (parameter.kind <= Parameter::Kind::local && parameter.type.size == 0 && parameter.type_name != "void")
-        unresolved.push_back(&parameter);
-    }
-  }
-  if (!unresolved.empty()) resolve_names(unresolved, open, rebuild);
-  return signatures;
-}
+namespace sinter::detail::opencl {
 
 std::string serialize(const Signatures& signatures) {
-  std::string text = fmt::format("{}\n", signatures.size());
+  std::ostringstream out;
+  out.imbue(std::locale::classic());
+  out << signatures.size() << '\n';
   for (const auto& [name, parameters] : signatures) {
-    text += fmt::format("{} {}\n", name, parameters.size());
+    out << std::quoted(name) << ' ' << parameters.size() << '\n';
     for (const Parameter& each : parameters) {
-      text +=
-          fmt::format("{} {} {} {} {} \"{}\" \"{}\"\n", static_cast<int>(each.kind), int{each.is_read_only},
-                      static_cast<int>(each.type.element), each.type.lanes, each.type.size, each.name, each.type_name);
+      out << static_cast<int>(each.kind) << ' ' << each.is_read_only << ' ' << static_cast<int>(each.type.element)
+          << ' ' << each.type.lanes << ' ' << each.type.size << ' ' << std::quoted(each.name) << ' '
+          << std::quoted(each.type_name) << '\n';
     }
   }
-  return text;
+  return out.str();
 }
 
-Signatures deserialize(std::string& text) {
+std::optional<Signatures> deserialize(std::string& text) {
+  constexpr size_t max_count = 1 << 20;
   std::istringstream in(text);
   in.imbue(std::locale::classic());
-  const auto number = [&] {
+  const auto up_to = [&]<class T>(T most) {
     size_t value = 0;
-    in >> value;
-    return value;
+    if (in >> value && value > static_cast<size_t>(most)) in.setstate(std::ios::failbit);
+    return static_cast<T>(in ? value : 0);
   };
   Signatures signatures;
-  for (size_t kernels = number(); kernels > 0 && in; --kernels) {
+  for (size_t kernels = up_to(max_count); kernels > 0 && in; --kernels) {
     std::string name;
-    in >> name;
+    in >> std::quoted(name);
     std::vector<Parameter>& parameters = signatures[name];
-    for (size_t count = number(); count > 0 && in; --count) {
-      Parameter& each =
-          parameters.emplace_back(Parameter{static_cast<Parameter::Kind>(number()),
-                                            number() != 0,
-                                            {static_cast<DType>(number()), static_cast<int>(number()), number()}});
+    for (size_t count = up_to(max_count); count > 0 && in; --count) {
+      Parameter& each = parameters.emplace_back(
+          Parameter{up_to(Parameter::Kind::unknown), up_to(true), {up_to(DType::c128), up_to(16), up_to(SIZE_MAX)}});
       in >> std::quoted(each.name) >> std::quoted(each.type_name);
     }
   }
-  text.erase(0, in ? static_cast<size_t>(in.tellg()) + 1 : text.size());
+  if (in.get() != '\n') return std::nullopt;
+  text.erase(0, static_cast<size_t>(in.tellg()));
   return signatures;
 }
 
-}  // namespace sinter::opencl
+}  // namespace sinter::detail::opencl

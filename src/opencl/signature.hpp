@@ -3,16 +3,14 @@
 // The parameters of a program's kernels. A driver tells them only for a program that it has built from source, so they
 // are kept beside the binary in the disk cache.
 
-#include <functional>
 #include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "opencl/types.hpp"
-#include "runtime/open.hpp"
 
-namespace sinter::opencl {
+namespace sinter::detail::opencl {
 
 struct Parameter {
   enum class Kind : std::uint8_t { value, global, local, image1d, image2d, sampler, unknown };
@@ -26,13 +24,8 @@ struct Parameter {
 
 using Signatures = std::map<std::string, std::vector<Parameter>>;
 
-/// Builds the program's source with more text after it, or gives nothing.
-using Rebuild = std::function<std::optional<cl::Program>(const std::string& more)>;
-
-Signatures read_signatures(cl::Program& program, runtime::Context::Open& open, const Rebuild& rebuild);
-
 std::string serialize(const Signatures& signatures);
-/// Reads them from the start of `text`, and leaves the rest.
-Signatures deserialize(std::string& text);
+/// Reads them from the start of `text`, and leaves the rest. Nothing if they are malformed.
+std::optional<Signatures> deserialize(std::string& text);
 
-}  // namespace sinter::opencl
+}  // namespace sinter::detail::opencl

@@ -2,14 +2,15 @@
 
 #include <fmt/core.h>
 
-#include <filesystem>
+#include <algorithm>
 #include <optional>
+#include <utility>
 
 #include "base/containers.hpp"
 #include "base/files.hpp"
 #include "base/hash.hpp"
 
-namespace sinter::opencl {
+namespace sinter::detail::opencl {
 namespace {
 
 namespace fs = std::filesystem;
@@ -45,6 +46,13 @@ bool ends_in_comment(std::string_view line, bool in_comment) {
   return in_comment;
 }
 
+/// A file's name stands in the source between quotes, and must not end them.
+std::string harmless(std::string name) {
+  std::replace_if(
+      name.begin(), name.end(), [](unsigned char c) { return c < ' ' || c == '"' || c == '\\' || c == '?'; }, '_');
+  return name;
+}
+
 class Includer {
  public:
   explicit Includer(std::vector<fs::path> folders) : folders_(std::move(folders)) {}
@@ -52,7 +60,7 @@ class Includer {
   /// Conditions are left to the driver. So a missing file becomes an #error, which counts only where it is reached.
   void expand(std::string_view text, const fs::path& path, std::string& out) {
     if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
-    const std::string name = path.empty() ? "source" : path.filename().string();
+    const std::string name = path.empty() ? "source" : harmless(to_utf8(path.filename()));
     const auto mark = [&](int number) { out += fmt::format("#line {} \"{}\"\n", number, name); };
     open_.push_back(path);
     mark(1);
@@ -69,7 +77,7 @@ class Includer {
         if (in_comment) out += "/*\n";
       } else if (!was_in_comment && !once && directive(line, "pragma").value_or("").starts_with("once")) {
         once = true;
-        out += fmt::format("#ifndef SINTER_ONCE_{0}\n#define SINTER_ONCE_{0}\n", hash_name(path.string()));
+        out += fmt::format("#ifndef SINTER_ONCE_{0}\n#define SINTER_ONCE_{0}\n", hash_name(to_utf8(path)));
         mark(number + 1);
       } else {
         out.append(line).push_back('\n');
@@ -95,11 +103,11 @@ class Includer {
     if (target.starts_with('"')) folders.insert(folders.begin(), from.parent_path());
     for (const fs::path& folder : folders) {
       std::error_code error;
-      const fs::path path = fs::canonical(folder / name, error);
+      const fs::path path = fs::canonical(folder / native_path(name), error);
       if (error || !fs::is_regular_file(path, error)) continue;
       // A file that includes itself has a guard, or would never end.
       if (contains(open_, path)) return;
-      InputFile file(path.string());
+      InputFile file(to_utf8(path));
       if (out.size() + file.remaining() > max_source_bytes)
         file.fail("with it, the program would be longer than 64 MB");
       return expand(file.read_string(file.remaining(), "the source"), path, out);
@@ -119,7 +127,7 @@ Source complete_source(std::string_view text, const std::string& path, const std
   std::vector<fs::path> folders;
   for (const BuildOption& option : options) {
     if (option.kind == BuildOption::Kind::folder) {
-      folders.emplace_back(option.text);
+      folders.push_back(native_path(option.text));
     } else if (option.kind == BuildOption::Kind::flags) {
       source.flags += " " + option.text;
     } else if (option.text.empty() || (option.text + option.value).find_first_of("\r\n") != std::string::npos) {
@@ -131,8 +139,9 @@ Source complete_source(std::string_view text, const std::string& path, const std
   if (source.flags.find(" -I") != std::string::npos)
     throw Error("build_flags: use include_path for -I, so that the caches see what is included");
   std::error_code error;
-  Includer(std::move(folders)).expand(text, path.empty() ? fs::path() : fs::weakly_canonical(path, error), source.text);
+  Includer(std::move(folders))
+      .expand(text, path.empty() ? fs::path() : fs::weakly_canonical(native_path(path), error), source.text);
   return source;
 }
 
-}  // namespace sinter::opencl
+}  // namespace sinter::detail::opencl

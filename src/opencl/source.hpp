@@ -9,7 +9,7 @@
 
 #include "sinter/opencl/program.hpp"
 
-namespace sinter::opencl {
+namespace sinter::detail::opencl {
 
 /// include/sinter/group.cl, embedded by the build.
 extern const std::string_view group_library;
@@ -24,4 +24,4 @@ struct Source {
 /// `path` is the file that the text is from, or empty.
 Source complete_source(std::string_view text, const std::string& path, const std::vector<BuildOption>& options);
 
-}  // namespace sinter::opencl
+}  // namespace sinter::detail::opencl

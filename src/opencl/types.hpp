@@ -6,11 +6,11 @@
 #include "base/types.hpp"
 #include "sinter/opencl/types.hpp"
 
-namespace sinter::opencl {
+namespace sinter::detail::opencl {
 
 using detail::DataType;
 
 /// A built-in scalar or vector type, by its name in OpenCL C.
 std::optional<DataType> built_in_type(std::string_view name);
 
-}  // namespace sinter::opencl
+}  // namespace sinter::detail::opencl

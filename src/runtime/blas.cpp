@@ -6,7 +6,7 @@
 #include <clblast.h>
 #endif
 
-namespace sinter::runtime {
+namespace sinter::detail::runtime {
 
 #ifdef SINTER_HAS_CLBLAST
 
@@ -57,4 +57,4 @@ void multiply(const Product&, const Buffer&, const Buffer&, Buffer&, Pool&, cl_c
 
 #endif
 
-}  // namespace sinter::runtime
+}  // namespace sinter::detail::runtime

@@ -5,7 +5,7 @@
 #include "base/step.hpp"
 #include "runtime/pool.hpp"
 
-namespace sinter::runtime {
+namespace sinter::detail::runtime {
 
 /// Frees its built programs.
 void release_blas();
@@ -14,4 +14,4 @@ void release_blas();
 void multiply(const Product& product, const Buffer& left, const Buffer& right, Buffer& result, Pool& pool,
               cl_command_queue queue, const DeviceInfo& device);
 
-}  // namespace sinter::runtime
+}  // namespace sinter::detail::runtime

@@ -3,9 +3,8 @@
 #include "runtime/counters.hpp"
 #include "runtime/pool.hpp"
 
-namespace sinter::runtime {
+namespace sinter::detail::runtime {
 
-bool is_done(const cl::Event& event) { return event.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>() <= CL_COMPLETE; }
 bool is_borrowed(const Buffer& buffer) { return !buffer.is_pooled(); }
 
 Buffer::Buffer(Pool& pool, cl::Buffer memory, int64_t bytes, Holds holds)
@@ -42,4 +41,4 @@ void Buffer::note_use(bool writes, const cl::Event& event) {
   used_elsewhere_ = true;
 }
 
-}  // namespace sinter::runtime
+}  // namespace sinter::detail::runtime

@@ -7,7 +7,7 @@
 #include "runtime/context.hpp"
 #include "runtime/driver.hpp"
 
-namespace sinter::runtime {
+namespace sinter::detail::runtime {
 
 class Pool;
 
@@ -41,6 +41,4 @@ class Buffer {
   mutable bool starts_with_write_ = false;
 };
 
-bool is_done(const cl::Event& event);
-
-}  // namespace sinter::runtime
+}  // namespace sinter::detail::runtime

@@ -7,7 +7,7 @@
 
 #include "sinter/error.hpp"
 
-namespace sinter::runtime {
+namespace sinter::detail::runtime {
 
 // PoCL's own cache has a race between processes that build the same text at once, as ranks do. The loser's build fails
 // with no error in its log.
@@ -45,4 +45,4 @@ void throw_build_error(const std::string& device, const std::string& log, const 
                    log);
 }
 
-}  // namespace sinter::runtime
+}  // namespace sinter::detail::runtime

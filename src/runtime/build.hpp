@@ -6,7 +6,7 @@
 
 #include "runtime/driver.hpp"
 
-namespace sinter::runtime {
+namespace sinter::detail::runtime {
 
 struct BuildResult {
   cl_int status;
@@ -19,4 +19,4 @@ BuildResult build(const cl::Program& program, const DeviceInfo& device, const st
 /// The error shows the lines that the log names, or else the whole source.
 [[noreturn]] void throw_build_error(const std::string& device, const std::string& log, const std::string& source);
 
-}  // namespace sinter::runtime
+}  // namespace sinter::detail::runtime

@@ -10,7 +10,7 @@
 #include "runtime/trace.hpp"
 #include "sinter/error.hpp"
 
-namespace sinter::runtime {
+namespace sinter::detail::runtime {
 namespace {
 
 /// The host runs at most twice this many launches ahead, so that a long loop does not fill the driver's memory.
@@ -61,11 +61,13 @@ void Context::Open::trace_launches() {
   const std::scoped_lock lock(mutex);
   for (; !traced.empty() && is_done(traced.front().event); traced.pop_front()) {
     const TracedLaunch& launch = traced.front();
-    const auto since_queued = [&](cl_ulong time) {
-      return static_cast<double>(time - launch.event.getProfilingInfo<CL_PROFILING_COMMAND_QUEUED>()) / 1000;
-    };
-    const double start = since_queued(launch.event.getProfilingInfo<CL_PROFILING_COMMAND_START>());
-    const double end = since_queued(launch.event.getProfilingInfo<CL_PROFILING_COMMAND_END>());
+    std::array<cl_ulong, 3> times{};
+    if (launch.event.getProfilingInfo(CL_PROFILING_COMMAND_QUEUED, &times[0]) != CL_SUCCESS ||
+        launch.event.getProfilingInfo(CL_PROFILING_COMMAND_START, &times[1]) != CL_SUCCESS ||
+        launch.event.getProfilingInfo(CL_PROFILING_COMMAND_END, &times[2]) != CL_SUCCESS)
+      continue;  // as on an adopted queue that keeps no times
+    const double start = static_cast<double>(times[1] - times[0]) / 1000;
+    const double end = static_cast<double>(times[2] - times[0]) / 1000;
     trace_event("kernel", launch.label, launch.queued + start, end - start, number);
   }
 }
@@ -111,6 +113,8 @@ std::shared_ptr<Buffer> Context::allocate(std::int64_t bytes, Holds holds) {
   return open().pool.allocate(bytes, holds);
 }
 
+void Context::check_fits(std::int64_t bytes) const { check_within_limit(bytes, target_.max_buffer_bytes, device_); }
+
 void Context::upload(Buffer& buffer, const void* data, std::int64_t bytes) {
   finish_when_thread_ends();
   const TraceSpan span("copy", "upload");
@@ -148,10 +152,11 @@ void Context::launch(Program& program, std::span<const KernelArgument> arguments
   const bool saves = !program.unsaved_source.empty();
   const double queued = tracing() ? trace_clock() : 0;
   cl::Event event;
-  check(state.queue.enqueueNDRangeKernel(program.kernel, cl::NullRange, static_cast<size_t>(groups * group_size),
-                                         static_cast<size_t>(group_size), nullptr,
-                                         marks || saves || tracing() ? &event : nullptr),
-        "launching a kernel", device_);
+  const cl_int status = state.queue.enqueueNDRangeKernel(
+      program.kernel, cl::NullRange, static_cast<size_t>(groups * group_size), static_cast<size_t>(group_size), nullptr,
+      marks || saves || tracing() ? &event : nullptr);
+  if (status == CL_INVALID_WORK_GROUP_SIZE && group_size > 1) throw GroupTooLarge{group_size};
+  check(status, "launching a kernel", device_);
   ++counters.launches;
 
   // The launch stands, so nothing below may throw. A failure shows at the next wait.
@@ -186,6 +191,8 @@ void Context::release_caches() {
   open().transfers.release();
   open().pool.release();
   release_blas();
+  const std::scoped_lock lock(open().mutex);
+  open().mark = cl::Event();
 }
 
 std::vector<Context*> opened_contexts() {
@@ -197,4 +204,4 @@ void finish_all() {
   for (Context* context : opened_contexts()) context->finish();
 }
 
-}  // namespace sinter::runtime
+}  // namespace sinter::detail::runtime

@@ -13,7 +13,7 @@
 #include "base/step.hpp"
 #include "base/target.hpp"
 
-namespace sinter::runtime {
+namespace sinter::detail::runtime {
 
 struct DeviceInfo;
 class Buffer;
@@ -27,6 +27,11 @@ struct KernelArgument {
   const Buffer* buffer;
   std::uint64_t bits;
   int bytes;
+};
+
+/// A kernel may allow smaller groups than its device does. Drivers' answers on that are unreliable, so a launch tells.
+struct GroupTooLarge {
+  int refused;
 };
 
 /// Contexts are never destroyed, since OpenCL calls from global destructors may crash. All calls are thread-safe.
@@ -49,6 +54,8 @@ class Context {
 
   /// The buffer goes back to the pool when its last owner drops it. The queue runs in order, so that is safe at once.
   std::shared_ptr<Buffer> allocate(std::int64_t bytes, Holds holds = Holds::array);
+  /// Throws the OutOfMemory that `allocate` would for an array that is larger than any buffer.
+  void check_fits(std::int64_t bytes) const;
   /// How often `allocate` has been called.
   std::int64_t allocations() const { return allocations_; }
   /// The caller may reuse `data` as soon as this returns.
@@ -59,7 +66,7 @@ class Context {
 
   /// From memory, from disk or from source. The source must define one kernel, named `fused`.
   Program& program(const std::string& source);
-  /// `label` names the launch in a trace.
+  /// `label` names the launch in a trace. It may throw GroupTooLarge.
   void launch(Program& program, std::span<const KernelArgument> arguments, std::int64_t groups, int group_size,
               const std::string& label);
 
@@ -111,4 +118,4 @@ Context& current_context();
 /// Waits for every context that has been used.
 void finish_all();
 
-}  // namespace sinter::runtime
+}  // namespace sinter::detail::runtime

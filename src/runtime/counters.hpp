@@ -3,7 +3,7 @@
 #include <atomic>
 #include <cstdint>
 
-namespace sinter::runtime {
+namespace sinter::detail::runtime {
 
 /// What `stats` reports.
 struct Counters {
@@ -19,4 +19,4 @@ struct Counters {
 
 inline Counters counters;
 
-}  // namespace sinter::runtime
+}  // namespace sinter::detail::runtime

@@ -2,20 +2,21 @@
 
 // Built programs on disk. The cache is only ever a help: whatever goes wrong with it is a miss.
 
+#include <atomic>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
 
-namespace sinter::runtime {
+namespace sinter::detail::runtime {
 
-/// An entry is a checksum, then the whole key, then the binary. So a cut, altered or foreign entry is never used.
+/// Entries are code that will run, so only those that no other user could have written are read.
 class DiskCache {
  public:
   /// An empty folder name means no cache.
-  explicit DiskCache(std::string folder) : folder_(std::move(folder)) {}
-
-  /// `SINTER_CACHE_DIR`, else the user's cache folder.
-  static std::string default_folder();
+  DiskCache(std::string folder, std::uint64_t max_bytes) : folder_(std::move(folder)), max_bytes_(max_bytes) {}
+  /// As `SINTER_CACHE_DIR` and `SINTER_CACHE_MB` say.
+  static DiskCache from_environment();
 
   bool enabled() const { return !folder_.empty(); }
   std::optional<std::string> load(const std::string& key) const;
@@ -23,8 +24,17 @@ class DiskCache {
 
  private:
   std::string path_of(const std::string& key) const;
+  /// Removes the entries that have gone longest unused, and the drafts of processes that were killed.
+  void trim() const;
 
   std::string folder_;
+  std::uint64_t max_bytes_;
+  /// What may still be saved before the folder is measured again.
+  mutable std::atomic<std::int64_t> allowance_ = 0;
 };
 
-}  // namespace sinter::runtime
+/// An entry is a checksum, then the whole key, then the binary. So a cut, altered or foreign one is never used.
+std::string encode_entry(const std::string& key, std::string_view binary);
+std::optional<std::string_view> decode_entry(const std::string& key, std::string_view entry);
+
+}  // namespace sinter::detail::runtime

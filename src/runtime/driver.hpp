@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <string>
 
-namespace sinter::runtime {
+namespace sinter::detail::runtime {
 
 struct DeviceInfo {
   cl::Device device;
@@ -22,8 +22,27 @@ struct DeviceInfo {
 };
 
 bool is_out_of_memory(cl_int status);
+/// Whether the status could come from any call, and so says nothing of what was asked.
+bool is_lack_of_resources(cl_int status);
 
 /// Throws OutOfMemory or DeviceError, which says what was being done, unless `status` is success.
 void check(cl_int status, const char* doing, const DeviceInfo& device);
+void check_query(cl_int status);
 
-}  // namespace sinter::runtime
+/// `getInfo`, but a failure throws. A question that the driver does not know gives zeros.
+template <cl_uint name, class Object>
+auto ask(const Object& object) {
+  cl_int status = CL_SUCCESS;
+  auto answer = object.template getInfo<name>(&status);
+  if (status == CL_INVALID_VALUE) return decltype(answer)();
+  check_query(status);
+  return answer;
+}
+
+/// The platforms, of which there are none where no driver is installed.
+std::vector<cl::Platform> all_platforms();
+
+/// False too if the driver cannot say, so that nothing is freed early.
+bool is_done(const cl::Event& event);
+
+}  // namespace sinter::detail::runtime

@@ -8,7 +8,7 @@
 #include "runtime/programs.hpp"
 #include "runtime/transfers.hpp"
 
-namespace sinter::runtime {
+namespace sinter::detail::runtime {
 
 struct Context::Open {
   Open(const Context& owner, const cl::Context& shared, const cl::CommandQueue& commands)
@@ -56,4 +56,4 @@ void finish_when_thread_ends();
 /// A context that works in a caller's context and queue. The same queue gives the same one.
 Context& adopted_context(const cl::Context& context, const cl::CommandQueue& queue);
 
-}  // namespace sinter::runtime
+}  // namespace sinter::detail::runtime

@@ -14,7 +14,7 @@
 #include <sys/mman.h>
 #endif
 
-namespace sinter::runtime {
+namespace sinter::detail::runtime {
 namespace {
 
 /// Capacities are multiples of this, so a kernel's last aligned packet never runs past a buffer's end.
@@ -46,6 +46,12 @@ cl::Buffer create_in_huge_pages(const cl::Context& context, int64_t capacity, cl
 
 }  // namespace
 
+void check_within_limit(int64_t bytes, int64_t max_buffer_bytes, const DeviceInfo& device) {
+  if (round_up(bytes, smallest_capacity) <= max_buffer_bytes) return;
+  throw OutOfMemory(
+      fmt::format("an array of {} bytes is larger than the {} that {} allows", bytes, max_buffer_bytes, device.name));
+}
+
 Pool::Pool(const DeviceInfo& device, cl::Context context, cl::CommandQueue queue, int64_t max_buffer_bytes)
     : device_(device),
       context_(std::move(context)),
@@ -70,10 +76,7 @@ cl::Buffer Pool::create(int64_t capacity, cl_int& status) {
 }
 
 std::shared_ptr<Buffer> Pool::allocate(int64_t bytes, Holds holds) {
-  if (round_up(bytes, smallest_capacity) > max_buffer_bytes_) {
-    throw OutOfMemory(fmt::format("an array of {} bytes is larger than the {} that {} allows", bytes, max_buffer_bytes_,
-                                  device_.name));
-  }
+  check_within_limit(bytes, max_buffer_bytes_, device_);
   const int64_t capacity = capacity_for(bytes);
   const std::scoped_lock lock(mutex_);
   take_back_finished();
@@ -93,7 +96,7 @@ std::shared_ptr<Buffer> Pool::allocate(int64_t bytes, Holds holds) {
         memory = create(capacity, status);
       }
     }
-    if (is_out_of_memory(status) || status == CL_OUT_OF_RESOURCES) {
+    if (is_lack_of_resources(status)) {
       throw OutOfMemory(
           fmt::format("{} has no room for {} more bytes, beside the {} in use", device_.name, bytes, live_bytes_));
     }
@@ -146,4 +149,4 @@ void Pool::trim(int64_t limit) {
   while (idle_bytes_ > limit) take(by_capacity_.lower_bound(idle_.front().capacity));
 }
 
-}  // namespace sinter::runtime
+}  // namespace sinter::detail::runtime

@@ -9,7 +9,10 @@
 
 #include "runtime/buffer.hpp"
 
-namespace sinter::runtime {
+namespace sinter::detail::runtime {
+
+/// Throws OutOfMemory.
+void check_within_limit(std::int64_t bytes, std::int64_t max_buffer_bytes, const DeviceInfo& device);
 
 class Pool {
  public:
@@ -52,4 +55,4 @@ class Pool {
   std::int64_t idle_bytes_ = 0, live_bytes_ = 0;
 };
 
-}  // namespace sinter::runtime
+}  // namespace sinter::detail::runtime

@@ -1,10 +1,14 @@
 #include "runtime/programs.hpp"
 
+#include <algorithm>
+#include <utility>
+
 #include "runtime/build.hpp"
 #include "runtime/counters.hpp"
 #include "runtime/trace.hpp"
+#include "sinter/error.hpp"
 
-namespace sinter::runtime {
+namespace sinter::detail::runtime {
 
 Program& Programs::get(const std::string& source) {
   const std::scoped_lock lock(mutex_);
@@ -43,10 +47,12 @@ void Programs::build(Program& program, const std::string& source) {
   if (disk_.enabled()) program.unsaved_source = source;
 }
 
-void Programs::save(Program& program) {
+void Programs::save(Program& program) try {
   const std::string source = std::exchange(program.unsaved_source, "");
   if (const std::string binary = binary_of(program.program); !binary.empty())
     disk_.save(device_.identity + source, binary);
+} catch (const Error&) {
+  // The next run builds it again.
 }
 
 void Programs::release() {
@@ -55,10 +61,15 @@ void Programs::release() {
 }
 
 std::string binary_of(const cl::Program& program) {
-  const std::vector<std::vector<unsigned char>> binaries = program.getInfo<CL_PROGRAM_BINARIES>();
   // A context may have several devices, and the program is built for one.
-  const auto built = std::find_if(binaries.begin(), binaries.end(), [](const auto& binary) { return !binary.empty(); });
-  return built != binaries.end() ? std::string(built->begin(), built->end()) : "";
+  const std::vector<size_t> sizes = ask<CL_PROGRAM_BINARY_SIZES>(program);
+  std::string binary(sizes.empty() ? 0 : *std::max_element(sizes.begin(), sizes.end()), '\0');
+  std::vector<char*> places;
+  for (const size_t size : sizes) places.push_back(size == binary.size() ? binary.data() : nullptr);
+  if (!binary.empty())
+    check_query(
+        clGetProgramInfo(program(), CL_PROGRAM_BINARIES, places.size() * sizeof(char*), places.data(), nullptr));
+  return binary;
 }
 
-}  // namespace sinter::runtime
+}  // namespace sinter::detail::runtime

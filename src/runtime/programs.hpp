@@ -10,7 +10,7 @@
 #include "runtime/disk_cache.hpp"
 #include "runtime/driver.hpp"
 
-namespace sinter::runtime {
+namespace sinter::detail::runtime {
 
 class Program {
  public:
@@ -25,11 +25,11 @@ class Program {
 class Programs {
  public:
   Programs(const DeviceInfo& device, cl::Context context)
-      : device_(device), context_(std::move(context)), disk_(DiskCache::default_folder()) {}
+      : device_(device), context_(std::move(context)), disk_(DiskCache::from_environment()) {}
 
   Program& get(const std::string& source);
 
-  /// To be called once the first launch has run: PoCL finishes compiling only then.
+  /// To be called once the first launch has run: PoCL finishes compiling only then. It does not throw.
   void save(Program& program);
   void release();
 
@@ -49,4 +49,4 @@ class Programs {
 /// Empty if the driver gives none.
 std::string binary_of(const cl::Program& program);
 
-}  // namespace sinter::runtime
+}  // namespace sinter::detail::runtime

@@ -15,7 +15,7 @@
 #include "base/os.hpp"
 #include "sinter/error.hpp"
 
-namespace sinter::runtime {
+namespace sinter::detail::runtime {
 namespace {
 
 constexpr std::string_view opening =
@@ -53,8 +53,8 @@ std::FILE* trace_file() {
 std::string escaped(std::string_view text) {
   std::string json;
   for (const char c : text) {
-    const bool plain = c != '"' && c != '\\' && static_cast<unsigned char>(c) >= ' ';
-    json += plain ? std::string(1, c) : fmt::format("\\u{:04x}", static_cast<int>(c));
+    const bool plain = c != '"' && c != '\\' && c >= ' ' && c <= '~';  // a name need not be UTF-8
+    json += plain ? std::string(1, c) : fmt::format("\\u{:04x}", static_cast<unsigned char>(c));
   }
   return json;
 }
@@ -82,4 +82,4 @@ void trace_event(std::string_view category, std::string_view name, double start,
                   category, escaped(name), start, duration, device ? 2 : 1, device.value_or(thread)));
 }
 
-}  // namespace sinter::runtime
+}  // namespace sinter::detail::runtime

@@ -5,7 +5,7 @@
 #include <optional>
 #include <string_view>
 
-namespace sinter::runtime {
+namespace sinter::detail::runtime {
 
 bool tracing();
 
@@ -32,4 +32,4 @@ class TraceSpan {
   double start_;
 };
 
-}  // namespace sinter::runtime
+}  // namespace sinter::detail::runtime

@@ -4,7 +4,7 @@
 #include <cstring>
 #include <future>
 
-namespace sinter::runtime {
+namespace sinter::detail::runtime {
 namespace {
 
 constexpr size_t small_bytes = 64 << 10;
@@ -20,21 +20,24 @@ char* Transfers::await(Slot& slot) {
     slot.data = static_cast<char*>(queue_.enqueueMapBuffer(slot.pinned, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0,
                                                            chunk_bytes, nullptr, nullptr, &status));
   } else if (slot.busy() != nullptr) {
-    status = std::exchange(slot.busy, cl::Event()).wait();
+    status = slot.busy.wait();
+    if (status == CL_SUCCESS || is_done(slot.busy)) slot.busy = cl::Event();
   }
   check(status, "copying through pinned memory", device_);
   return slot.data;
 }
 
 void Transfers::release() {
-  const std::scoped_lock lock(staging_mutex_);
+  const std::scoped_lock lock(staging_mutex_, small_mutex_);
+  std::erase_if(small_uploads_, [](const SmallUpload& upload) { return is_done(upload.done); });
   for (Slots& pair : slots_) {
     for (Slot& slot : pair) {
-      if (slot.data != nullptr) queue_.enqueueUnmapMemObject(slot.pinned, slot.data);
+      if (slot.data == nullptr) continue;
+      check(queue_.enqueueUnmapMemObject(slot.pinned, slot.data), "freeing pinned memory", device_);
+      slot = {};  // the driver keeps it until the queue has got that far
     }
   }
-  queue_.finish();
-  slots_ = {};
+  check(queue_.finish(), "freeing pinned memory", device_);
 }
 
 void Transfers::in_parallel(size_t bytes, const std::function<void(Slots&, size_t, size_t)>& copy) {
@@ -56,7 +59,7 @@ void Transfers::upload_small(const cl::Buffer& memory, const char* data, size_t 
   while (!small_uploads_.empty()) {
     const cl::Event& oldest = small_uploads_.front().done;
     if (small_uploads_.size() >= max_small_uploads) oldest.wait();
-    if (oldest.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>() > CL_COMPLETE) break;
+    if (!is_done(oldest)) break;
     small_uploads_.pop_front();
   }
   SmallUpload upload{{data, data + bytes}, {}};
@@ -100,4 +103,4 @@ void Transfers::download(const cl::Buffer& memory, size_t offset, char* data, si
   });
 }
 
-}  // namespace sinter::runtime
+}  // namespace sinter::detail::runtime

@@ -10,7 +10,7 @@
 
 #include "runtime/driver.hpp"
 
-namespace sinter::runtime {
+namespace sinter::detail::runtime {
 
 class Transfers {
  public:
@@ -53,4 +53,4 @@ class Transfers {
   std::deque<SmallUpload> small_uploads_;
 };
 
-}  // namespace sinter::runtime
+}  // namespace sinter::detail::runtime

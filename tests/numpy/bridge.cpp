@@ -236,6 +236,9 @@ void use_device(const std::string& description, Words& in) {
       if (key == "gpu") target.schedule = value != 0 ? Target::Schedule::gpu : Target::Schedule::cpu;
       if (key == "large") target.large_kernel_elements = value;
       if (key == "group") target.max_group_size = std::min(value, target.max_group_size);
+      if (key == "local") target.local_memory_bytes = value;
+      if (key == "arguments") target.max_argument_bytes = value;
+      if (key == "fp64") target.has_fp64 = target.has_fp64 && value != 0;
       if (key == "narrow") target.max_narrow_index = value;
       if (key == "cache") target.cache_bytes = value;
       if (key == "blas") target.has_blas = runtime::has_blas() && value != 0;

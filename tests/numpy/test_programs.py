@@ -1,7 +1,7 @@
 import random
 
 import pytest
-from bridge import assert_same, mode, reference, sn
+from bridge import Error, assert_same, call, mode, reference, sn
 from programs import FAMILIES
 
 
@@ -20,6 +20,18 @@ def test_fused_programs_give_numpys_bits(family, seed, schedule):
     limits = [{"large": 1}, {"large": 1, "units": 1, "narrow": 0}, {"large": 1, "group": 64, "cache": 0}, {}]
     schedule(**limits[seed % 4])
     check(family, seed)
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_small_devices_give_the_same_bits(family, seed):
+    limits = [("group", 12, "arguments", 256), ("local", 1024), ("fp64", 0, "group", 1), ("local", 8192, "fp64", 0)]
+    call("device", "gpu", 1, "large", 1, *limits[(seed + FAMILIES.index(family)) % 4])
+    try:
+        check(family, seed + 1_000_000)
+    except Error as error:
+        if "no double precision" not in str(error):
+            raise
+        pytest.skip("the program has doubles")
 
 
 @pytest.mark.parametrize("family", FAMILIES)

@@ -1,4 +1,4 @@
-"""Builds the manual's code outside the checkout, against the installed package, and runs it."""
+"""Builds the manual's code outside the checkout, against the installed and moved package, and runs it."""
 
 import os
 import re
@@ -40,7 +40,8 @@ def test_the_manuals_code_runs_against_the_installed_package(tmp_path):
     # The library's own flags, in case they must match.
     flags = re.search(r"^CMAKE_CXX_FLAGS_RELEASE:STRING=(.*)", (BUILD / "CMakeCache.txt").read_text(), re.MULTILINE)[1]
     cmake = os.environ["CMAKE_COMMAND"]
-    run(cmake, "--install", BUILD, "--prefix", "prefix")
+    run(cmake, "--install", BUILD, "--prefix", "first")
+    (tmp_path / "first").rename(tmp_path / "prefix")
     run(cmake, "-GNinja", "-Bbuild", f"-DCMAKE_PREFIX_PATH={tmp_path / 'prefix'}", f"-DCMAKE_CXX_FLAGS={flags}")
     run(cmake, "--build", "build")
 

@@ -48,6 +48,20 @@ def test_the_cache_is_optional(run, tmp_path):
     assert len(list((tmp_path / "sinter").glob("*.kernel"))) == 1
 
 
+def test_the_cache_has_a_cap(run, tmp_path):
+    assert run("probe", SINTER_CACHE_MB="0").startswith(RESULT)
+    assert not list((tmp_path / "cache").iterdir())
+    assert "SINTER_CACHE_MB=1G is not" in run("probe", SINTER_CACHE_MB="1G", fails=True)
+
+
+@pytest.mark.skipif(os.geteuid() == 0, reason="root may write anywhere")
+def test_a_read_only_cache_is_still_read(run, tmp_path):
+    run("probe")
+    (tmp_path / "cache").chmod(0o500)
+    assert run("probe").endswith("1 disk hits\n")
+    assert run("probe", SINTER_FUSE="0").startswith(RESULT)
+
+
 def test_the_device_is_chosen_by_index_or_name(run):
     name = run("probe", SINTER_DEVICE="0").splitlines()[1]
     assert run("probe", SINTER_DEVICE=name[1:-1].upper()).splitlines()[1] == name
@@ -70,6 +84,8 @@ def test_the_trace_has_builds_copies_and_kernels(run, tmp_path):
     events = [event for event in json.loads((tmp_path / "trace.json").read_text())["traceEvents"] if event["ph"] == "X"]
     assert {event["cat"] for event in events} == {"build", "copy", "kernel"}
     assert all(event["dur"] >= 0 for event in events)
+    run("probe", SINTER_TRACE="rank-%p.json")
+    assert next(tmp_path.glob("rank-*.json")).stem[5:].isdigit()
     assert "SINTER_TRACE" in run("probe", SINTER_TRACE="missing/trace.json", fails=True)
 
 

@@ -8,9 +8,9 @@
 
 namespace sinter {
 
-namespace opencl {
+namespace detail::opencl {
 struct ImageState;
-}  // namespace opencl
+}  // namespace detail::opencl
 
 /// How a kernel sees integers of 8 or 16 bits: as fractions through `read_imagef`, or as they are.
 enum class Texels : std::uint8_t { normalized, integer };
@@ -40,11 +40,11 @@ class Image {
   cl_mem native() const;
 
  private:
-  friend struct opencl::Access;
+  friend struct detail::opencl::Access;
   Image(const detail::Handle& array, std::size_t dimensions, Texels texels);
   detail::Handle contents(detail::DType type) const;
 
-  std::shared_ptr<opencl::ImageState> state_;
+  std::shared_ptr<detail::opencl::ImageState> state_;
 };
 
 /// A `sampler_t`. `wrap` and `symmetric` need normalized coordinates, `constant` gives 0, and there is no `reflect`.

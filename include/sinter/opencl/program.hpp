@@ -13,9 +13,9 @@
 
 namespace sinter {
 
-namespace opencl {
+namespace detail::opencl {
 class ProgramState;
-}  // namespace opencl
+}  // namespace detail::opencl
 
 /// One of `define`, `include_path` and `build_flags`.
 struct BuildOption {
@@ -60,11 +60,11 @@ class Kernel {
 
  private:
   friend class Program;
-  Kernel(std::shared_ptr<opencl::ProgramState> program, std::string_view name)
+  Kernel(std::shared_ptr<detail::opencl::ProgramState> program, std::string_view name)
       : program_(std::move(program)), name_(name) {}
   Event launch(std::span<const detail::LaunchArgument> arguments) const;
 
-  std::shared_ptr<opencl::ProgramState> program_;
+  std::shared_ptr<detail::opencl::ProgramState> program_;
   std::string name_;
 };
 
@@ -90,7 +90,7 @@ class Program {
   KernelCode code() const;
 
  private:
-  using State = std::shared_ptr<opencl::ProgramState>;
+  using State = std::shared_ptr<detail::opencl::ProgramState>;
 
   explicit Program(State state) : state_(std::move(state)) {}
   static State of_text(std::string_view source, const std::vector<BuildOption>& options);

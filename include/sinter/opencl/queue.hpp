@@ -13,11 +13,11 @@
 
 namespace sinter {
 
-namespace opencl {
+namespace detail::opencl {
 struct QueueState;
 struct EventState;
 struct Access;
-}  // namespace opencl
+}  // namespace detail::opencl
 
 /// A copy or a launch that has been queued. That of a launch on the queue of lazy work is made only when it is first
 /// used, since most never are, and then also stands for what that queue has been given since.
@@ -46,8 +46,8 @@ class Event {
   cl_event native() const;
 
  private:
-  friend struct opencl::Access;
-  std::shared_ptr<opencl::EventState> event_;
+  friend struct detail::opencl::Access;
+  std::shared_ptr<detail::opencl::EventState> event_;
 };
 
 /// Events to wait for. Work on arrays needs none: sinter orders it across queues.
@@ -95,15 +95,15 @@ class Queue {
   cl_command_queue native() const;
 
  private:
-  friend struct opencl::Access;
-  explicit Queue(std::shared_ptr<opencl::QueueState> state) : state_(std::move(state)) {}
+  friend struct detail::opencl::Access;
+  explicit Queue(std::shared_ptr<detail::opencl::QueueState> state) : state_(std::move(state)) {}
 
   Event upload_bytes(detail::DType type, const void* from, std::size_t count, detail::Handle& to,
                      const After& after) const;
   Event download_bytes(const detail::Handle& from, void* to, std::size_t count, const After& after) const;
   Event copy_bytes(const detail::Handle& from, detail::Handle& to, const After& after) const;
 
-  std::shared_ptr<opencl::QueueState> state_;
+  std::shared_ptr<detail::opencl::QueueState> state_;
 };
 
 }  // namespace sinter

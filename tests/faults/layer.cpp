@@ -1,0 +1,119 @@
+// An OpenCL layer that fails calls on request, and counts references. The loader takes it from OPENCL_LAYERS.
+
+#include "layer.hpp"
+
+#define CL_TARGET_OPENCL_VERSION 300
+#include <CL/cl_layer.h>
+
+#include <algorithm>
+#include <cstring>
+#include <tuple>
+#include <type_traits>
+
+extern "C" {
+FaultLayer sinter_fault_layer;
+}
+
+namespace {
+
+FaultLayer& layer = sinter_fault_layer;
+cl_icd_dispatch below, own;
+
+cl_int next_status(const char* call) {
+  const std::int64_t left = layer.calls_until_fault--;
+  if (left > 0 || (left < 0 && !layer.lasting)) return CL_SUCCESS;
+  if (left == 0) layer.failed_call = call;
+  return layer.lasting ? CL_OUT_OF_HOST_MEMORY : CL_OUT_OF_RESOURCES;
+}
+
+template <auto entry, class Result, class... Arguments>
+void let_fail(const char* name, Result (*)(Arguments...)) {
+  static const char* const call = name;
+  static Result (*const real)(Arguments...) = own.*entry;
+  own.*entry = [](Arguments... arguments) -> Result {
+    const std::tuple all(arguments...);
+    const cl_int status = next_status(call);
+    if constexpr (std::is_same_v<Result, cl_int>) {
+      const cl_int result = status == CL_SUCCESS ? real(arguments...) : status;
+      if constexpr ((std::is_same_v<Arguments, cl_event*> || ...)) {
+        if (result == CL_SUCCESS && std::get<cl_event*>(all) != nullptr) ++layer.references;
+      }
+      return result;
+    } else {
+      cl_int* const reported = std::get<sizeof...(Arguments) - 1>(all);
+      if (status != CL_SUCCESS && reported != nullptr) *reported = status;
+      Result made = status == CL_SUCCESS ? real(arguments...) : nullptr;
+      if (made != nullptr && !std::is_same_v<Result, void*>) ++layer.references;
+      return made;
+    }
+  };
+}
+
+// These are counted, and never failed: a caller could do nothing about it.
+template <auto retain, auto release>
+void count_references() {
+  own.*retain = [](auto object) { return ++layer.references, (below.*retain)(object); };
+  own.*release = [](auto object) { return --layer.references, (below.*release)(object); };
+}
+
+cl_int describe_device(cl_device_id device, cl_device_info what, size_t size, void* answer, size_t* written) {
+  const cl_int status = below.clGetDeviceInfo(device, what, size, answer, written);
+  if (status != CL_SUCCESS || answer == nullptr || !layer.poses_as_gpu) return status;
+  if (what == CL_DEVICE_TYPE) *static_cast<cl_device_type*>(answer) = CL_DEVICE_TYPE_GPU;
+  if (what == CL_DEVICE_HOST_UNIFIED_MEMORY) *static_cast<cl_bool*>(answer) = CL_FALSE;
+  return status;
+}
+
+cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint axes, const size_t* offset, const size_t* items,
+              const size_t* group, cl_uint waits, const cl_event* list, cl_event* event) {
+  if (group != nullptr && group[0] > layer.max_group_size) return CL_INVALID_WORK_GROUP_SIZE;
+  return below.clEnqueueNDRangeKernel(queue, kernel, axes, offset, items, group, waits, list, event);
+}
+
+cl_int create_kernels(cl_program program, cl_uint room, cl_kernel* kernels, cl_uint* count) {
+  const cl_int status = below.clCreateKernelsInProgram(program, room, kernels, count);
+  if (status == CL_SUCCESS && kernels != nullptr) layer.references += room;
+  return status;
+}
+
+}  // namespace
+
+extern "C" cl_int clGetLayerInfo(cl_layer_info param_name, size_t /*param_value_size*/, void* param_value,
+                                 size_t* param_value_size_ret) {
+  if (param_name != CL_LAYER_API_VERSION) return CL_INVALID_VALUE;
+  if (param_value != nullptr) *static_cast<cl_layer_api_version*>(param_value) = CL_LAYER_API_VERSION_100;
+  if (param_value_size_ret != nullptr) *param_value_size_ret = sizeof(cl_layer_api_version);
+  return CL_SUCCESS;
+}
+
+extern "C" cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch* target_dispatch, cl_uint* num_entries_ret,
+                              const cl_icd_dispatch** layer_dispatch_ret) {
+  *num_entries_ret = std::min<cl_uint>(num_entries, sizeof(below) / sizeof(void*));
+  std::memcpy(&below, target_dispatch, *num_entries_ret * sizeof(void*));
+  own = below;
+  own.clGetDeviceInfo = describe_device;
+  own.clEnqueueNDRangeKernel = launch;
+  own.clCreateKernelsInProgram = create_kernels;
+
+#define COUNT(kind) count_references<&cl_icd_dispatch::clRetain##kind, &cl_icd_dispatch::clRelease##kind>();
+#define FAIL(call) let_fail<&cl_icd_dispatch::cl##call>("cl" #call, own.cl##call);
+  // clang-format off
+  COUNT(Context) COUNT(CommandQueue) COUNT(MemObject) COUNT(Sampler) COUNT(Program) COUNT(Kernel) COUNT(Event)
+
+  FAIL(GetPlatformIDs) FAIL(GetPlatformInfo) FAIL(GetDeviceIDs) FAIL(GetDeviceInfo)
+  FAIL(CreateContext) FAIL(CreateCommandQueue) FAIL(GetCommandQueueInfo) FAIL(Flush) FAIL(Finish)
+  FAIL(CreateBuffer) FAIL(CreateImage) FAIL(CreateSampler) FAIL(GetMemObjectInfo) FAIL(SetMemObjectDestructorCallback)
+  FAIL(CreateProgramWithSource) FAIL(CreateProgramWithBinary) FAIL(BuildProgram) FAIL(GetProgramInfo)
+  FAIL(GetProgramBuildInfo) FAIL(CreateKernel) FAIL(CreateKernelsInProgram) FAIL(GetKernelInfo) FAIL(GetKernelArgInfo)
+  FAIL(GetKernelWorkGroupInfo) FAIL(SetKernelArg) FAIL(EnqueueNDRangeKernel)
+  FAIL(EnqueueReadBuffer) FAIL(EnqueueWriteBuffer) FAIL(EnqueueCopyBuffer) FAIL(EnqueueFillBuffer) FAIL(EnqueueMapBuffer)
+  FAIL(EnqueueUnmapMemObject) FAIL(EnqueueCopyBufferToImage) FAIL(EnqueueCopyImageToBuffer)
+  FAIL(EnqueueMarkerWithWaitList) FAIL(EnqueueBarrierWithWaitList)
+  FAIL(WaitForEvents) FAIL(GetEventInfo) FAIL(GetEventProfilingInfo) FAIL(SetEventCallback)
+  // clang-format on
+#undef COUNT
+#undef FAIL
+
+                                                      * layer_dispatch_ret = &own;
+  return CL_SUCCESS;
+}

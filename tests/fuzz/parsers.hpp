@@ -1,0 +1,14 @@
+#pragma once
+
+// Each parser that we wrote, fed with any bytes. It may refuse them with a FileError; what it accepts must hold
+// together.
+
+#include <string_view>
+
+namespace fuzz {
+
+void npy_header(std::string_view bytes);
+void text_table(std::string_view bytes);
+void cache_entry(std::string_view bytes);
+
+}  // namespace fuzz
