@@ -64,10 +64,10 @@ endforeach()
 # Oclgrind checks every access. It also builds kernels ten times as fast as PoCL, so it can afford every element type.
 function(sinter_oclgrind_test name script)
   if(OCLGRIND)
-    add_test(NAME oclgrind/${name} COMMAND ${OCLGRIND} --data-races --uniform-writes --uninitialized ${pytest} -s
+    add_test(NAME oclgrind/${name} COMMAND ${OCLGRIND} --data-races --uniform-writes ${pytest} -s
                                            ${CMAKE_CURRENT_SOURCE_DIR}/${script} ${ARGN})
     # It reports a fault in these words, and leaves the exit code alone.
-    set_tests_properties(oclgrind/${name} PROPERTIES FAIL_REGULAR_EXPRESSION "Kernel: fused;Work-group divergence"
+    set_tests_properties(oclgrind/${name} PROPERTIES FAIL_REGULAR_EXPRESSION "Kernel: fused;Work-group divergence;FATAL ERROR"
                          ENVIRONMENT SINTER_DEVICE=0)
   endif()
 endfunction()
@@ -77,12 +77,17 @@ sinter_oclgrind_test(blocks numpy/test_blocks.py -k wholes --seeds 2:12)
 sinter_oclgrind_test(library numpy/test_library.py --every-type)
 sinter_oclgrind_test(sorts numpy/test_primitives.py -k "gpu and (sorts and not shape0 or scans and shape1)")
 sinter_oclgrind_test(histograms numpy/test_primitives.py -k "gpu and (limits1 or limits5)")
+sinter_oclgrind_test(unwritten numpy/test_programs.py -k "gpu or small")
 sinter_oclgrind_test(filters programs/test_filters.py -k tiny --every-border)
 if(OCLGRIND)
   set_property(TEST programs/filters APPEND PROPERTY ENVIRONMENT "PYTEST_ADDOPTS=-k 'not tiny'")
   set_property(TEST numpy/programs APPEND PROPERTY ENVIRONMENT "PYTEST_ADDOPTS=-k 'not small'")
   # It runs the optimised form of the histogram's last loop wrongly.
   set_property(TEST oclgrind/histograms APPEND PROPERTY ENVIRONMENT OCLGRIND_BUILD_OPTIONS=-cl-opt-disable)
+  # It follows unwritten values only through unoptimised code, and only in buffers whose number no other has had.
+  set_property(TEST oclgrind/unwritten APPEND PROPERTY ENVIRONMENT OCLGRIND_UNINITIALIZED=1
+               OCLGRIND_BUILD_OPTIONS=-cl-opt-disable OCLGRIND_GLOBAL_MEM_SIZE=16000000000)
+  set_tests_properties(oclgrind/unwritten PROPERTIES LABELS slow)
 endif()
 
 # The longest start first, so that no core waits at the end.

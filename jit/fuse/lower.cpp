@@ -48,7 +48,7 @@ class Lowering {
     const Memory*& memory = memories_[group][id];
     if (memory == nullptr) {
       memory = placement_.groups[group].builder->memory(
-          {Memory::Space::global, tape_[id].type, tape_[id].size(), id, !tape_[id].borrowed});
+          {Memory::Space::global, tape_[id].type, tape_[id].size(), id, !tape_[id].borrowed && !target_.checks_memory});
     }
     return memory;
   }

@@ -24,7 +24,8 @@ struct Workshop {
 
   /// A buffer of the plan, with elements of `type`.
   const Memory* memory(BufferId id, DType type) const {
-    return builder->memory({Memory::Space::global, type, buffers[id].bytes() / size_of(type), id});
+    return builder->memory(
+        {Memory::Space::global, type, buffers[id].bytes() / size_of(type), id, !target.checks_memory});
   }
 
   const Memory* scratch(DType type, int64_t size) const {

@@ -251,6 +251,11 @@ class GpuStream {
       evaluator_.access().store(posts_[key], Index(id_) + layout_.group_size(),
                                 literal(writer_, type_of(key.first), 0));
     }
+    // The rows that warm up read a ring before it is full.
+    for (const auto& [stage, memory] : rings_) {
+      for (const Index& place : progression(id_, memory->size / layout_.group_size(), layout_.group_size()))
+        evaluator_.access().store(memory, place, literal(writer_, memory->type, 0));
+    }
     writer_.barrier();
   }
 

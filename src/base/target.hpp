@@ -15,6 +15,9 @@ struct Target {
   std::int64_t local_memory_bytes = 32 << 10;
   std::int64_t cache_bytes = 32 << 20;
   std::int64_t max_buffer_bytes = std::int64_t{1} << 30;
+  /// For a checker that finds reads of what was never written. Each array then gets memory that nothing has touched,
+  /// and kernels do not read the spare end of its last packet, which they would only discard.
+  bool checks_memory = false;
   bool has_fp64 = true;
   /// Large matrix products go to CLBlast. On a CPU our own reduction is several times as fast.
   bool has_blas = false;

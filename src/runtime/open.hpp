@@ -16,7 +16,7 @@ struct Context::Open {
         number(owner.number()),
         context(shared),
         queue(commands),
-        pool(device, shared, commands, owner.target().max_buffer_bytes),
+        pool(device, shared, commands, owner.target()),
         transfers(device, shared, commands),
         programs(device, shared) {}
 

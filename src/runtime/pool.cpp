@@ -52,12 +52,13 @@ void check_within_limit(int64_t bytes, int64_t max_buffer_bytes, const DeviceInf
       fmt::format("an array of {} bytes is larger than the {} that {} allows", bytes, max_buffer_bytes, device.name));
 }
 
-Pool::Pool(const DeviceInfo& device, cl::Context context, cl::CommandQueue queue, int64_t max_buffer_bytes)
+Pool::Pool(const DeviceInfo& device, cl::Context context, cl::CommandQueue queue, const Target& target)
     : device_(device),
       context_(std::move(context)),
       queue_(std::move(queue)),
-      max_buffer_bytes_(max_buffer_bytes),
-      cap_(std::min(max_buffer_bytes, device.memory_bytes / (device.shares_host_memory ? 16 : 4))) {}
+      max_buffer_bytes_(target.max_buffer_bytes),
+      cap_(std::min(max_buffer_bytes_, device.memory_bytes / (device.shares_host_memory ? 16 : 4))),
+      reuses_(!target.checks_memory) {}
 
 // Eight sizes to each doubling, so that arrays of nearly the same size share buffers.
 int64_t Pool::capacity_for(int64_t bytes) const {
@@ -71,7 +72,8 @@ cl::Buffer Pool::create(int64_t capacity, cl_int& status) {
 #endif
   cl::Buffer memory(context_, CL_MEM_READ_WRITE, static_cast<size_t>(capacity), nullptr, &status);
   // Drivers allocate at first use. Making that now puts any failure where the pool can be emptied.
-  if (status == CL_SUCCESS && !device_.shares_host_memory) status = queue_.enqueueFillBuffer(memory, cl_uint{0}, 0, 4);
+  if (status == CL_SUCCESS && reuses_ && !device_.shares_host_memory)
+    status = queue_.enqueueFillBuffer(memory, cl_uint{0}, 0, 4);
   return memory;
 }
 
@@ -82,7 +84,7 @@ std::shared_ptr<Buffer> Pool::allocate(int64_t bytes, Holds holds) {
   take_back_finished();
   cl::Buffer memory;
   if (const auto after = by_capacity_.upper_bound(capacity);
-      after != by_capacity_.begin() && std::prev(after)->first == capacity) {
+      reuses_ && after != by_capacity_.begin() && std::prev(after)->first == capacity) {
     memory = take(std::prev(after));  // the last to be freed is the likeliest to be in a cache
   } else {
     // A CPU's allocations succeed beyond its memory, and the process is then killed.

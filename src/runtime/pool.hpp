@@ -16,7 +16,7 @@ void check_within_limit(std::int64_t bytes, std::int64_t max_buffer_bytes, const
 
 class Pool {
  public:
-  Pool(const DeviceInfo& device, cl::Context context, cl::CommandQueue queue, std::int64_t max_buffer_bytes);
+  Pool(const DeviceInfo& device, cl::Context context, cl::CommandQueue queue, const Target& target);
 
   std::shared_ptr<Buffer> allocate(std::int64_t bytes, Holds holds);
   /// It is used again only after `uses`, the work of other queues, are done.
@@ -47,6 +47,7 @@ class Pool {
   cl::Context context_;
   cl::CommandQueue queue_;
   std::int64_t max_buffer_bytes_, cap_;
+  bool reuses_;
 
   std::mutex mutex_;
   std::list<Busy> busy_;

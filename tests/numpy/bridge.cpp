@@ -230,6 +230,7 @@ void use_device(const std::string& description, Words& in) {
   runtime::Context*& context = known[description];
   if (context == nullptr) {
     Target target = runtime::current_context().target();
+    target.checks_memory = std::getenv("OCLGRIND_UNINITIALIZED") != nullptr;
     while (!in.done()) {
       const std::string key = in.word();
       const int value = static_cast<int>(in.integer());

@@ -15,9 +15,9 @@ def pytest_generate_tests(metafunc):
 
 @pytest.fixture(autouse=True)
 def own_device():
+    call("device")
     with np.errstate(all="ignore"):
         yield
-    call("device")
 
 
 @pytest.fixture(params=["gpu", "cpu"])

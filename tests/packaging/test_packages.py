@@ -49,7 +49,11 @@ def assert_finds_pi(*command, **variables):
 @pytest.fixture(scope="module", params=["static", "shared"])
 def built(request, tmp_path_factory):
     folder = tmp_path_factory.mktemp(request.param)
-    options = [f"-DBUILD_SHARED_LIBS={int(request.param == 'shared')}", "-DBUILD_TESTING=0", "-DSINTER_BUILD_EXAMPLES=0"]
+    options = [
+        f"-DBUILD_SHARED_LIBS={int(request.param == 'shared')}",
+        "-DBUILD_TESTING=0",
+        "-DSINTER_BUILD_EXAMPLES=0",
+    ]
     run("cmake", "-S", ROOT, "-B", folder, *QUICK, *options)
     run("cmake", "--build", folder)
     return folder
@@ -94,7 +98,9 @@ def test_fetch_content_builds_only_the_library_and_leaks_no_flags(tmp_path):
     build_project(tmp_path, text, "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON")
     build = tmp_path / "build"
     assert {path.name for path in (build / "_deps/sinter-build").rglob("lib*.*") if path.is_file()} == {"libsinter.a"}
-    (own,) = (each for each in json.loads((build / "compile_commands.json").read_text()) if "your_program" in each["file"])
+    (own,) = (
+        each for each in json.loads((build / "compile_commands.json").read_text()) if "your_program" in each["file"]
+    )
     flags = {word[:2] for word in shlex.split(own["command"]) if word.startswith("-")}
     assert flags == {"-I", "-O", "-s", "-o", "-c"}  # the headers, the project's own -O0, and -std
     assert not re.search("BUILD_TESTING|CPACK_", (build / "CMakeCache.txt").read_text())

@@ -14,7 +14,9 @@ def run(tmp_path):
         environment = os.environ | {"SINTER_CACHE_DIR": str(tmp_path / "cache")} | variables
         program = next(Path(os.environ["SINTER_TEST_PROGRAMS"]).glob(f"**/{name}"))
         environment = {key: value for key, value in environment.items() if value is not None}
-        result = subprocess.run([program, *arguments], cwd=tmp_path, env=environment, capture_output=True, text=True, preexec_fn=before)
+        result = subprocess.run(
+            [program, *arguments], cwd=tmp_path, env=environment, capture_output=True, text=True, preexec_fn=before
+        )
         assert result.returncode == int(fails), result.stdout + result.stderr
         assert fails or not re.sub(r"\d+ warnings? generated.\n", "", result.stderr)  # Oclgrind's compiler prints these
         return result.stderr if fails else result.stdout

@@ -70,5 +70,7 @@ def test_input_past_a_limit_is_refused_under_a_cap_on_memory(run, tmp_path, name
 
 def test_input_within_the_limits_is_read_under_that_cap(run, tmp_path):
     np.save(tmp_path / "a.npy", np.zeros((1,) * 15 + (1000,), "u1"))
-    output = run("probe", "a.npy", before=lambda: resource.setrlimit(resource.RLIMIT_DATA, (CAP, CAP)), SINTER_DEVICE="cpu")
+    output = run(
+        "probe", "a.npy", before=lambda: resource.setrlimit(resource.RLIMIT_DATA, (CAP, CAP)), SINTER_DEVICE="cpu"
+    )
     assert output == "1000 elements\n"

@@ -82,7 +82,9 @@ def test_the_option_has_one_price_on_any_count_of_ranks(mpirun):
     prices = [float(output.split()[1]) for output in outputs]
     assert prices == pytest.approx([prices[0]] * 4, rel=1e-6)
     growth = np.random.default_rng(0).normal(0.03 / 12, 0.2 / 12**0.5, (400_000, 12)).cumsum(1)
-    assert prices[0] == pytest.approx(np.exp(-0.05) * np.maximum(100 * np.exp(growth).mean(1) - 100, 0).mean(), abs=0.08)
+    assert prices[0] == pytest.approx(
+        np.exp(-0.05) * np.maximum(100 * np.exp(growth).mean(1) - 100, 0).mean(), abs=0.08
+    )
 
 
 @pytest.mark.parametrize("way", ["throws", "returns", "exits"])
