@@ -3,11 +3,10 @@
 namespace {
 
 sn::Device described(const std::function<void(sn::Target&)>& change) {
-  const sn::runtime::Context& own = sn::runtime::current_context();
+  sn::runtime::Context& own = sn::runtime::current_context();
   sn::Target target = own.target();
   change(target);
-  static auto& all = *new std::vector<sn::runtime::Context*>;
-  return sn::detail::DeviceAccess::device_of(*all.emplace_back(new sn::runtime::Context(own.device(), target)));
+  return sn::detail::DeviceAccess::device_of(own.described_as(target));
 }
 
 }  // namespace

@@ -16,6 +16,13 @@ namespace {
 /// The host runs at most twice this many launches ahead, so that a long loop does not fill the driver's memory.
 constexpr std::int64_t launches_per_mark = 256;
 
+cl::CommandQueue new_queue(const cl::Context& context, const DeviceInfo& device) {
+  cl_int status = CL_SUCCESS;
+  cl::CommandQueue queue(context, device.device, tracing() ? CL_QUEUE_PROFILING_ENABLE : 0, &status);
+  check(status, "creating a queue", device);
+  return queue;
+}
+
 struct Registry {
   std::mutex mutex;
   std::vector<Context*> opened;
@@ -94,9 +101,7 @@ Context::Open& Context::open() {
     cl_int status = CL_SUCCESS;
     const cl::Context context(device_.device, nullptr, nullptr, nullptr, &status);
     check(status, "creating a context", device_);
-    const cl::CommandQueue queue(context, device_.device, tracing() ? CL_QUEUE_PROFILING_ENABLE : 0, &status);
-    check(status, "creating a queue", device_);
-    open_ = new Open(*this, context, queue);
+    open_ = new Open(*this, context, new_queue(context, device_));
     registry().opened.push_back(this);
   }
   return *open_;
@@ -106,6 +111,13 @@ void Context::open_as(Open* state) {
   const std::scoped_lock lock(registry().mutex);
   open_ = state;
   registry().opened.push_back(this);
+}
+
+Context& Context::described_as(const Target& target) {
+  const cl::CommandQueue queue = new_queue(open().context, device_);
+  Context& other = *new Context(device_, target);
+  other.open_as(new Open(other, open().context, queue));
+  return other;
 }
 
 std::shared_ptr<Buffer> Context::allocate(std::int64_t bytes, Holds holds) {

@@ -49,6 +49,9 @@ class Context {
   bool is_gpu() const;
   const Target& target() const { return target_; }
 
+  /// The same device and OpenCL context under another description, with a queue, a pool and caches of its own.
+  Context& described_as(const Target& target);
+
   /// Guards the pending graph on this device.
   std::mutex& graph_mutex() { return graph_mutex_; }
 

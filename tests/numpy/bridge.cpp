@@ -245,7 +245,7 @@ void use_device(const std::string& description, Words& in) {
       if (key == "blas") target.has_blas = runtime::has_blas() && value != 0;
       if (key == "units") target.compute_units = value;
     }
-    context = new runtime::Context(runtime::current_context().device(), target);
+    context = &runtime::current_context().described_as(target);
   }
   scope.emplace(DeviceAccess::device_of(*context));
 }

@@ -15,9 +15,11 @@ def test_each_call_fails_in_turn(run):
     for pose in [None, "1"]:
         report = run("sinter_tests", "[faults]", OPENCL_LAYERS=str(LAYER), POSE_AS_GPU=pose)
         print(report)
+        if "\n0 faults" in report:
+            pytest.skip("this OpenCL loader takes no layers")
         failed |= set(re.search(r"\d+ faults in (.*)", report)[1].split())
     listed = re.findall(r"FAIL\(([A-Z]\w+)\)", (Path(__file__).parents[1] / "faults/layer.cpp").read_text())
-    # The first is asked only after another failure. Only a CPU's buffers have callbacks, and a loader may keep the last.
+    # The first is asked only after another failure, only a CPU's buffers have callbacks, and loaders answer the last.
     optional = {"clGetProgramBuildInfo", "clSetMemObjectDestructorCallback", "clGetPlatformIDs"}
     assert {"cl" + name for name in listed} - failed <= optional
 
