@@ -33,6 +33,8 @@ struct Axis {
       : var(counter), begin(std::move(from)), end(std::move(to)), step(by), span(longest) {}
 
   int64_t trips() const { return ceil_div(span, step); }
+  /// Where whole batches of `size` end, and the tail begins.
+  Index end_of_batches(int64_t size) const { return begin + div(end - begin, size) * size; }
   friend bool operator==(const Axis&, const Axis&) = default;
 
   Var var;

@@ -136,8 +136,7 @@ class BlockScan {
     const Target& target = evaluator_.target();
     const Shape rows{scan_.outer.extent(), block_.extent(), scan_.inner.extent()};
     const int64_t count = element_count(rows);
-    const auto group =
-        static_cast<int64_t>(std::bit_floor(static_cast<unsigned>(std::min(256, target.max_group_size))));
+    const int64_t group = std::min<int64_t>(256, target.power_of_two_group());
     const bool alone = scans_down_columns(scan_, target) || length_ <= (large_ ? 4 : 64);
     const bool aligned = scan_.inner.extent() == 1 && (rows[0] == 1 || scan_.along.extent() % 4 == 0);
     const int64_t width = large_ && (alone || aligned) ? 4 : 1;
@@ -182,7 +181,7 @@ class BlockScan {
       start_row();
       Axis rest = whole_block(builder_.var(scan_.along.range));
       if (width > 1) {
-        const Index end = rest.begin + div(rest.end - rest.begin, width) * width;
+        const Index end = rest.end_of_batches(width);
         const Axis runs(builder_.var({0, scan_.along.extent() - width}), std::exchange(rest.begin, end), end, width,
                         length_);
         evaluator_.loop(runs, [&] { write_step({runs.var}, width, builder_.truth(true)); });

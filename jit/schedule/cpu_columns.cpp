@@ -63,7 +63,7 @@ std::optional<Launch> cpu_columns(Evaluator& evaluator, Stage stage) {
   FoldLowering(builder).lower(stage.stores);
 
   const auto along_row = [&](const Stores& stores) { sweep(evaluator, across, share.begin, share.end, stores); };
-  const Index batches_end = down.begin + div(down.end - down.begin, rows_at_once) * rows_at_once;
+  const Index batches_end = down.end_of_batches(rows_at_once);
   const std::function<void(size_t)> walk = [&](size_t depth) {
     if (depth + 1 < axes.size()) return evaluator.loop(axes[depth], [&] { walk(depth + 1); });
     evaluator.loop({axes.back().var, down.begin, batches_end, rows_at_once, down.span}, [&] { along_row(add); });

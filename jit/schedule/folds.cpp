@@ -84,7 +84,7 @@ Exprs FoldLowering::lower(const Exprs& roots, const Exprs& outer, const std::fun
 }
 
 Tuple FoldLowering::in_batches(Combiner combiner, const Axis& axis, const Tuple& element) {
-  const Index end = axis.begin + div(axis.end - axis.begin, batch_) * batch_;
+  const Index end = axis.end_of_batches(batch_);
   const Var first = counter(axis.var, batches, {0, axis.var.extent() - batch_}, element);
   const Tuple batch =
       combine_all(builder_, combiner, builder_.substitute_each(element, axis.var, progression(first, batch_)));

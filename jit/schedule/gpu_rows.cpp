@@ -81,7 +81,7 @@ class GpuRows {
       whole = whole && fold->axes[0] == Axis(fold->axes[0].var);
       revisits = revisits || any_of(reachable(fold->operands), [&](Expr inner) { return contains(folds, inner); });
     }
-    const auto limit = static_cast<int64_t>(std::bit_floor(static_cast<unsigned>(target.max_group_size)));
+    const int64_t limit = target.power_of_two_group();
     group_ = std::min<int64_t>(limit, revisits && length > 256 * max_held_share ? 512 : 256);
     sharers_ = group_;
     if (!large_ && row_.extent() <= 64) return;  // one kernel for all small sizes

@@ -1,13 +1,12 @@
 #include "schedule/gpu_stream_layout.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <limits>
 
 namespace sinter::jit {
 
 GpuStreamLayout::GpuStreamLayout(const Stream& walked, const Target& target) : stream(walked) {
-  const auto limit = static_cast<int64_t>(std::bit_floor(static_cast<unsigned>(target.max_group_size)));
+  const int64_t limit = target.power_of_two_group();
   if (stream.middle_axis) {
     across.items = std::min<int64_t>(16, limit / 8);
     down.items = std::min<int64_t>(16, limit / across.items);

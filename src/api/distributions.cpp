@@ -5,6 +5,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "api/host.hpp"
 #include "api/primitives.hpp"
 #include "api/samplers.hpp"
 #include "api/searching.hpp"
@@ -159,9 +160,7 @@ Handle Generator::draw_correlated(const Shape& shape, const Handle& mean, const 
   const double tolerance = 8 * static_cast<double>(size) * (type == DType::f32 ? 0x1p-24 : 0x1p-53);
   const std::vector<double> factor =
       detail::cholesky_factor(Term(covariance).read<double>(), static_cast<size_t>(size), tolerance);
-  const std::vector<float> narrow(factor.begin(), factor.end());
-  const void* elements = type == DType::f32 ? static_cast<const void*>(narrow.data()) : factor.data();
-  const Handle turned = detail::permute_dims(detail::upload(type, elements, factor.size(), {size, size}), none);
+  const Handle turned = detail::permute_dims(detail::upload_reals(current_device(), type, factor, {size, size}), none);
   return Term(detail::matmul(draw(type, shape + Shape{size}), turned)) + Term(mean);
 }
 

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "api/host.hpp"
 #include "api/primitives.hpp"
 #include "api/searching.hpp"
 #include "sinter/error.hpp"
@@ -80,7 +81,6 @@ std::vector<double> even_edges(Interval range, int64_t bins, DType arithmetic, D
 Binned histogram(Handle array, int64_t bins, std::optional<Interval> range, Handle weights) {
   if (bins < 1 || bins > max_bins)
     throw Error(fmt::format("histogram: the count of bins is {}, and must lie in [1, 2^30]", bins));
-  const DeviceScope scope(device_of(array));
   const DType type = to_quotient(array->step.type);
   const DType working = working_type_on(array->context, type);
   const Sample sample(std::move(array), std::move(weights));
@@ -94,9 +94,7 @@ Binned histogram(Handle array, int64_t bins, std::optional<Interval> range, Hand
 
   const std::vector<double> list =
       even_edges(ends, bins, range ? DType::f64 : type, type == DType::f64 ? working : type);
-  const std::vector<float> narrow(list.begin(), working == DType::f32 ? list.end() : list.begin());
-  const Term edges = upload(working, working == DType::f32 ? static_cast<const void*>(narrow.data()) : list.data(),
-                            list.size(), {bins + 1});
+  const Term edges = upload_reals(device_of(sample.values), working, list, {bins + 1});
   // The edges decide. Arithmetic finds the nearest one, and a single comparison then finds the side.
   const Term x = sample.values.as(working);
   const double scale = static_cast<double>(bins) / (list.back() - list.front());

@@ -29,4 +29,9 @@ Handle upload_to(const Device& device, DType type, const void* elements, const S
   return upload(type, elements, static_cast<size_t>(element_count(shape)), shape);
 }
 
+Handle upload_reals(const Device& device, DType type, const std::vector<double>& values, const Shape& shape) {
+  if (type == DType::f64) return upload_to(device, type, values.data(), shape);
+  return upload_to(device, type, std::vector<float>(values.begin(), values.end()).data(), shape);
+}
+
 }  // namespace sinter::detail

@@ -143,7 +143,7 @@ Handle convolve(Handle a, Handle b, Overlap overlap) {
 }
 
 Handle isclose(DType type, Operand a, Operand b, double relative, double absolute, bool equal_nan) {
-  runtime::Context& context = (a.array ? a.array : b.array)->context;
+  runtime::Context& context = context_of(std::array{a, b});
   const DType working = is_inexact(type) ? type : working_type_on(context, DType::f64);
   const Term x = as_type(a, working, context, "isclose");
   const Term y = as_type(b, working, context, "isclose");

@@ -2,39 +2,19 @@
 
 // The ways in which the API's functions add nodes, after they have checked their arguments.
 
-#include <optional>
 #include <string_view>
 #include <vector>
 
+#include "api/scalars.hpp"
+#include "api/shapes.hpp"
 #include "base/step.hpp"
 #include "eval/evaluate.hpp"
-#include "sinter/detail/untyped.hpp"
 
 namespace sinter::detail {
-
-/// Throws ShapeError for a negative extent, or more elements than can be counted.
-void check_shape(const Shape& shape, std::string_view caller);
-
-/// NumPy's broadcasting, or nothing.
-std::optional<Shape> broadcast_shapes(const Shape& a, const Shape& b);
-/// Throws ShapeError where that gives nothing.
-Shape common_shape(const Shape& a, const Shape& b, std::string_view caller);
-
-/// The position of an axis that may count from the end.
-size_t resolve_axis(int64_t axis, size_t rank, std::string_view caller, const Shape& shape);
-std::vector<size_t> resolve_axes(const Axes& axes, size_t rank, std::string_view caller, const Shape& shape);
-/// For a function that takes one axis, or `none`.
-std::optional<size_t> resolve_one_axis(const Axes& axis, std::string_view caller, const Shape& shape);
 
 /// The array with the axes that a reduction would take made into one, which comes last; and that reduction's shape.
 Handle as_rows(Handle array, const Axes& axes, std::string_view caller);
 Shape reduced_shape(const Shape& shape, const Axes& axes, KeepDims keep);
-
-/// -1, 0 or 1: whether an integer lies below, within or above the range of an integer type.
-int side_of_range(const Scalar& integer, DType type);
-double to_real(const Scalar& scalar);
-/// Throws if the value does not fit an integer type. Fractions are cut off.
-Bits to_bits(const Scalar& scalar, DType type, std::string_view caller);
 
 /// Throws DeviceError, which names both, unless they are the same.
 void check_same_device(const runtime::Context& one, const runtime::Context& other);

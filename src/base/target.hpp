@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <cstdint>
 
 namespace sinter {
@@ -33,6 +34,8 @@ struct Target {
   std::int64_t max_narrow_index = (std::int64_t{1} << 31) - (1 << 24);
 
   bool gpu_schedule() const { return schedule == Schedule::gpu; }
+  /// The largest group whose items can pair up all the way down.
+  std::int64_t power_of_two_group() const { return std::bit_floor(static_cast<unsigned>(max_group_size)); }
 };
 
 }  // namespace sinter
