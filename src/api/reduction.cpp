@@ -9,7 +9,7 @@
 namespace sinter::detail {
 namespace {
 
-std::string_view name_of(Reduction reduction) {
+std::string_view spelling(Reduction reduction) {
   static constexpr std::array<std::string_view, 11> names = {"sum",    "prod", "min", "max",    "mean",  "var",
                                                              "stddev", "any",  "all", "argmin", "argmax"};
   return names[static_cast<size_t>(reduction)];
@@ -19,7 +19,7 @@ std::string_view name_of(Reduction reduction) {
 class Reducer {
  public:
   Reducer(Reduction reduction, const Shape& input, const Axes& axes, bool keep)
-      : name_(name_of(reduction)), input_(input) {
+      : name_(spelling(reduction)), input_(input) {
     for (const size_t axis : resolve_axes(axes, input.size(), name_, input))
       step_.reduced_axes |= static_cast<std::uint16_t>(1U << axis);
     for (size_t axis = 0; axis < input.size(); ++axis) {
