@@ -103,6 +103,25 @@ TEST_CASE("views of pending values", "[values]") {
   CHECK(large.to_vector() == Ints{11, 22, 31, 42, 51, 62});
 }
 
+TEST_CASE("a reshape may cut across a broadcast or a written part", "[values]") {
+  UNDER_BOTH_SCHEDULES;
+  const auto row = sn::array<int>({1, 2, 3, 4, 5, 6});
+  const auto grid = sn::array(Ints(12, 0), {2, 6});
+  CHECK(sn::reshape(grid + row, {3, 4}).to_vector() == Ints{1, 2, 3, 4, 5, 6, 1, 2, 3, 4, 5, 6});
+  auto written = grid;
+  written.at(slice(), slice(4, none)) = 1;
+  CHECK(sn::reshape(written + 1, {3, 4}).to_vector() == Ints{1, 1, 1, 1, 2, 2, 1, 1, 1, 1, 2, 2});
+}
+
+TEST_CASE("reductions over different axes share a kernel", "[values]") {
+  UNDER_BOTH_SCHEDULES;
+  const auto rows = sn::reshape(sn::flip(stored(sn::reshape(sn::arange<int>(1024), {16, 64})), 1), {-1, 8});
+  const auto top = sn::max(sn::ravel(rows + sn::array(Ints(8, 1))));
+  const auto total = sn::sum(rows);
+  sn::eval(top, total);
+  CHECK((top.item() == 1024 && total.item() == 1023 * 512));
+}
+
 TEST_CASE("index arithmetic stays short however many views are stacked", "[values]") {
   auto a = sn::array<int>({0, 1, 2, 3, 4, 5});
   // A perfect shuffle of six elements comes round after four.

@@ -65,8 +65,12 @@ class GpuRows {
     const std::vector<Var> columns = row_vars(stage_);
     if (!columns.empty()) column_ = flatten_axes(builder_, stage_, columns);
     row_ = flatten_axes(builder_, stage_, {stage_.domain.begin(), stage_.domain.end() - (column_ ? 1 : 0)});
-    for (size_t i = 0; i < outer_folds(stage_.roots()).size(); ++i) {
-      flatten_axes(builder_, stage_, vars_of(outer_folds(stage_.roots())[i]->axes));
+    // Rewriting changes the folds' order, so the search starts again each time.
+    for (;;) {
+      const Exprs folds = outer_folds(stage_.roots());
+      const auto nest = std::find_if(folds.begin(), folds.end(), [](Expr fold) { return fold->axes.size() > 1; });
+      if (nest == folds.end()) return;
+      flatten_axes(builder_, stage_, vars_of((*nest)->axes));
     }
   }
 

@@ -16,8 +16,9 @@ constexpr int64_t max_unrolled_cost = 640;
 /// Puts `fresh` in the place of the adjacent axes `old`, whose values are then `values`.
 void rebind(Builder& builder, Stage& stage, const std::vector<Var>& old, const std::vector<Var>& fresh,
             const Coordinates& values) {
+  // The innermost first. Were an outer axis made 0 while it kept its narrow range, remainders would fold away.
   const auto renew = [&](Index& index) {
-    for (size_t i = 0; i < old.size(); ++i) index = index.substitute(old[i], values[i]);
+    for (size_t i = old.size(); i-- > 0;) index = index.substitute(old[i], values[i]);
   };
   const auto splice = [&](std::vector<Var> vars) {
     const auto place = std::search(vars.begin(), vars.end(), old.begin(), old.end());

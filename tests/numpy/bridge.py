@@ -279,7 +279,8 @@ class NumPy:
 
     def accumulated(self, a, index, value):
         result = np.array(a)
-        np.add.at(result, index, value)
+        # NumPy reads past values that it must broadcast against indices of several axes.
+        np.add.at(result, index, np.broadcast_to(value, result[index].shape).copy() if np.ndim(value) else value)
         return result
 
     add_at = accumulated
