@@ -31,12 +31,15 @@ Sample random_index(std::mt19937& random, const Var& x, const Var& y, int depth)
     return [=](int64_t i, int64_t j) { return op(f(i, j), g(i, j)); };
   };
   const auto wrapped = [n](int64_t p) { return (p % n + n) % n; };
-  switch (number(0, 5)) {
+  switch (number(0, 6)) {
     case 0: return {div(a.index, n), of([=](int64_t p, int64_t) { return (p - wrapped(p)) / n; })};
     case 1: return {mod(a.index, n), of([=](int64_t p, int64_t) { return wrapped(p); })};
     case 2: return {min(a.index, b.index), of([](int64_t p, int64_t q) { return std::min(p, q); })};
     case 3: return {max(a.index, b.index), of([](int64_t p, int64_t q) { return std::max(p, q); })};
     case 4: return {flatten(unflatten(a.index, {7, n, 3}), {7, n, 3}), a.value};
+    case 5:
+      return {without_opposed_quotients(div(a.index, n) * n - mod(a.index, n) + b.index),
+              of([=](int64_t p, int64_t q) { return p - 2 * wrapped(p) + q; })};
     default: return {a.index * n - b.index, of([=](int64_t p, int64_t q) { return p * n - q; })};
   }
 }
@@ -77,6 +80,7 @@ TEST_CASE("reshapes and interiors simplify away", "[jit]") {
   const Var x{0, {0, 59}};
   CHECK(flatten(unflatten(x, {3, 4, 5}), {3, 4, 5}) == x);
   CHECK(div(Index(x) * 4 + 3, 12) == div(x, 3));
+  CHECK(without_opposed_quotients(div(x, 7) * 7 - mod(x, 7)) == Index(x) - mod(x, 7) * 2);
   const Var interior{1, {2, 57}};
   for (const Border border : {Border::edge, Border::reflect, Border::symmetric, Border::wrap}) {
     CHECK(apply_border(Index(x) - 2, 56, border).substitute(x, interior) == Index(interior) - 2);

@@ -84,7 +84,9 @@ Value IndexWriter::variable_part(const Index& index, bool fixed) {
   return total.value_or(Value{"0", {writer_.index_type()}});
 }
 
-Value IndexWriter::sum(const Index& index, Role role, bool fixed) {
+Value IndexWriter::sum(const Index& wanted, Role role, bool fixed) {
+  // For a product p, the assembler of CUDA 13.0 may turn p - (x - p) into -x.
+  const Index index = without_opposed_quotients(wanted);
   check_fits(index);
   const int64_t constant = index.constant();
   if (index.is_constant() && (constant == 0 || fixed)) return factor(constant, true);

@@ -39,7 +39,7 @@ class IndexWriter {
   void check_fits(const Index& index) const;
 
  private:
-  Value sum(const Index& index, Writer::Role role, bool fixed);
+  Value sum(const Index& wanted, Writer::Role role, bool fixed);
   Value variable_part(const Index& index, bool fixed);
   Value atom(const Atom& atom, bool fixed);
   Value quotient(const Value& dividend, int64_t divisor, bool fixed);

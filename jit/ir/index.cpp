@@ -64,16 +64,20 @@ bool has_term(const Index& index, const Index::Term& wanted, int64_t scale) {
   });
 }
 
+/// For a term that is a multiple of x % n: if the index holds `times` n * (x / n), puts x - x % n in their place.
+std::optional<Index> without_quotient(const Index& index, const Index::Term& term, int64_t times) {
+  if (term.atom->kind != AtomKind::mod) return std::nullopt;
+  const int64_t divisor = term.atom->right.constant();
+  const Index quotient = div(term.atom->left, divisor);
+  if (!all_of(quotient.terms(), [&](const Index::Term& part) { return has_term(index, part, times * divisor); }))
+    return std::nullopt;
+  return index + (term.atom->left - Index({1, term.atom}) - quotient * divisor) * times;
+}
+
 /// Joins n * (x / n) + x % n into x, which makes a reshape of contiguous data free.
 Index recombine(const Index& index) {
   for (const Index::Term& term : index.terms()) {
-    if (term.atom->kind != AtomKind::mod) continue;
-    const int64_t divisor = term.atom->right.constant();
-    const Index quotient = div(term.atom->left, divisor);
-    const int64_t scale = term.factor * divisor;
-    if (all_of(quotient.terms(), [&](const Index::Term& part) { return has_term(index, part, scale); })) {
-      return recombine(index - Index(term) - quotient * scale + term.atom->left * term.factor);
-    }
+    if (const std::optional<Index> joined = without_quotient(index, term, term.factor)) return recombine(*joined);
   }
   return index;
 }
@@ -273,6 +277,12 @@ Index flatten(std::span<const Index> coordinates, const Shape& shape) {
     if (shape[axis] != 1) position = position * shape[axis] + coordinates[axis];
   }
   return recombine(position);
+}
+
+Index without_opposed_quotients(const Index& index) {
+  Index result = index;
+  for (const Index::Term& term : index.terms()) result = without_quotient(result, term, -term.factor).value_or(result);
+  return result;
 }
 
 Coordinates unflatten(const Index& position, const Shape& shape) {

@@ -113,6 +113,9 @@ using Coordinates = std::vector<Index>;
 Index flatten(std::span<const Index> coordinates, const Shape& shape);
 Coordinates unflatten(const Index& position, const Shape& shape);
 
+/// Turns n * (x / n) - x % n, as in a flipped or mirrored row, into x - 2 * (x % n).
+Index without_opposed_quotients(const Index& index);
+
 /// The coordinate within [0, extent) that a border rule puts in place of `coordinate`.
 Index apply_border(const Index& coordinate, int64_t extent, Border border);
 

@@ -2,7 +2,7 @@ import random
 
 import pytest
 from bridge import Error, assert_same, call, mode, reference, sn
-from programs import FAMILIES
+from programs import FAMILIES, stencils
 
 
 def check(family, seed):
@@ -20,6 +20,11 @@ def test_fused_programs_give_numpys_bits(family, seed, schedule):
     limits = [{"large": 1}, {"large": 1, "units": 1, "narrow": 0}, {"large": 1, "group": 64, "cache": 0}, {}]
     schedule(**limits[seed % 4])
     check(family, seed)
+
+
+def test_mirrors_of_mirrors_that_nvidia_has_assembled_wrongly():
+    call("device", "gpu", 1)
+    check(stencils, 267)
 
 
 @pytest.mark.parametrize("family", FAMILIES)
