@@ -7,7 +7,6 @@
 namespace sinter::detail::runtime {
 namespace {
 
-constexpr size_t small_bytes = 64 << 10;
 constexpr size_t max_small_uploads = 256;
 
 }  // namespace

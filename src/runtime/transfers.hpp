@@ -1,7 +1,7 @@
 #pragma once
 
-// Copies between the host and a device. Large ones to or from a discrete GPU go through pinned memory, which is about
-// ten times as fast, and which several threads fill.
+// Copies between the host and a device. All but small ones to or from a discrete GPU go through pinned memory, which is
+// about ten times as fast, and which several threads fill.
 
 #include <array>
 #include <deque>
@@ -24,6 +24,7 @@ class Transfers {
 
  private:
   static constexpr size_t threads = 4;
+  static constexpr size_t small_bytes = 64 << 10;
   static constexpr size_t chunk_bytes = 4 << 20;
 
   struct Slot {
@@ -39,7 +40,7 @@ class Transfers {
     cl::Event done;
   };
 
-  bool is_staged(size_t bytes) const { return !device_.shares_host_memory && bytes >= chunk_bytes; }
+  bool is_staged(size_t bytes) const { return !device_.shares_host_memory && bytes > small_bytes; }
   void upload_small(const cl::Buffer& memory, const char* data, size_t bytes);
   char* await(Slot& slot);
   /// Gives each thread its slots and a part of the bytes.
