@@ -14,8 +14,9 @@ namespace {
 
 /// Past this much text, a function is called and not inlined: many inlined `sin` or `pow` take seconds to build.
 constexpr int max_inlined_cost = 480;
-/// Built-ins on a CPU give other bits at other widths, so they are always called at this one.
-constexpr int builtin_lanes = 8;
+/// Built-ins on a CPU give other bits at other widths, so they are always called at this one. It must not be wider:
+/// under AVX-512, PoCL 3.1's pow and fmod of eight doubles give wrong values, or never return.
+constexpr int builtin_bytes = 32;
 
 constexpr std::string_view marker = "//: ";
 
@@ -153,6 +154,7 @@ std::string Helpers::wrap_builtin(std::string_view name, Type type) {
     return !binary ? first : first + ", " + fmt::format(fmt::runtime(pattern), "y");
   };
   std::string body = fmt::format("{}({})", builtin, arguments("{}"));
+  const int builtin_lanes = builtin_bytes / size_of(type.element);
   if (target_.is_cpu && type.lanes > builtin_lanes) {
     const std::string half = call(name, {type.element, type.lanes / 2});
     body = fmt::format("({0})({1}({2}), {1}({3}))", spell(type), half, arguments("{}.lo"), arguments("{}.hi"));

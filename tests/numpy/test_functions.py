@@ -95,6 +95,15 @@ def test_rounded_functions_keep_their_bounds_and_ignore_their_neighbours(dtype, 
         assert np.max((abs(got - exact) / unit)[regular]) <= ulp, name
 
 
+@pytest.mark.parametrize("dtype", ["f4", "f8"])
+def test_remainders_are_exact_at_any_distance(dtype, schedule):
+    a, b = np.frombuffer(np.random.default_rng(2).bytes(80000), dtype).reshape(2, -1)
+    results = [apply(name, sn.array(a), sn.array(b)) for name in ("fmod", "remainder")]
+    sn.eval(*results)
+    assert_same(results[0], np.fmod(a, b))
+    assert_same(results[1], np.remainder(a, b))
+
+
 def test_promotion():
     arrays = [np.ones(1, dtype) for dtype in ALL_DTYPES]
     names = ["add", "divide", "floor_divide", "less", "bitwise_left_shift", "hypot"]

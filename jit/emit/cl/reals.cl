@@ -49,7 +49,7 @@ INLINE T FN(real_floor_divide)(T a, T b) {
 }
 
 //: truncated_remainder
-INLINE T FN(truncated_remainder)(T a, T b) { return fmod(a, b); }
+INLINE T FN(truncated_remainder)(T a, T b) { return FN(builtin_fmod)(a, b); }
 
 //: log_add_exp
 INLINE T FN(log_add_exp)(T a, T b) {
