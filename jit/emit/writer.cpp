@@ -123,9 +123,11 @@ Kernel Writer::finish(const std::string& schedule, int64_t groups, int group_siz
   // With contraction on, a result's bits would depend on what it was fused with.
   kernel.source = "#pragma OPENCL FP_CONTRACT OFF\n";
   for (const std::string& text : preamble_) kernel.source += text;
+  // A CPU's kernel is in vectors already. Saying so keeps out Intel's vectoriser, which crashes on some under AVX-512.
+  const char* hint = target_.is_cpu ? ", vec_type_hint(float4)" : "";
   kernel.source +=
-      fmt::format("{}\nkernel __attribute__((reqd_work_group_size({}, 1, 1)))\nvoid fused({}) {{\n{}{}}}\n",
-                  helpers_.definitions(), group_size, parameters, arrays_, body_);
+      fmt::format("{}\nkernel __attribute__((reqd_work_group_size({}, 1, 1){}))\nvoid fused({}) {{\n{}{}}}\n",
+                  helpers_.definitions(), group_size, hint, parameters, arrays_, body_);
   return kernel;
 }
 

@@ -2,7 +2,7 @@ import random
 
 import pytest
 from bridge import Error, assert_same, call, mode, reference, sn
-from programs import FAMILIES, stencils
+from programs import FAMILIES, columns, stencils
 
 
 def check(family, seed):
@@ -14,17 +14,22 @@ def check(family, seed):
         assert_same(got, want, plan)
 
 
+def limits_for(seed):
+    """Mostly as if the arrays were large, so that small ones meet every specialised kernel."""
+    return [{"large": 1}, {"large": 1, "units": 1, "narrow": 0}, {"large": 1, "group": 64, "cache": 0}, {}][seed % 4]
+
+
 @pytest.mark.parametrize("family", FAMILIES)
 def test_fused_programs_give_numpys_bits(family, seed, schedule):
-    # Mostly as if the arrays were large, so that small ones meet every specialised kernel.
-    limits = [{"large": 1}, {"large": 1, "units": 1, "narrow": 0}, {"large": 1, "group": 64, "cache": 0}, {}]
-    schedule(**limits[seed % 4])
+    schedule(**limits_for(seed))
     check(family, seed)
 
 
-def test_mirrors_of_mirrors_that_nvidia_has_assembled_wrongly():
-    call("device", "gpu", 1)
-    check(stencils, 267)
+# NVIDIA's assembler has given wrong values for the first, and Intel's vectoriser has crashed on the others.
+@pytest.mark.parametrize(("family", "number"), [(stencils, 267), (stencils, 473), (columns, 422)])
+def test_programs_that_have_tripped_a_driver(family, number, schedule):
+    schedule(**limits_for(number))
+    check(family, number)
 
 
 @pytest.mark.parametrize("family", FAMILIES)
