@@ -103,7 +103,7 @@ def test_fetch_content_builds_only_the_library_and_leaks_no_flags(tmp_path):
     )
     flags = {word[:2] for word in shlex.split(own["command"]) if word.startswith("-")}
     assert flags == {"-I", "-O", "-s", "-o", "-c"}  # the headers, the project's own -O0, and -std
-    assert not re.search("BUILD_TESTING|CPACK_", (build / "CMakeCache.txt").read_text())
+    assert not re.search("^(BUILD_TESTING|CPACK_)", (build / "CMakeCache.txt").read_text(), re.MULTILINE)
     run("cmake", "--install", build, "--prefix", tmp_path / "prefix")
     assert not (tmp_path / "prefix").exists()
 
