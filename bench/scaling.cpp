@@ -92,9 +92,9 @@ int main() {
   if (all.rank() == 0) std::printf("\n| Part | ms |\n|---|--:|\n");
   const auto value = sn::array<float>({1, 2});
   time_part(all, "sum of two values", [&] { all.sum(value).to_vector(); });
-  time_part(all, "option of 100,001 paths", [&] {
+  time_part(all, "option of 1,001 paths", [&] {
     sn::Generator rng(1);
-    simulations::asian_call(all, rng, 100'001, 32);
+    simulations::asian_call(all, rng, 1001, 32);
   });
   for (const std::int64_t width : {size / 16, size, 4 * size}) {
     const auto block = sn::array(std::vector<float>(static_cast<size_t>(64 * width)), {64, width});
