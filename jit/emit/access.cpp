@@ -167,12 +167,17 @@ void AccessWriter::scatter(const Store& store, const Value& offset, const Value&
            {lane_of(stored, lane), {stored.type.element}});
   };
   const int lanes = std::max({places.type.lanes, value.type.lanes, guard.type.lanes});
+  const auto test = [&](const char* helper) {
+    const std::string function =
+        guard.type.lanes > 1 ? writer_.helpers().call(helper, guard.type.with(DType::i32)) : "";
+    return fmt::format("if ({}({}))", function, guard.text);
+  };
   // Most vectors are stored whole, or not at all.
-  writer_.block(fmt::format("if ({}({}))", guard.type.lanes > 1 ? "all" : "", guard.text), [&] {
+  writer_.block(test("all_lanes"), [&] {
     for (int lane = 0; lane < lanes; ++lane) write_lane(lane);
   });
   if (guard.type.lanes == 1) return;
-  writer_.block(fmt::format("else if (any({}))", guard.text), [&] {
+  writer_.block("else " + test("any_lane"), [&] {
     for (int lane = 0; lane < lanes; ++lane)
       writer_.block(fmt::format("if ({})", lane_of(guard, lane)), [&] { write_lane(lane); });
   });

@@ -27,10 +27,10 @@ class Tally {
       : evaluator_(evaluator), builder_(evaluator.builder()), combiner_(combiner), result_(stage.stores[0].memory) {
     const bool gpu = evaluator.target().gpu_schedule();
     const int64_t capacity = counter_capacity(result_->type, evaluator.target());
-    // With a copy of each counter for every lane, a warp never meets in a bank, and a CPU seldom waits for its last
-    // store.
+    // With a copy of each counter for every lane, a warp never meets in a bank, and a CPU's lanes never meet at all.
+    // If they do now and then, Zen 4 expects it, and its wrong guesses cost five times the work.
     const auto room = static_cast<uint64_t>(std::max<int64_t>((gpu ? capacity : capacity / 8) / result_->size, 1));
-    copies_ = std::min<int64_t>(static_cast<int64_t>(std::bit_floor(room)), gpu ? 32 : 4);
+    copies_ = std::min<int64_t>(static_cast<int64_t>(std::bit_floor(room)), gpu ? 32 : 16);
     counters_ = builder_.memory({gpu ? Memory::Space::group : Memory::Space::item, result_->type, capacity});
     element_ = flatten_axes(builder_, stage, std::vector<Var>(stage.domain));
     FoldLowering(builder_).lower(stage.stores);

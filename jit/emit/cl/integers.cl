@@ -77,6 +77,22 @@ INLINE int FN(any_lane)(T mask) {
 #endif
 }
 
+//: any_lane cpu
+INLINE int FN(any_lane)(T mask) {
+#if LANES == 1
+  return mask != 0;
+#elif LANES < 8
+  return any(mask);
+#else
+  // PoCL's any branches on every second lane.
+  const HALF_T halves = mask.lo | mask.hi;
+  return any(halves.lo | halves.hi);
+#endif
+}
+
+//: all_lanes
+INLINE int FN(all_lanes)(T mask) { return !FN(any_lane)(~mask); }
+
 // Atomic sums of 64 bits. Each half can be added by itself: whoever makes the low one wrap adds the carry.
 
 //: add_local
