@@ -18,7 +18,7 @@ Launch cpu_map(Evaluator& evaluator, Stage stage) {
   const Var lanes = stage.domain.back();
   const Share share(evaluator, {stage.domain.begin(), stage.domain.end() - 1}, lanes.extent(),
                     work_each * static_cast<double>(lanes.extent()));
-  const SweepOptions options{lanes.extent() >= 256 && should_bypass_caches(stage.stores, evaluator.target())};
+  const SweepOptions options{should_bypass_caches(stage.stores, evaluator.target())};
   evaluator.hoist(stage.roots());
   share.for_each_row([&] { sweep(evaluator, lanes, share.begin, share.end, stage.stores, options); });
   if (options.past_caches) finish_stores(evaluator);

@@ -27,8 +27,7 @@ class CpuRows {
     const std::vector<Var> rows(stage_.domain.begin(),
                                 stage_.domain.end() - static_cast<std::ptrdiff_t>(columns_.size()));
     const Share share(evaluator_, rows, 1, work(stage_.roots()));
-    const SweepOptions options{!columns_.empty() && columns_.back().extent() >= 256 &&
-                               should_bypass_caches(stage_.stores, evaluator_.target())};
+    const SweepOptions options{!columns_.empty() && should_bypass_caches(stage_.stores, evaluator_.target())};
     share.for_each_row([&] {
       while (Expr costly = next_to_cache()) cache(costly, rows);
       const Stores stores = lowered(stage_.stores);

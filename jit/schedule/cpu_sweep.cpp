@@ -16,6 +16,8 @@ constexpr size_t max_stretches = 3;
 constexpr int64_t max_border = 8;
 /// Instructions that make it worth waking another core.
 constexpr double work_per_item = 1 << 18;
+/// A line that is stored partly past the caches costs about what a row of this length gains.
+constexpr int64_t long_row = 2048;
 
 /// Adds the values of `var` at which `index` may first reach `threshold`.
 void add_crossing(std::set<int64_t>& breaks, const Index& index, const Var& var, int64_t threshold) {
@@ -63,6 +65,7 @@ class Sweep {
     const Exprs roots = roots_of(stores_);
     evaluator_.hoist(roots);
     const std::vector<Range> stretches = plain_stretches(roots, var_, 4);
+    past_caches_ = options_.past_caches && (var_.extent() >= long_row || fills_whole_lines(stretches));
     at_ = writer_.variable({writer_.index_type()}, evaluator_.indices().bound(begin).text).text;
     const std::string stop = evaluator_.indices().bound(end).text;
     evaluator_.block(fmt::format("while ({} < {})", at_, stop), [&] {
@@ -75,6 +78,14 @@ class Sweep {
 
  private:
   Value now() { return writer_.snapshot({writer_.index_type()}, at_); }
+
+  bool fills_whole_lines(const std::vector<Range>& stretches) const {
+    if (stretches.empty() || stretches[0].extent() != var_.extent()) return false;
+    return all_of(stores_, [&](const Store& store) {
+      const int64_t line = 64 / size_of(store.memory->type);
+      return var_.extent() % line == 0 && mod(store.index.substitute(var_, var_.range.low), line) == 0;
+    });
+  }
 
   void write_vectors(const Range& stretch, const std::string& end) {
     Builder& builder = evaluator_.builder();
@@ -101,7 +112,7 @@ class Sweep {
           evaluator_.access().prefetch(load->memory, load->indices[0].substitute(var_, start + ahead));
         }
       }
-      evaluator_.store(stores, options_.past_caches);
+      evaluator_.store(stores, past_caches_);
     };
     const std::string on_boundary = unit == 1 ? "" : fmt::format(" && {} % {} == 0", at_, unit);
     evaluator_.block(fmt::format("if ({0} >= {1} && {0} <= {2}{3})", at_, low, last, on_boundary), [&] {
@@ -134,6 +145,7 @@ class Sweep {
   Var var_;
   const Stores& stores_;
   const SweepOptions& options_;
+  bool past_caches_ = false;
   std::string at_;
 };
 

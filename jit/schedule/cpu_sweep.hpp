@@ -23,6 +23,7 @@ Vectors choose_vectors(const Exprs& roots, const Var& var, int64_t extent);
 std::vector<Range> plain_stretches(const Exprs& roots, const Var& var, int64_t at_least);
 
 struct SweepOptions {
+  /// Store past the caches, unless the row is short and ends within a line.
   bool past_caches = false;
   /// Elements to ask for early, as loads in terms of the swept variable.
   Exprs prefetches{};
