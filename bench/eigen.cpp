@@ -130,6 +130,7 @@ void add_crossover(Index size) {
     const workloads::Floats a = workloads::noise(size, 1), b = workloads::noise(size, 2);
     sinter::eval(a, b);
     sinter::eval(workloads::small_chain(a, b));
+    sinter::sync();
     for (auto iteration : state) {
       static_cast<void>(iteration);
       sinter::eval(workloads::small_chain(a, b));
@@ -157,5 +158,5 @@ void register_eigen() {
   add("heat", heat);
   add("mandelbrot", mandelbrot);
   add("small_chain", [] { return small_chain(1024); });
-  for (Index size = 1 << 12; size <= 1 << 20; size *= 2) add_crossover(size);
+  for (Index size = 1 << 12; size <= 1 << 24; size *= 2) add_crossover(size);
 }
