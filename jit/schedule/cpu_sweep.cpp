@@ -19,6 +19,8 @@ constexpr double work_per_item = 1 << 18;
 /// A line that is stored partly past the caches costs about what a row of this length gains.
 constexpr int64_t long_row = 2048;
 
+int64_t elements_per_line(DType type) { return 64 / size_of(type); }
+
 /// Adds the values of `var` at which `index` may first reach `threshold`.
 void add_crossing(std::set<int64_t>& breaks, const Index& index, const Var& var, int64_t threshold) {
   const Index line = straighten(index).line;
@@ -65,11 +67,11 @@ class Sweep {
     const Exprs roots = roots_of(stores_);
     evaluator_.hoist(roots);
     const std::vector<Range> stretches = plain_stretches(roots, var_, 4);
-    past_caches_ = options_.past_caches && (var_.extent() >= long_row || fills_whole_lines(stretches));
+    const bool past_caches = options_.past_caches && (var_.extent() >= long_row || fills_whole_lines(stretches));
     at_ = writer_.variable({writer_.index_type()}, evaluator_.indices().bound(begin).text).text;
     const std::string stop = evaluator_.indices().bound(end).text;
     evaluator_.block(fmt::format("while ({} < {})", at_, stop), [&] {
-      for (const Range& stretch : stretches) write_vectors(stretch, stop);
+      for (const Range& stretch : stretches) write_vectors(stretch, stop, past_caches);
       evaluator_.bind(var_, now());
       evaluator_.store(stores_);
       writer_.line(fmt::format("++{};", at_));
@@ -82,12 +84,12 @@ class Sweep {
   bool fills_whole_lines(const std::vector<Range>& stretches) const {
     if (stretches.empty() || stretches[0].extent() != var_.extent()) return false;
     return all_of(stores_, [&](const Store& store) {
-      const int64_t line = 64 / size_of(store.memory->type);
+      const int64_t line = elements_per_line(store.memory->type);
       return var_.extent() % line == 0 && mod(store.index.substitute(var_, var_.range.low), line) == 0;
     });
   }
 
-  void write_vectors(const Range& stretch, const std::string& end) {
+  void write_vectors(const Range& stretch, const std::string& end, bool past_caches) {
     Builder& builder = evaluator_.builder();
     const Vectors vectors = choose_vectors(roots_of(stores_), var_, stretch.extent());
     const int64_t span = vectors.span();
@@ -108,11 +110,11 @@ class Sweep {
                                 : writer_.define(type, fmt::format("{} >> {}", place.text,
                                                                    std::countr_zero(static_cast<uint64_t>(unit)))));
       for (Expr load : options_.prefetches) {
-        for (int64_t ahead = 0; ahead < span; ahead += 64 / size_of(load->type)) {
+        for (int64_t ahead = 0; ahead < span; ahead += elements_per_line(load->type)) {
           evaluator_.access().prefetch(load->memory, load->indices[0].substitute(var_, start + ahead));
         }
       }
-      evaluator_.store(stores, past_caches_);
+      evaluator_.store(stores, past_caches);
     };
     const std::string on_boundary = unit == 1 ? "" : fmt::format(" && {} % {} == 0", at_, unit);
     evaluator_.block(fmt::format("if ({0} >= {1} && {0} <= {2}{3})", at_, low, last, on_boundary), [&] {
@@ -145,7 +147,6 @@ class Sweep {
   Var var_;
   const Stores& stores_;
   const SweepOptions& options_;
-  bool past_caches_ = false;
   std::string at_;
 };
 
