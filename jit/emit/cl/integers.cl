@@ -72,15 +72,6 @@ INLINE T FN(shift_signed)(T a, T count) { return a >> (AS_U(count) < (U)BITS ? c
 INLINE int FN(any_lane)(T mask) {
 #if LANES == 1
   return mask != 0;
-#else
-  return any(mask);
-#endif
-}
-
-//: any_lane cpu
-INLINE int FN(any_lane)(T mask) {
-#if LANES == 1
-  return mask != 0;
 #elif LANES < 8
   return any(mask);
 #else
