@@ -29,7 +29,7 @@ class Sorter {
                    shop.target.local_memory_bytes >= 32 << 10) {}
 
   void add_kernels() {
-    const int64_t capacity = in_groups_ ? 2048 : fitting(256, size_of(type_) + 2);
+    const int64_t capacity = fitting(2048, network_lanes() * (size_of(type_) + 2));
     if (length_ <= capacity) return add_network(capacity);
 
     // A GPU's block is one tile. Groups that run together then write side by side, and fill whole lines of its cache.
@@ -71,6 +71,9 @@ class Sorter {
 
   int64_t group_size() const { return in_groups_ ? radix_group : 1; }
 
+  /// An item that works alone sorts rows side by side, one in each lane of its vectors.
+  int network_lanes() const { return in_groups_ ? 1 : size_of(type_) == 8 ? 8 : 16; }
+
   /// The arguments that tell a function how bits are ordered: see `to_key`.
   std::string order() const {
     const Bits sign = is_signed(type_) || is_inexact(type_) ? Bits{1} << (8 * size_of(type_) - 1) : 0;
@@ -92,22 +95,27 @@ class Sorter {
                        writer.unshared_size(block_length_).text);
   }
 
-  void call(Writer& writer, const char* function, const std::vector<std::string>& arguments) const {
-    writer.line(
-        fmt::format("{}({}, {});", writer.helpers().call(function, {bits_}), fmt::join(arguments, ", "), order()));
+  void call(Writer& writer, const char* function, const std::vector<std::string>& arguments, int lanes = 1) const {
+    writer.line(fmt::format("{}({}, {});", writer.helpers().call(function, {bits_, lanes}), fmt::join(arguments, ", "),
+                            order()));
   }
 
   void add_network(int64_t capacity) {
     const int width_bits = static_cast<int>(std::bit_width(static_cast<uint64_t>(length_ - 1)));
+    const int lanes = network_lanes();
+    // Every step of the network passes over all of a group's rows, so a CPU takes no more than its nearest cache holds.
+    const int64_t bundles =
+        std::max<int64_t>((in_groups_ ? capacity : std::min<int64_t>(capacity, 128)) >> width_bits, 1);
     shop_.add_kernel(false, [&](Evaluator& evaluator) {
       evaluator.indices().check_fits(rows_);
       Writer& writer = evaluator.writer();
       call(writer, "sort_short_rows",
-           {writer.pointer(keys_), writer.pointer(result_, true), shared(writer, bits_, capacity),
-            shared(writer, DType::u16, gives_positions_ ? capacity : 1), std::to_string(capacity),
+           {writer.pointer(keys_), writer.pointer(result_, true), shared(writer, bits_, capacity * lanes),
+            shared(writer, DType::u16, gives_positions_ ? capacity * lanes : 1), writer.unshared_size(bundles).text,
             std::to_string(group_size()), writer.unshared_size(rows_).text, writer.unshared_size(length_).text,
-            writer.unshared_size(width_bits).text});
-      return Launch{"a sort of short rows", ceil_div(rows_, capacity >> width_bits), group_size()};
+            writer.unshared_size(width_bits).text},
+           lanes);
+      return Launch{"a sort of short rows", ceil_div(rows_, bundles * lanes), group_size()};
     });
   }
 

@@ -37,7 +37,8 @@ def test_a_long_scan_stays_accurate():
 
 
 @pytest.mark.parametrize(
-    ("shape", "dtype"), [((40001,), "f4"), ((3, 2500), "i8"), ((9000,), "i1"), ((301, 9), "f2"), ((5, 1000), "u4")]
+    ("shape", "dtype"),
+    [((40001,), "f4"), ((3, 2500), "i8"), ((9000,), "i1"), ((301, 9), "f2"), ((21, 1000), "u4"), ((11, 2048), "f8")],
 )
 def test_sorts(shape, dtype, schedule):
     a = keys(shape, dtype)

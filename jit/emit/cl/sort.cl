@@ -1,4 +1,4 @@
-// Sorting. T is unsigned, and holds the bits of any type of its size. Three constants follow the arguments of each
+// Sorting. S is unsigned, and holds the bits of any type of its size. Three constants follow the arguments of each
 // function: the sign bit if there is one, the bits of infinity if there are any, and whether positions are wanted.
 
 //: to_key
@@ -19,31 +19,26 @@ INLINE T FN(from_key)(T key, T sign, T infinity) {
   return key ^ (AS_T((I)~(AS_I(key) >> (BITS - 1))) | sign);
 }
 
-//: sort_short_rows
-INLINE void FN(sort_short_rows)(global const T* from, global void* to, local T* keys, local ushort* places, int capacity,
-                                int items, long rows, int length, int width_bits, T sign, T infinity, int positions) {
-  // Each row is padded to a power of two with the largest key, and a group takes as many as it has room for.
-  const int id = get_local_id(0), width = 1 << width_bits;
-  const long first_row = (long)get_group_id(0) * (capacity >> width_bits);
-  const int used = min(rows - first_row, (long)(capacity >> width_bits)) << width_bits;
-  for (int i = id; i < used; i += items) {
-    const int column = i & (width - 1);
-    keys[i] = column < length ? FN(to_key)(from[(first_row + (i >> width_bits)) * length + column], sign, infinity, positions) : (T)~(T)0;
-    if (positions) places[i] = column;
-  }
+//: sort_runs
+INLINE void FN(sort_runs)(local S* key_lanes, local ushort* place_lanes, int count, int width, int items, int positions) {
+  // A bitonic network, which sorts each lane of every `width` vectors by itself.
+  typedef T __attribute__((aligned(sizeof(S)))) Keys;
+  typedef SHORT __attribute__((aligned(2))) Places;
+  local Keys* keys = (local Keys*)key_lanes;
+  local Places* places = (local Places*)place_lanes;
   for (int run = 2; run <= width; run *= 2) {
     for (int gap = run / 2; gap > 0; gap /= 2) {
       if (items > 1) barrier(CLK_LOCAL_MEM_FENCE);
       // A merge starts by comparing each run with its mirror image, so every run is ascending.
       const int flip = gap == run / 2 ? run - 1 : gap;
-      for (int pair = id; pair < used / 2; pair += items) {
+      for (int pair = get_local_id(0); pair < count / 2; pair += items) {
         const int low = 2 * pair - (pair & (gap - 1)), high = low ^ flip;
         const T a = keys[low], b = keys[high];
-        keys[low] = min(a, b);
-        keys[high] = max(a, b);
+        keys[low] = a < b ? a : b;
+        keys[high] = a < b ? b : a;
         if (positions) {
-          const ushort p = places[low], q = places[high];
-          const int swaps = (a > b) | ((a == b) & (p > q));
+          const SHORT p = places[low], q = places[high];
+          const SHORT swaps = TO_SHORT(a > b) | (TO_SHORT(a == b) & TO_SHORT(p > q));
           places[low] = swaps ? q : p;
           places[high] = swaps ? p : q;
         }
@@ -51,11 +46,30 @@ INLINE void FN(sort_short_rows)(global const T* from, global void* to, local T* 
     }
   }
   if (items > 1) barrier(CLK_LOCAL_MEM_FENCE);
-  for (int i = id; i < used; i += items) {
-    const int column = i & (width - 1);
-    const long place = (first_row + (i >> width_bits)) * length + column;
-    if (column < length && positions) ((global uint*)to)[place] = places[i];
-    if (column < length && !positions) ((global T*)to)[place] = FN(from_key)(keys[i], sign, infinity);
+}
+
+//: slot_of
+INLINE int FN(slot_of)(uint row, int column, int width) { return (row / LANES * width + column) * LANES + row % LANES; }
+
+//: sort_short_rows
+INLINE void FN(sort_short_rows)(global const S* from, global void* to, local S* keys, local ushort* places, int bundles,
+                                int items, long rows, int length, int width_bits, S sign, S infinity, int positions) {
+  // A bundle is a row for each lane. Rows are padded to a power of two with the largest key.
+  const int id = get_local_id(0), width = 1 << width_bits;
+  const long first_row = (long)get_group_id(0) * bundles * LANES;
+  const int own_rows = min(rows - first_row, (long)bundles * LANES), count = (own_rows + LANES - 1) / LANES * width;
+  for (int i = id; i < count * LANES; i += items) {
+    const int row = i >> width_bits, column = i & (width - 1), slot = FN(slot_of)(row, column, width);
+    const long place = first_row * length + (row * length + column);
+    keys[slot] = row < own_rows && column < length ? FN(to_key, S)(from[place], sign, infinity, positions) : (S)~(S)0;
+    if (positions) places[slot] = column;
+  }
+  FN(sort_runs)(keys, places, count, width, items, positions);
+  for (int i = id; i < own_rows * width; i += items) {
+    const int row = i >> width_bits, column = i & (width - 1), slot = FN(slot_of)(row, column, width);
+    const long place = first_row * length + (row * length + column);
+    if (column < length && positions) ((global uint*)to)[place] = places[slot];
+    if (column < length && !positions) ((global S*)to)[place] = FN(from_key, S)(keys[slot], sign, infinity);
   }
 }
 
