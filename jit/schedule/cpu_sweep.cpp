@@ -14,6 +14,7 @@ namespace {
 
 constexpr size_t max_stretches = 3;
 constexpr int64_t max_border = 8;
+constexpr int64_t min_width = 4;
 /// Instructions that make it worth waking another core.
 constexpr double work_per_item = 1 << 18;
 /// A line that is stored partly past the caches costs about what a row of this length gains.
@@ -66,8 +67,8 @@ class Sweep {
   void write(const Index& begin, const Index& end) {
     const Exprs roots = roots_of(stores_);
     evaluator_.hoist(roots);
-    const std::vector<Range> stretches = plain_stretches(roots, var_, 4);
-    const bool past_caches = options_.past_caches && (var_.extent() >= long_row || fills_whole_lines(stretches));
+    const std::vector<Range> stretches = plain_stretches(roots, var_, min_width);
+    const bool past_caches = options_.past_caches && rows_suit_bypass(stores_, var_);
     at_ = writer_.variable({writer_.index_type()}, evaluator_.indices().bound(begin).text).text;
     const std::string stop = evaluator_.indices().bound(end).text;
     evaluator_.block(fmt::format("while ({} < {})", at_, stop), [&] {
@@ -80,14 +81,6 @@ class Sweep {
 
  private:
   Value now() { return writer_.snapshot({writer_.index_type()}, at_); }
-
-  bool fills_whole_lines(const std::vector<Range>& stretches) const {
-    if (stretches.empty() || stretches[0].extent() != var_.extent()) return false;
-    return all_of(stores_, [&](const Store& store) {
-      const int64_t line = elements_per_line(store.memory->type);
-      return var_.extent() % line == 0 && mod(store.index.substitute(var_, var_.range.low), line) == 0;
-    });
-  }
 
   void write_vectors(const Range& stretch, const std::string& end, bool past_caches) {
     Builder& builder = evaluator_.builder();
@@ -162,7 +155,7 @@ Vectors choose_vectors(const Exprs& roots, const Var& var, int64_t extent) {
   const bool chained = any_of(all, [](Expr expr) { return expr->form == Form::loop; });
   vectors.aligned = extent >= 256 && any_of(all, [](Expr expr) { return expr->form == Form::draw; });
   if ((chained || vectors.aligned) && extent >= 256 && cost(roots) <= 300) vectors.copies = 2;
-  while (vectors.width > 4 && vectors.width > extent) vectors.width /= 2;
+  while (vectors.width > min_width && vectors.width > extent) vectors.width /= 2;
   return vectors;
 }
 
@@ -201,6 +194,16 @@ bool should_bypass_caches(const Stores& stores, const Target& target) {
   for (const Store& store : stores) add_once(memories, store.memory);
   for (const Memory* memory : memories) bytes += memory->size * size_of(memory->type);
   return bytes > target.cache_bytes / 2 && memories.size() <= 4 && !works_in_place(stores);
+}
+
+bool rows_suit_bypass(const Stores& stores, const Var& var) {
+  if (var.extent() >= long_row) return true;
+  const std::vector<Range> stretches = plain_stretches(roots_of(stores), var, min_width);
+  if (stretches.empty() || stretches[0].extent() != var.extent()) return false;
+  return all_of(stores, [&](const Store& store) {
+    const int64_t line = elements_per_line(store.memory->type);
+    return var.extent() % line == 0 && mod(store.index.substitute(var, var.range.low), line) == 0;
+  });
 }
 
 void finish_stores(Evaluator& evaluator) {

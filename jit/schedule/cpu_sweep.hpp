@@ -23,7 +23,7 @@ Vectors choose_vectors(const Exprs& roots, const Var& var, int64_t extent);
 std::vector<Range> plain_stretches(const Exprs& roots, const Var& var, int64_t at_least);
 
 struct SweepOptions {
-  /// Store past the caches, unless the row is short and ends within a line.
+  /// Store past the caches, if `rows_suit_bypass`.
   bool past_caches = false;
   /// Elements to ask for early, as loads in terms of the swept variable.
   Exprs prefetches{};
@@ -35,6 +35,8 @@ void sweep(Evaluator& evaluator, const Var& var, const Index& begin, const Index
 
 /// Whether the stores are so large that they would only push other data out of the caches.
 bool should_bypass_caches(const Stores& stores, const Target& target);
+/// Whether rows along `var` are long, or fill whole lines of the cache.
+bool rows_suit_bypass(const Stores& stores, const Var& var);
 /// Ends a kernel that has stored past the caches.
 void finish_stores(Evaluator& evaluator);
 

@@ -18,7 +18,8 @@ Launch cpu_tiles(Evaluator& evaluator, Stage stage, const Transposition& transpo
   int64_t bytes = 0;
   for (Expr load : transposition.loads) bytes += size_of(load->type);
   const int64_t side = bytes <= 4 ? 256 : 128;
-  const SweepOptions options{should_bypass_caches(stage.stores, evaluator.target())};
+  const SweepOptions options{should_bypass_caches(stage.stores, evaluator.target()) &&
+                             rows_suit_bypass(stage.stores, x)};
   // Stores past the caches must fill whole lines, so each row's part of a tile moves left to where a line starts.
   constexpr int64_t line = 16;
   const Index skew = options.past_caches ? mod(stage.stores[0].index.substitute(x, 0), line) : Index(0);
