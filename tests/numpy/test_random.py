@@ -60,6 +60,15 @@ def test_draws_follow_their_definition(count, schedule):
     assert draws[6].numpy().tolist() == [-(2**62) + ((2**63 + 12345) * fraction >> 128) for fraction in fractions]
 
 
+@pytest.mark.parametrize(("block", "extreme"), [(12717215, 0), (4217597, 2**24 - 1)])
+def test_normals_of_the_least_and_the_greatest_uniform(block, extreme):
+    uniform = words(0, 4, block) >> 8
+    assert extreme in uniform[::2]
+    call("seed", SEED)
+    got = Array("draw", "normal32", [2**26])[4 * block : 4 * block + 4].numpy()
+    np.testing.assert_allclose(got, box_muller(uniform * 2.0**-24), rtol=1e-6)
+
+
 def test_draws_are_the_same_through_views_and_reductions(schedule):
     want = words(0, 301 * 303).reshape(301, 303)
     for read in [

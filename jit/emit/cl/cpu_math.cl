@@ -1,5 +1,5 @@
 // Elementary functions for CPUs. They are several times as fast as PoCL's, and give the same bits at every width,
-// since each lane is computed alone and every fma is explicit.
+// since each lane is computed alone and every fma is explicit. Normal draws use their polynomials on every device.
 
 //: exp_reduced
 INLINE T FN(exp_reduced)(T r) {
@@ -23,9 +23,6 @@ INLINE T FN(exp)(T x) {
   I k = AS_I(AS_U(t) - as_uint(0x1.8p23f)), h = k >> 1;
   return FN(exp_reduced)(r) * AS_T(AS_U(h + 127) << 23) * AS_T(AS_U(k - h + 127) << 23);
 }
-
-//: log_normal cpu float
-INLINE T FN(log_normal)(T x) { return FN(log_of_bits)(AS_I(x)); }
 
 //: log_of_bits
 INLINE T FN(log_of_bits)(I bits) {

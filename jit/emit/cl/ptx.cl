@@ -30,3 +30,12 @@ INLINE uint2 FN(wide_product)(uint a, uint b) {
   asm("{ .reg .b64 product; mul.wide.u32 product, %0, %1; mov.b64 {%0, %1}, product; }" : "+r"(a), "+r"(b));
   return (uint2)(a, b);
 }
+
+//: plain_sqrt ptx float
+INLINE float FN(plain_sqrt)(float x) {
+  // One step of Newton's rounds correctly. The driver's sqrt also branches, for operands that cannot occur here.
+  float inverse = fmax(x, FLT_MIN);
+  asm("rsqrt.approx.ftz.f32 %0, %0;" : "+f"(inverse));
+  const float root = x * inverse;
+  return fma(fma(-root, root, x), 0.5f * inverse, root);
+}

@@ -46,7 +46,8 @@ INLINE T FN(from_words)(WORDS words) { return AS_T(words); }
 //: from_words float
 INLINE T FN(from_words)(WORDS words) {
   // Box and Muller's normals, two from each pair of words. 1 - u is never 0, so they are finite.
-  HALF_T radius = sqrt(-2.0f * FN(log_normal, HALF_T)(1.0f - TO_HALF_T(AS_HALF_I(words.even >> 8)) * 0x1p-24f));
+  HALF_T height = 1.0f - TO_HALF_T(AS_HALF_I(words.even >> 8)) * 0x1p-24f;
+  HALF_T radius = FN(plain_sqrt, HALF_T)(-2.0f * FN(log_of_bits, HALF_T)(AS_HALF_I(height)));
   // The angle is a fraction of a turn, so its top bits give the quadrant exactly.
   HALF_U turn = words.odd >> 8 << 8, quarters = (turn + 0x20000000u) >> 30;
   HALF_T rest = TO_HALF_T(AS_HALF_I(turn - (quarters << 30))) * (M_PI_F * 0x1p-31f);
@@ -66,8 +67,13 @@ INLINE T FN(from_words)(WORDS words) {
   return normals;
 }
 
-//: log_normal
-INLINE T FN(log_normal)(T x) { return log(x); }
+// The root of zero, or of a positive number that is far from the ends of the range.
+
+//: plain_sqrt
+INLINE T FN(plain_sqrt)(T x) { return sqrt(x); }
+
+//: plain_sqrt float2
+INLINE T FN(plain_sqrt)(T x) { return (T)(FN(plain_sqrt, S)(x.lo), FN(plain_sqrt, S)(x.hi)); }
 
 //: draw_run
 INLINE T FN(draw_run)(ulong key, ulong draw, ulong first) {
