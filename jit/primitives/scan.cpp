@@ -145,6 +145,8 @@ class BlockScan {
     const int64_t sharers = alone ? 1 : large_ ? std::min(most, enough) : most;
     // Several runs a step keep enough loads in flight.
     const int64_t runs = large_ && length_ >= 4 * sharers * width && cost(operands_) <= 24 ? (alone ? 2 : 4) : 1;
+    // In ragged rows two warps share a line. Unless they keep in step, its halves go to memory one by one.
+    const bool in_step = large_ && scans_down_columns(scan_, target) && scan_.inner.extent() % warp_items != 0;
 
     const std::string id = evaluator_.indices().offset(evaluator_.local_id(group)).text;
     sharer_ = evaluator_.input(fmt::format("{} % {}", id, sharers), {0, sharers - 1});
@@ -164,7 +166,7 @@ class BlockScan {
     evaluator_.loop(step, [&] {
       write_step(progression(start, runs, sharers * width), width, builder_.less(row, count));
       // The next step's first exchange may use the same local memory as this one's last.
-      if (sharers > (target.has_ptx ? warp_items : 1)) evaluator_.writer().barrier();
+      if (sharers > (target.has_ptx ? warp_items : 1) || in_step) evaluator_.writer().barrier();
     });
     return {fmt::format("{}, {} items to a row", name(), sharers), ceil_div(count, group / sharers), group};
   }
