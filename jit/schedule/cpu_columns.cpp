@@ -26,6 +26,28 @@ bool walks_down_columns(const Exprs& folds, const Var& across) {
                 [&](Expr load) { return load->free.has(across) && load->free.has(folds[0]->axes.back().var); });
 }
 
+/// The next batch's rows in each buffer. Hardware does not foresee them, since a batch reads its rows in turns.
+Exprs next_batch_loads(Evaluator& evaluator, const Exprs& folds, const Var& across, const Var& batch) {
+  const Var& down = folds[0]->axes.back().var;
+  VarSet all;
+  for (Expr fold : folds) {
+    for (Expr part : fold->operands) all.add(part->free);
+  }
+  Exprs loads;
+  for (Expr load : find_all(folds, Form::load)) {
+    const Memory* memory = load->memory;
+    const Index& index = load->indices[0];
+    const bool in_order = index.linear_in(across) && index.stride(across) == 1;
+    // Asking for what is in cache only costs time.
+    const bool read_once = all.within(load->free) && load->free.within(all);
+    const bool is_cold = read_once && memory->size * size_of(memory->type) > evaluator.target().cache_bytes / 2;
+    if (!in_order || !is_cold || any_of(loads, [&](Expr other) { return other->memory == memory; })) continue;
+    for (const Index& row : progression(Index(batch) + rows_at_once, rows_at_once))
+      loads.push_back(evaluator.builder().load(memory, {index.substitute(down, row)}));
+  }
+  return loads;
+}
+
 }  // namespace
 
 std::optional<Launch> cpu_columns(Evaluator& evaluator, Stage stage) {
@@ -62,11 +84,14 @@ std::optional<Launch> cpu_columns(Evaluator& evaluator, Stage stage) {
       builder, stage.roots(), [&](Expr old, const ExprNode&) { return totals.contains(old) ? totals[old] : Tuple(); }));
   FoldLowering(builder).lower(stage.stores);
 
-  const auto along_row = [&](const Stores& stores) { sweep(evaluator, across, share.begin, share.end, stores); };
+  const auto along_row = [&](const Stores& stores, const SweepOptions& options = {}) {
+    sweep(evaluator, across, share.begin, share.end, stores, options);
+  };
+  const SweepOptions ahead{.prefetches = next_batch_loads(evaluator, folds, across, axes.back().var)};
   const Index batches_end = down.end_of_batches(rows_at_once);
   const std::function<void(size_t)> walk = [&](size_t depth) {
     if (depth + 1 < axes.size()) return evaluator.loop(axes[depth], [&] { walk(depth + 1); });
-    evaluator.loop({axes.back().var, down.begin, batches_end, rows_at_once, down.span}, [&] { along_row(add); });
+    evaluator.loop({axes.back().var, down.begin, batches_end, rows_at_once, down.span}, [&] { along_row(add, ahead); });
     evaluator.loop({down.var, batches_end, down.end, 1, rows_at_once}, [&] { along_row(add_one); });
   };
   share.for_each_row([&] {

@@ -31,6 +31,12 @@ def test_scans(shape, axis, dtype, schedule):
     assert_same(sn.cumsum(sn.array(a) * 2, axis) + 0, np.cumsum(a * 2, axis) + 0)
 
 
+def test_column_sums_of_arrays_that_outgrow_the_cache(schedule):
+    schedule(cache=0)
+    a, b = sample((403, 131), "i4"), sample((403, 130), "i4")
+    assert_same(sn.sum(sn.array(a)[::-1, 1:] * sn.array(b), axis=0), np.sum(a[::-1, 1:] * b, axis=0))
+
+
 def test_a_long_scan_stays_accurate():
     a = np.random.default_rng(1).random(1 << 22, "f4")
     np.testing.assert_allclose(sn.cumsum(sn.array(a)).numpy(), np.cumsum(a, dtype="f8"), rtol=4e-6)
