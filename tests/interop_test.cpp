@@ -8,9 +8,15 @@
 
 namespace {
 
-cl_uint references_to(cl_mem memory) {
+/// A driver may count its own commands' references, and drop them only after it has reported the commands complete.
+/// So a count above one is asked for again, until it falls or is plainly there to stay.
+cl_uint lasting_references_to(cl_mem memory) {
   cl_uint count = 0;
-  clGetMemObjectInfo(memory, CL_MEM_REFERENCE_COUNT, sizeof(count), &count, nullptr);
+  for (int tries = 0; tries < 1000; ++tries) {
+    REQUIRE(clGetMemObjectInfo(memory, CL_MEM_REFERENCE_COUNT, sizeof(count), &count, nullptr) == CL_SUCCESS);
+    if (count == 1) break;
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
+  }
   return count;
 }
 
@@ -89,15 +95,14 @@ TEST_CASE("raw buffers go out and come in with flat memory and their counts as b
     a = sn::wrap<int>(own, {size}) + 1;
     sn::eval(a);
   };
-  const auto settled = [&] {
-    sn::sync();
-    return std::tuple(sn::stats().bytes_in_use, sn::stats().bytes_pooled, references_to(own));
-  };
   for (int round = 0; round < 2; ++round) round_trip();
-  const auto before = settled();
+  sn::sync();
+  const sn::Stats before = sn::stats();
   for (int round = 2; round < 1000; ++round) round_trip();
-  CHECK(settled() == before);
-  CHECK(references_to(own) == 1);
+  sn::sync();
+  CHECK(sn::stats().bytes_in_use == before.bytes_in_use);
+  CHECK(sn::stats().bytes_pooled == before.bytes_pooled);
+  CHECK(lasting_references_to(own) == 1);
   CHECK(a(-1).item() == 1000);
   CHECK(sn::wrap<int>(own, {size})(-1).item() == 999);
   CHECK(has(error_of<sn::ShapeError>([&] { sn::wrap<int>(own, {size + 1}); }), "takes 1200008 bytes"));
