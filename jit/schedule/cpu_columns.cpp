@@ -40,7 +40,7 @@ Exprs next_batch_loads(Evaluator& evaluator, const Exprs& folds, const Var& acro
     const bool in_order = index.linear_in(across) && index.stride(across) == 1;
     // Asking for what is in cache only costs time.
     const bool read_once = all.within(load->free) && load->free.within(all);
-    const bool is_cold = read_once && memory->size * size_of(memory->type) > evaluator.target().cache_bytes / 2;
+    const bool is_cold = read_once && evaluator.target().outgrows_cache(memory->size * size_of(memory->type));
     if (!in_order || !is_cold || any_of(loads, [&](Expr other) { return other->memory == memory; })) continue;
     for (const Index& row : progression(Index(batch) + rows_at_once, rows_at_once))
       loads.push_back(evaluator.builder().load(memory, {index.substitute(down, row)}));

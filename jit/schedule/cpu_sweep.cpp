@@ -193,7 +193,7 @@ bool should_bypass_caches(const Stores& stores, const Target& target) {
   std::vector<const Memory*> memories;
   for (const Store& store : stores) add_once(memories, store.memory);
   for (const Memory* memory : memories) bytes += memory->size * size_of(memory->type);
-  return bytes > target.cache_bytes / 2 && memories.size() <= 4 && !works_in_place(stores);
+  return target.outgrows_cache(bytes) && memories.size() <= 4 && !works_in_place(stores);
 }
 
 bool rows_suit_bypass(const Stores& stores, const Var& var) {

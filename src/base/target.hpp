@@ -34,6 +34,8 @@ struct Target {
   std::int64_t max_narrow_index = (std::int64_t{1} << 31) - (1 << 24);
 
   bool gpu_schedule() const { return schedule == Schedule::gpu; }
+  /// Other data needs room too, so an array counts on half of the cache.
+  bool outgrows_cache(std::int64_t bytes) const { return bytes > cache_bytes / 2; }
   /// The largest group whose items can pair up all the way down.
   std::int64_t power_of_two_group() const { return std::bit_floor(static_cast<unsigned>(max_group_size)); }
 };
