@@ -5,7 +5,7 @@ set(components sinter)
 
 function(sinter_component name layer)
   sinter_library(sinter_${name} ${name} LAYERS ${layer})
-  target_link_libraries(sinter_${name} PUBLIC sinter PRIVATE fmt::fmt)
+  target_link_libraries(sinter_${name} PUBLIC sinter PRIVATE ${sinter_fmt})
   if(NOT SINTER_INSTALL AND NOT PROJECT_IS_TOP_LEVEL)
     set_target_properties(sinter_${name} sinter_${layer} PROPERTIES EXCLUDE_FROM_ALL ON)
   endif()

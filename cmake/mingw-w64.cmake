@@ -14,7 +14,8 @@ endforeach()
 set(CMAKE_PREFIX_PATH /)
 
 if(NOT EXISTS ${root}/lib/libOpenCL.a)
-  file(COPY /usr/include/CL /usr/include/fmt /usr/include/xxhash.h DESTINATION ${root}/include)
+  file(COPY /usr/include/CL /usr/include/fast_float /usr/include/fmt /usr/include/xxhash.h
+       DESTINATION ${root}/include)
   file(WRITE ${root}/lib/cmake/fmt/fmt-config.cmake
        "add_library(fmt::fmt INTERFACE IMPORTED)\n"
        "target_include_directories(fmt::fmt INTERFACE ${root}/include)\n"

@@ -36,8 +36,7 @@ std::vector<Takeover> overwrite_inputs(Formula& formula, std::vector<BufferId> d
 
 }  // namespace
 
-Plan assign_buffers(const Tape& tape, const Target& target, std::vector<Draft> drafts,
-                    std::vector<BufferPlan> buffers) {
+Plan assign_buffers(const Tape& tape, std::vector<Draft> drafts, std::vector<BufferPlan> buffers) {
   Plan plan{std::move(buffers), std::vector<Kernel>(drafts.size())};
   std::vector<bool> read_later(plan.buffers.size());
   for (size_t index = drafts.size(); index-- > 0;) {
@@ -57,13 +56,13 @@ Plan assign_buffers(const Tape& tape, const Target& target, std::vector<Draft> d
       takeovers = {*draft.update};
       require(contains(dying, draft.update->donor), "a write in place changes a value that is read later");
     } else if (draft.formula) {
-      takeovers = overwrite_inputs(*draft.formula, dying, target);
+      takeovers = overwrite_inputs(*draft.formula, dying, draft.target);
     }
     Kernel& kernel = plan.kernels[index] = std::move(draft.kernel);
     if (!draft.update && !takeovers.empty()) {
-      std::string notes = std::move(kernel.notes);
-      kernel = schedule(*draft.formula, target);
-      kernel.notes = std::move(notes);
+      Kernel apart = std::exchange(kernel, schedule(*draft.formula, draft.target));
+      kernel.owner = apart.owner;
+      kernel.notes = std::move(apart.notes);
     }
     for (const auto& [heir, donor] : takeovers) {
       std::replace(kernel.writes.begin(), kernel.writes.end(), donor, heir);

@@ -14,11 +14,12 @@ struct Draft {
   Kernel kernel;
   /// What the kernel was made from, if it may be made again to overwrite an input.
   std::optional<Formula> formula{};
+  Target target{};
   /// If the kernel writes a part of a buffer in place.
   std::optional<Takeover> update{};
 };
 
 /// Finds each buffer's last reader, and lets a dying input become an output where that is safe.
-Plan assign_buffers(const Tape& tape, const Target& target, std::vector<Draft> drafts, std::vector<BufferPlan> buffers);
+Plan assign_buffers(const Tape& tape, std::vector<Draft> drafts, std::vector<BufferPlan> buffers);
 
 }  // namespace sinter::jit

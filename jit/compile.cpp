@@ -26,22 +26,28 @@ bool arguments_fit(const Kernel& kernel, const Target& target) {
          static_cast<int>(kernel.arguments.size()) <= target.max_argument_bytes / 8;
 }
 
+/// For the kernels of some nodes, a smaller group than the device allows.
+using GroupLimits = std::map<NodeId, int>;
+
 /// The passes. Returns nothing if a kernel would be too large, unless there is no choice.
-std::optional<std::vector<Draft>> draft_kernels(const Problem& problem, std::vector<BufferPlan>& buffers) {
-  const Target& target = problem.target;
+std::optional<std::vector<Draft>> draft_kernels(const Problem& problem, const GroupLimits& limits,
+                                                std::vector<BufferPlan>& buffers) {
   const Placement placement = place(problem);
   std::vector<Formula> formulas = lower(problem, placement);
   std::vector<std::string> notes = describe(problem.tape, placement);
 
   std::vector<Draft> drafts;
   for (const size_t group : placement.schedule()) {
+    const NodeId owner = placement.owner(group);
+    Target target = problem.target;
+    if (const auto limit = limits.find(owner); limit != limits.end()) target.max_group_size = limit->second;
     Formula& formula = formulas[group];
     verify(formula);
     notes[group] += roll_loops(formula, buffers);
     if (problem.fuse && cost(formula.roots()) > max_kernel_cost) return std::nullopt;
     const size_t first = drafts.size();
     if (placement.groups[group].primitive) {
-      append(drafts, draft_primitive(problem, placement.groups[group], formula, buffers));
+      append(drafts, draft_primitive(problem.tape, target, placement.groups[group], formula, buffers));
     } else {
       simplify_axes(formula);
       unroll_short_axes(formula, target);
@@ -50,21 +56,23 @@ std::optional<std::vector<Draft>> draft_kernels(const Problem& problem, std::vec
       for (const Formula& partial : split_folds(formula, buffers, target))
         drafts.push_back({schedule(partial, target)});
       verify(formula);
-      drafts.push_back({schedule(formula, target), formula});
+      drafts.push_back({schedule(formula, target), formula, target});
     }
-    drafts[first].kernel.notes = notes[group];
+    for (size_t index = first; index < drafts.size(); ++index) {
+      drafts[index].kernel.owner = owner;
+      drafts[index].kernel.notes = index == first ? notes[group] : "  goes on from the last\n";
+    }
     drafts.back().update = placement.groups[group].update;
-    for (size_t later = first + 1; later < drafts.size(); ++later)
-      drafts[later].kernel.notes = "  goes on from the last\n";
   }
-  const bool fit = all_of(drafts, [&](const Draft& draft) { return arguments_fit(draft.kernel, target); });
+  const bool fit = all_of(drafts, [&](const Draft& draft) { return arguments_fit(draft.kernel, problem.target); });
   return fit || !problem.fuse ? std::optional(std::move(drafts)) : std::nullopt;
 }
 
 /// Cuts the work in two until each part fits.
 class Planner {
  public:
-  Planner(const Tape& tape, const Target& target) : tape_(tape), target_(target), estimates_(estimate(tape)) {
+  Planner(const Tape& tape, const Target& target, const GroupLimits& limits)
+      : tape_(tape), target_(target), limits_(limits), estimates_(estimate(tape)) {
     for (const TapeNode& node : tape) {
       buffers.push_back({.type = node.type, .size = node.size(), .cleared = node.kind == Kind::alarm});
       available_.push_back(node.kind == Kind::input);
@@ -80,7 +88,7 @@ class Planner {
     for (const NodeId id : nodes) afterwards[id] = true;
 
     const Problem problem{tape_, estimates_, target_, fuse, available_, wanted, needed_for(tape_, afterwards, later)};
-    if (std::optional<std::vector<Draft>> more = draft_kernels(problem, buffers)) {
+    if (std::optional<std::vector<Draft>> more = draft_kernels(problem, limits_, buffers)) {
       append(drafts, *more);
       for (const Draft& draft : *more) {
         for (const BufferId id : draft.update ? std::vector{draft.update->heir} : draft.kernel.writes) {
@@ -104,30 +112,34 @@ class Planner {
  private:
   const Tape& tape_;
   const Target& target_;
+  const GroupLimits& limits_;
   std::vector<Estimate> estimates_;
   std::vector<bool> available_;
 };
 
 }  // namespace
 
-Plan compile(const Tape& tape, const Target& target, bool fuse) {
+Plan compile(const Tape& tape, const Target& target, bool fuse, const Refusals& refusals) {
   verify(tape);
   std::map<NodeId, std::string> outputs;
   for (NodeId id = 0; id < tape.size(); ++id) {
     if (tape[id].output) outputs[id] = "it is a result";
   }
-  Planner planner(tape, target);
-  planner.compute(outputs, {}, fuse);
-  Plan plan = assign_buffers(tape, target, std::move(planner.drafts), std::move(planner.buffers));
-  // Every schedule takes less local memory in smaller groups, or gives way to one that takes none.
-  const auto is_greedy = [&](const Kernel& kernel) { return kernel.local_bytes > target.local_memory_bytes; };
-  if (target.max_group_size > 1 && any_of(plan.kernels, is_greedy)) {
-    Target smaller = target;
-    smaller.max_group_size /= 2;
-    return compile(tape, smaller, fuse);
+  for (GroupLimits limits;;) {
+    Planner planner(tape, target, limits);
+    planner.compute(outputs, {}, fuse);
+    Plan plan = assign_buffers(tape, std::move(planner.drafts), std::move(planner.buffers));
+    // Every schedule takes less local memory in smaller groups, or gives way to one that takes none.
+    const GroupLimits tried = limits;
+    for (const Kernel& kernel : plan.kernels) {
+      const int limit = tried.contains(kernel.owner) ? tried.at(kernel.owner) : target.max_group_size;
+      if (limit > 1 && (kernel.local_bytes > target.local_memory_bytes || refusals.contains(kernel.source)))
+        limits[kernel.owner] = std::max(kernel.group_size / 2, 1);
+    }
+    if (limits != tried) continue;
+    verify(plan, tape, target);
+    return plan;
   }
-  verify(plan, tape, target);
-  return plan;
 }
 
 }  // namespace sinter::jit

@@ -15,7 +15,7 @@ function(sinter_test_target kind name)
 endfunction()
 
 file(GLOB cases CONFIGURE_DEPENDS *_test.cpp)
-sinter_test_target(program sinter_tests SOURCES support.cpp faults/each_call.cpp fuzz/parsers.cpp ${cases}
+sinter_test_target(program sinter_tests SOURCES support.cpp faults/each_call.cpp faults/odd_drivers.cpp fuzz/parsers.cpp ${cases}
                    USES sinter_workloads sinter_io_headers sinter_opencl_headers sinter::eigen sinter::image ${CMAKE_DL_LIBS})
 target_compile_definitions(sinter_tests PRIVATE SINTER_CATCH_VERSION=${Catch2_VERSION_MAJOR}
                            SINTER_CORPUS="${CMAKE_CURRENT_SOURCE_DIR}/fuzz/corpus")
@@ -26,6 +26,13 @@ else()
   target_sources(sinter_tests PRIVATE catch_main.cpp)
   set_source_files_properties(catch_main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
   target_link_libraries(sinter_tests PRIVATE Catch2::Catch2)
+endif()
+
+if("-lclblast" IN_LIST sinter_private_libraries)
+  target_include_directories(sinter_tests SYSTEM PRIVATE ${CLBLAST_INCLUDE_DIR})
+  target_link_libraries(sinter_tests PRIVATE ${CLBLAST_LIBRARY})
+  target_sources(sinter_tests PRIVATE faults/blas_tunings.cpp)
+  add_test(NAME blas COMMAND sinter_tests [blas])
 endif()
 
 if(TARGET sinter::mpi)
@@ -44,6 +51,7 @@ endif()
 sinter_test_target(module sinter_bridge SOURCES numpy/bridge.cpp numpy/bridge_functions.cpp USES sinter_eval_headers)
 target_compile_options(sinter_bridge PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-O0>)
 sinter_test_target(program probe SOURCES programs/probe.cpp USES sinter::image)
+sinter_test_target(program strain SOURCES programs/strain.cpp USES sinter::image)
 sinter_test_target(program ports SOURCES programs/ports.cpp USES sinter_workloads)
 sinter_test_target(program exit_with_work SOURCES programs/exit_with_work.cpp)
 sinter_test_target(module exit_with_work_module SOURCES programs/exit_with_work.cpp)
@@ -82,8 +90,6 @@ sinter_oclgrind_test(filters programs/test_filters.py -k tiny --every-border)
 if(OCLGRIND)
   set_property(TEST programs/filters APPEND PROPERTY ENVIRONMENT "PYTEST_ADDOPTS=-k 'not tiny'")
   set_property(TEST numpy/programs APPEND PROPERTY ENVIRONMENT "PYTEST_ADDOPTS=-k 'not small'")
-  # It runs the optimised form of the histogram's last loop wrongly.
-  set_property(TEST oclgrind/histograms APPEND PROPERTY ENVIRONMENT OCLGRIND_BUILD_OPTIONS=-cl-opt-disable)
   # It follows unwritten values only through unoptimised code, and only in buffers whose number no other has had.
   set_property(TEST oclgrind/unwritten APPEND PROPERTY ENVIRONMENT OCLGRIND_UNINITIALIZED=1
                OCLGRIND_BUILD_OPTIONS=-cl-opt-disable OCLGRIND_GLOBAL_MEM_SIZE=16000000000)

@@ -74,6 +74,8 @@ int main(int argc, char** argv) try {
   for (const sn::Platform& platform : sn::platforms()) {
     std::cout << platform.name << ", " << platform.version << '\n';
     for (const sn::Device& device : platform.devices) describe(index_of(device), device, argc == 2);
+    for (const auto& [name, reason] : platform.passed_over)
+      std::cout << "  " << name << " is passed over: " << reason << '\n';
   }
   const sn::Device chosen = sn::current_device();
   std::cout << "\nsinter chooses " << index_of(chosen) << ", " << chosen.name() << ": " << sn::why_chosen() << ".\n";

@@ -69,6 +69,14 @@ std::vector<Array<T>> wrap_all(std::vector<Handle> handles) {
   return arrays;
 }
 
+template <class T>
+std::vector<T> host_vector(std::int64_t size) {
+  std::vector<T> values;
+  auto resize = [&] { values.resize(static_cast<std::size_t>(size)); };
+  allocate_on_host([](void* action) { (*static_cast<decltype(resize)*>(action))(); }, &resize);
+  return values;
+}
+
 template <ArrayOrNumber X>
 Operand to_operand(X& x) {
   if constexpr (is_array<X>) {
@@ -239,7 +247,7 @@ class Array {
   /// Floats become integers by truncation, and saturate; NaN becomes 0. Integers wrap.
   template <class U>
   Array<U> astype() const {
-    return detail::wrap<U>(detail::cast(detail::share(*this), detail::dtype_of<U>));
+    return detail::wrap<U>(detail::astype(detail::share(*this), detail::dtype_of<U>));
   }
 
   /// Evaluates the array and copies it into `values`, which must have its size.
@@ -249,10 +257,13 @@ class Array {
   std::vector<T> to_vector() const {
     const detail::Handle* self = &handle_;
     detail::eval({&self, 1});  // first, so that an array too large for the device fails there
-    std::vector<std::conditional_t<std::is_same_v<T, bool>, unsigned char, T>> values(static_cast<std::size_t>(size()));
+    using Stored = std::conditional_t<std::is_same_v<T, bool>, unsigned char, T>;
+    std::vector<Stored> values = detail::host_vector<Stored>(size());
     detail::download(handle_, values.data(), values.size(), "to_vector");
     if constexpr (std::is_same_v<T, bool>) {
-      return {values.begin(), values.end()};
+      std::vector<bool> bits = detail::host_vector<bool>(size());
+      bits.assign(values.begin(), values.end());
+      return bits;
     } else {
       return values;
     }
@@ -282,7 +293,7 @@ class Array {
 
 template <class U, class T>
 Array<U> astype(Array<T> array) {
-  return detail::wrap<U>(detail::cast(detail::Access::take(array), detail::dtype_of<U>));
+  return detail::wrap<U>(detail::astype(detail::Access::take(array), detail::dtype_of<U>));
 }
 
 }  // namespace sinter

@@ -25,7 +25,8 @@ Array<T> normal_quantile(Array<T> p) {
 }
 
 /// Random arrays from Philox4x32-10. A draw is lazy, and is a pure function of the seed, the number of draws before
-/// it and the element's index: the same on every device, under every fusion and in every release.
+/// it and the element's index: the same on every device, under every fusion and in every release. Threads may draw
+/// from one generator: each call gets its own draw, in the order in which they come.
 class Generator {
  public:
   explicit Generator(std::uint64_t seed) : seed_(seed) {}
@@ -34,7 +35,7 @@ class Generator {
   struct State {
     std::uint64_t seed, draws;
   };
-  State state() const { return {seed_, draws_}; }
+  State state() const;
   static Generator from_state(const State& state) {
     Generator restored(state.seed);
     restored.draws_ = state.draws;

@@ -3,12 +3,27 @@
 // Tables of numbers as text.
 
 #include <cstdint>
+#include <limits>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "sinter/npy.hpp"
 
 namespace sinter {
+
+/// What stands for a missing value: a number, such as `NAN`; or NaN for `true`.
+struct Missing {
+  Missing(bool allowed = false) {
+    if (allowed) value = std::numeric_limits<double>::quiet_NaN();
+  }
+  template <detail::Real T>
+  Missing(T number) : value(static_cast<double>(number)) {}
+
+  explicit operator bool() const { return value.has_value(); }
+
+  std::optional<double> value;
+};
 
 /// What `loadtxt` would otherwise work out from the file.
 struct TextLayout {
@@ -23,6 +38,8 @@ struct TextLayout {
   std::vector<std::int64_t> usecols{};
   /// A single row or column loses that axis, unless this many must stay.
   int ndmin = 0;
+  /// For empty cells, and marks such as `NA`, `null` and `#N/A`. Without it they are errors.
+  Missing missing{};
 };
 
 struct TextStyle {
@@ -38,8 +55,8 @@ Handle loadtxt(DType type, const Path& path, const TextLayout& layout);
 void savetxt(const Path& path, DType type, const Handle& array, const TextStyle& style);
 }  // namespace detail
 
-/// Finds the delimiter and the decimal mark, and passes over titles, headers, comments and empty rows. What could be
-/// read in two ways is a FileError that names the line.
+/// Finds the delimiter and the decimal mark, and passes over titles, headers, comments and empty rows. It never drops
+/// a row that may be data: what could be read in two ways is a FileError that names the line.
 template <class T>
 Array<T> loadtxt(const detail::Path& path, const TextLayout& layout = {}) {
   return detail::wrap<T>(detail::loadtxt(detail::dtype_of<T>, path, layout));

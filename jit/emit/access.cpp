@@ -146,9 +146,10 @@ void AccessWriter::update(const Store& store, const std::string& place, const Va
   if (store.mode == Store::Mode::replace) return writer_.line(fmt::format("{} = {};", place, value.text));
   if (store.mode == Store::Mode::raise)
     return writer_.line(fmt::format("if (atomic_xchg((global int*)(&{0} + 1), 1) == 0) {0} = {1};", place, value.text));
-  if (store.mode == Store::Mode::add) {
-    const Value sum = apply(writer_, Op::add, value.type, {writer_.snapshot(value.type, place), value});
-    return writer_.line(fmt::format("{} = {};", place, sum.text));
+  if (store.mode == Store::Mode::add || store.mode == Store::Mode::max) {
+    const Op op = store.mode == Store::Mode::add ? Op::add : Op::maximum;
+    const Value both = apply(writer_, op, value.type, {writer_.snapshot(value.type, place), value});
+    return writer_.line(fmt::format("{} = {};", place, both.text));
   }
   std::string function = store.mode == Store::Mode::max_atomically ? "atomic_max" : "atomic_add";
   if (size_of(value.type.element) == 8)
@@ -157,7 +158,7 @@ void AccessWriter::update(const Store& store, const std::string& place, const Va
   writer_.line(fmt::format("{}(&{}, {});", function, place, value.text));
 }
 
-void AccessWriter::scatter(const Store& store, const Value& offset, const Value& value, const Value& guard) {
+void AccessWriter::scatter(const Store& store, const Value& offset, const Value& value, const Value& guard, int lanes) {
   indices_.check_fits(store.memory->size);
   const Value places = places_of(store.index, offset);
   const Value stored{to_stored(writer_, value), value.type.with(stored_type(store.memory->type))};
@@ -166,7 +167,6 @@ void AccessWriter::scatter(const Store& store, const Value& offset, const Value&
     update(store, fmt::format("{}[{}]", pointer, lane_of(places, lane)),
            {lane_of(stored, lane), {stored.type.element}});
   };
-  const int lanes = std::max({places.type.lanes, value.type.lanes, guard.type.lanes});
   const auto test = [&](const char* helper) {
     const std::string function =
         guard.type.lanes > 1 ? writer_.helpers().call(helper, guard.type.with(DType::i32)) : "";

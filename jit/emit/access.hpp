@@ -23,7 +23,7 @@ class AccessWriter {
   void store(const Memory* memory, const Index& index, const Value& value, bool past_caches = false);
   /// These access each lane at its own place, `index + offset`, and in the order of the lanes.
   Value gather(const Memory* memory, const Index& index, const Value& offset);
-  void scatter(const Store& store, const Value& offset, const Value& value, const Value& guard);
+  void scatter(const Store& store, const Value& offset, const Value& value, const Value& guard, int lanes);
   void prefetch(const Memory* memory, const Index& index);
 
   /// A packet stays as raw words until an element is taken from it, so that nothing waits for it early.

@@ -110,6 +110,8 @@ Value convert(Writer& writer, const Value& value, DType to) {
   if (to == DType::f64 && !writer.target().has_fp64) {
     return writer.define(type, fmt::format("{}({})", writer.helpers().call("double_bits", value.type), value.text));
   }
+  if (from == DType::f64 && !writer.target().has_fp64)
+    return writer.define(type, fmt::format("{}({})", writer.helpers().call("from_double_bits", type), value.text));
   if (from == DType::f32 && is_integer(to) && size_of(to) <= 4 && writer.target().has_ptx) {
     return writer.define(type, converted(writer, type, value.text, "_sat"));
   }

@@ -38,8 +38,9 @@ const std::map<std::string_view, std::string_view>& sections() {
 
 std::optional<std::string_view> find_section(std::string_view name, Type type, const Target& target) {
   const std::string element = " " + spell({type.element});
-  const std::string device = target.is_cpu ? " cpu" : target.has_ptx && type.lanes == 1 ? " ptx" : " gpu";
-  for (const std::string& variant : {device + element, " " + spell(type), element, device, std::string()}) {
+  const std::string device = target.is_cpu ? " cpu" : " gpu";
+  const std::string driver = target.has_ptx && type.lanes == 1 ? " ptx" : device;
+  for (const std::string& variant : {driver + element, " " + spell(type), element, driver, device, std::string()}) {
     const auto section = sections().find(std::string(name) + variant);
     if (section != sections().end()) return section->second;
   }

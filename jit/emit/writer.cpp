@@ -114,7 +114,7 @@ Kernel Writer::finish(const std::string& schedule, int64_t groups, int group_siz
     const bool written = contains(written_, memory);
     add(fmt::format("global {}{}* restrict {}", written ? "" : "const ", stored_name({memory->type}),
                     pointers_[memory]),
-        {Argument::Kind::buffer, memory->buffer, sizeof(void*)});
+        {Argument::Kind::buffer, memory->buffer, sizeof(void*), written});
     if (written) kernel.writes.push_back(memory->buffer);
     if (contains(read_, memory)) kernel.reads.push_back(memory->buffer);
   }

@@ -6,6 +6,7 @@
 
 #include "base/containers.hpp"
 #include "fuse/reads.hpp"
+#include "transform/combine.hpp"
 #include "transform/gather.hpp"
 
 namespace sinter::jit {
@@ -131,19 +132,17 @@ class Lowering {
   }
 
   static Expr reduce(Builder& builder, const TapeNode& node, const std::vector<Var>& vars, Expr element) {
-    Exprs tuple{element};
-    if (node.combiner == Combiner::argmin || node.combiner == Combiner::argmax) {
+    if (vars.empty() && node.combiner == Combiner::prod) return element;
+    Tuple tuple = partial_of(builder, node.combiner, element);
+    if (finds_position(node.combiner))
       tuple.push_back(builder.position(node.type, flatten(Coordinates(vars.begin(), vars.end()), shape_of(vars))));
-    } else if (node.combiner == Combiner::moments) {
-      tuple = {builder.number(node.type, 1), element, builder.number(node.type, 0)};
-    }
-    if (vars.empty()) return tuple.back();
-    const ExprNode fold{.form = Form::fold,
-                        .type = node.type,
-                        .operands = tuple,
-                        .axes = {vars.begin(), vars.end()},
-                        .combiner = node.combiner};
-    return builder.pick(builder.make(fold), tuple.size() - 1);
+    if (vars.empty()) return result_of(builder, node.combiner, tuple);
+    Expr fold = builder.make({.form = Form::fold,
+                              .type = node.type,
+                              .operands = tuple,
+                              .axes = {vars.begin(), vars.end()},
+                              .combiner = node.combiner});
+    return result_of(builder, node.combiner, builder.parts(fold));
   }
 
   const Tape& tape_;

@@ -432,6 +432,10 @@ void find_hazards(const Problem& problem, const Placement& placement, Hazards& h
 
 }  // namespace
 
+NodeId Placement::owner(size_t group) const {
+  return groups[group].primitive ? *groups[group].primitive : sites[groups[group].sites[0]].outputs[0].node;
+}
+
 std::vector<size_t> Placement::schedule() const {
   std::vector<size_t> order(groups.size());
   std::iota(order.rbegin(), order.rend(), 0);

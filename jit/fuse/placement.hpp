@@ -86,6 +86,8 @@ struct Placement {
   std::map<NodeId, std::vector<Use>> uses;
 
   const Use& operator[](UseId id) const { return uses.at(id.node)[id.index]; }
+  /// One of the nodes that a group stores.
+  NodeId owner(size_t group) const;
   /// The groups in the order in which they must run.
   std::vector<size_t> schedule() const;
 };

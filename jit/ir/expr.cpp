@@ -100,6 +100,12 @@ Expr Builder::pick(Expr tuple, size_t part) {
   return make({Form::pick, tuple->form == Form::packet ? tuple->type : tuple->operands[part]->type, part, {tuple}});
 }
 
+Exprs Builder::parts(Expr fold) {
+  Exprs all;
+  for (size_t part = 0; part < fold->operands.size(); ++part) all.push_back(pick(fold, part));
+  return all;
+}
+
 Exprs Builder::loop(const Axis& axis, const Exprs& first, const VarSet& depends,
                     const std::function<Exprs(const Exprs&)>& next, bool may_settle) {
   std::vector<Index> varies{axis.var};

@@ -26,6 +26,8 @@ struct Memory {
   bool is_padded = true;  // to whole packets
 };
 
+using Memories = std::vector<const Memory*>;
+
 /// `var` takes the values begin, begin + step, ... below end.
 struct Axis {
   Axis(const Var& whole) : Axis(whole, whole.range.low, whole.range.high + 1, 1, whole.extent()) {}
@@ -105,6 +107,8 @@ class Builder {
   Expr both(Expr a, Expr b) { return apply(Op::logical_and, {a, b}); }
   Expr select(Expr condition, Expr chosen, Expr otherwise) { return apply(Op::where, {condition, chosen, otherwise}); }
   Expr pick(Expr tuple, size_t part);
+  /// Each part of a fold.
+  Exprs parts(Expr fold);
   Expr variable(DType type) { return make({Form::variable, type, nodes_.size()}); }
 
   /// The final values of a loop that starts from `first`. `depends` must cover the variables from outside the loop

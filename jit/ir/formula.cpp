@@ -73,6 +73,18 @@ Stores substitute_each(Builder& builder, const Stores& stores, const Var& var, c
   return result;
 }
 
+Exprs load_parts(Builder& builder, const Memories& memories, const Index& place) {
+  Exprs loads;
+  for (const Memory* memory : memories) loads.push_back(builder.load(memory, {place}));
+  return loads;
+}
+
+Stores store_parts(Builder& builder, const Memories& memories, const Index& place, const Exprs& values) {
+  Stores stores;
+  for (const Memory* memory : memories) stores.push_back({memory, place, values[stores.size()], builder.truth(true)});
+  return stores;
+}
+
 void restrict_to(Builder& builder, Stores& stores, Expr condition) {
   for (Store& store : stores) store.guard = builder.both(store.guard, condition);
 }

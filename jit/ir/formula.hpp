@@ -12,7 +12,7 @@ namespace sinter::jit {
 
 struct Store {
   /// Of all the stores that `raise`, only the first is made.
-  enum class Mode : std::uint8_t { replace, raise, add, add_atomically, max_atomically };
+  enum class Mode : std::uint8_t { replace, raise, add, max, add_atomically, max_atomically };
 
   const Memory* memory;
   Index index;
@@ -64,6 +64,10 @@ Stores substitute_each(Builder& builder, const Stores& stores, const Var& var, c
 inline Stores substitute(Builder& builder, const Stores& stores, const Var& var, const Index& replacement) {
   return substitute_each(builder, stores, var, {replacement});
 }
+
+/// The same place in each memory.
+Exprs load_parts(Builder& builder, const Memories& memories, const Index& place);
+Stores store_parts(Builder& builder, const Memories& memories, const Index& place, const Exprs& values);
 
 /// Nothing more is stored where `condition` is false.
 void restrict_to(Builder& builder, Stores& stores, Expr condition);

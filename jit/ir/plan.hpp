@@ -33,6 +33,7 @@ struct Argument {
   Kind kind;
   uint64_t value;  // a BufferId, a NodeId or the constant's bits
   int bytes;
+  bool is_written = false;
 };
 
 /// The heir takes over the memory of the donor.
@@ -40,16 +41,26 @@ struct Takeover {
   BufferId heir, donor;
 };
 
+struct Traffic {
+  int64_t bytes_read = 0, bytes_written = 0;
+};
+
 struct Kernel {
+  /// A node that it helps to make, which names it from one plan of a tape to the next.
+  NodeId owner = 0;
   std::string source;
   std::vector<Argument> arguments;
   int64_t groups = 1;
+  /// Long work takes several launches, each with an offset.
+  int64_t groups_per_launch = 1;
   int group_size = 1;
   int64_t local_bytes = 0;
   /// If set, the BLAS library multiplies the two buffers that are read, and there is no source.
   std::optional<Product> product;
 
   std::vector<BufferId> reads, writes;
+  /// If it is known to be less than those whole buffers.
+  std::optional<Traffic> traffic;
   std::vector<Takeover> takeovers;
   /// No later kernel needs these.
   std::vector<BufferId> last_uses;
@@ -62,6 +73,7 @@ struct Plan {
   std::vector<Kernel> kernels;
 };
 
+Traffic traffic_of(const Kernel& kernel, const Plan& plan);
 std::string to_string(const Plan& plan);
 void verify(const Plan& plan, const Tape& tape, const Target& target);
 

@@ -18,7 +18,7 @@ void add_product(Workshop& shop, const Tape& tape, const Group& group) {
   const Shape& left = tape[node.inputs[0]].shape;
   const Shape& right = tape[node.inputs[1]].shape;
   Kernel kernel;
-  kernel.product = {node.type, std::max(left[0], right[0]), left[1], left[2], right[2], left[0] == 1, right[0] == 1};
+  kernel.product = {node.type, left[0], left[1], left[2], right[2]};
   kernel.reads = group.stored_operands;
   kernel.writes = {*group.primitive};
   kernel.schedule = "a matrix product, by CLBlast";
@@ -42,14 +42,13 @@ Store scattered_store(Workshop& shop, const Stage& stage, const Shape& places, B
 
 }  // namespace
 
-std::vector<Draft> draft_primitive(const Problem& problem, const Group& group, Formula& formula,
+std::vector<Draft> draft_primitive(const Tape& tape, const Target& target, const Group& group, Formula& formula,
                                    std::vector<BufferPlan>& buffers) {
-  const Tape& tape = problem.tape;
   const NodeId id = *group.primitive;
   const TapeNode& node = tape[id];
   const Shape& first = tape[node.inputs[0]].shape;
   Stage& stage = formula.stages[0];
-  Workshop shop{formula.builder, problem.target, buffers};
+  Workshop shop{formula.builder, target, buffers};
   if (node.kind == Kind::matmul) {
     add_product(shop, tape, group);
   } else if (node.kind == Kind::sort) {
@@ -60,9 +59,12 @@ std::vector<Draft> draft_primitive(const Problem& problem, const Group& group, F
     add_scatter(shop, formula, node.combiner);
   } else {
     const auto [outer, along, inner] = three_axes(*formula.builder, stage, first);
-    Scan scan{outer, along, inner, node.combiner, stage.operands[0], shop.memory(id, node.type)};
+    // Scaling a product would take a CPU's scan, which is not in vectors, longer than keeping to the order does.
+    const Tuple element = shop.target.gpu_schedule() ? partial_of(*formula.builder, node.combiner, stage.operands[0])
+                                                     : Tuple{stage.operands[0]};
+    Scan scan{outer, along, inner, node.combiner, element, {shop.memory(id, node.type)}};
     if (node.kind == Kind::compact) {
-      scan.element = formula.builder->cast(stage.operands[0], node.size() <= INT32_MAX ? DType::i32 : DType::i64);
+      scan.element = {formula.builder->cast(stage.operands[0], node.size() <= INT32_MAX ? DType::i32 : DType::i64)};
       scan.kept = stage.operands[1];
     }
     add_scan(shop, scan);

@@ -12,7 +12,7 @@
 namespace sinter::jit {
 
 /// The kernels of a group's primitive, in order. The formula holds the operands that are computed inline.
-std::vector<Draft> draft_primitive(const Problem& problem, const Group& group, Formula& formula,
+std::vector<Draft> draft_primitive(const Tape& tape, const Target& target, const Group& group, Formula& formula,
                                    std::vector<BufferPlan>& buffers);
 
 /// What a primitive makes its kernels with.
@@ -42,8 +42,9 @@ struct Workshop {
 struct Scan {
   Var outer, along, inner;
   Combiner combiner;
-  Expr element;
-  const Memory* result;
+  Tuple element;
+  /// One for the result, or one for each part of the partial result.
+  Memories results;
   /// If any, the scan compacts: this is stored wherever the element is 1, after those that came before.
   Expr kept = nullptr;
 };

@@ -24,12 +24,17 @@ bool scans_down_columns(const Scan& scan, const Target& target) {
   return scan.inner.extent() >= (target.gpu_schedule() ? 16 : 8);
 }
 
+/// Unscaled, the product of some floats may overflow where the running one does not.
+bool must_keep_order(const Scan& scan) {
+  return scan.combiner == Combiner::prod && is_float(scan.element[0]->type) && scan.element.size() == 1;
+}
+
 int64_t scan_block_length(const Scan& scan, const Target& target) {
   const int64_t length = scan.along.extent();
   const int64_t rows = scan.outer.extent() * scan.inner.extent();
   const int64_t small = target.large_kernel_elements;
   const bool columns = scans_down_columns(scan, target);
-  if (rows * length <= small / 2) return length;
+  if (rows * length <= small / 2 || must_keep_order(scan)) return length;
   // Lengths on a CPU ignore the count of cores, which keeps a sum the same from machine to machine.
   if (!target.gpu_schedule()) {
     if (columns) return scan.outer.extent() * ceil_div(scan.inner.extent(), 256) >= 8 ? length : 256;
@@ -43,22 +48,23 @@ int64_t scan_block_length(const Scan& scan, const Target& target) {
 /// The kernel that scans within each block.
 class BlockScan {
  public:
-  BlockScan(Evaluator& evaluator, const Scan& scan, const Var& block, int64_t length, const Memory* totals, bool large)
+  BlockScan(Evaluator& evaluator, const Scan& scan, const Var& block, int64_t length, const Memories& totals,
+            bool large)
       : evaluator_(evaluator),
         builder_(evaluator.builder()),
         scan_(scan),
         block_(block),
         length_(length),
         totals_(totals),
-        large_(large) {
-    operands_ = {scan.element};
+        large_(large),
+        operands_(scan.element),
+        nothing_(identity(builder_, scan.combiner, scan.element)) {
     if (scan.kept != nullptr) operands_.push_back(scan.kept);
     operands_ = FoldLowering(builder_).lower(operands_);
     // Only -0 leaves every number as it is, -0 too.
-    nothing_ = builder_.number(scan.element->type, scan.combiner == Combiner::sum ? -0.0 : 1);
-    seed_ = totals == nullptr
-                ? nothing_
-                : builder_.select(builder_.less(0, block_), total_through(max(Index(block_) - 1, 0)), nothing_);
+    if (scan.combiner == Combiner::sum) nothing_[0] = builder_.number(nothing_[0]->type, -0.0);
+    seed_ = totals.empty() ? nothing_
+                           : select(builder_.less(0, block_), total_through(max(Index(block_) - 1, 0)), nothing_);
   }
 
   Launch write() {
@@ -67,69 +73,93 @@ class BlockScan {
   }
 
  private:
-  Expr join(Expr a, Expr b) const {
-    return a == nothing_ ? b : b == nothing_ ? a : combine(builder_, scan_.combiner, {a}, {b})[0];
+  Tuple join(const Tuple& a, const Tuple& b) const {
+    return a == nothing_ ? b : b == nothing_ ? a : combine(builder_, scan_.combiner, a, b);
   }
+
+  Tuple select(Expr condition, Tuple chosen, const Tuple& otherwise) const {
+    for (size_t part = 0; part < chosen.size(); ++part)
+      chosen[part] = builder_.select(condition, chosen[part], otherwise[part]);
+    return chosen;
+  }
+
+  Tuple element_of(const Exprs& operands) const { return {operands.begin(), operands.begin() + std::ssize(nothing_)}; }
 
   Index place_in(const Index& along, int64_t extent) const {
     return flatten(Coordinates{scan_.outer, along, scan_.inner}, {scan_.outer.extent(), extent, scan_.inner.extent()});
   }
 
-  Expr total_through(const Index& block) const { return builder_.load(totals_, {place_in(block, block_.extent())}); }
+  Tuple total_through(const Index& block) const {
+    return load_parts(builder_, totals_, place_in(block, block_.extent()));
+  }
 
-  Store store_at(const Index& place, const Exprs& operands, Expr running) const {
-    if (scan_.kept == nullptr)
-      return {scan_.result, place_in(place, scan_.along.extent()), running, builder_.truth(true)};
-    Expr count_before = builder_.apply(Op::subtract, {running, operands[0]});
+  Stores stores_at(const Index& place, const Exprs& operands, const Tuple& running) const {
+    if (scan_.kept == nullptr) {
+      const bool keeps_parts = scan_.results.size() == running.size();
+      return store_parts(builder_, scan_.results, place_in(place, scan_.along.extent()),
+                         keeps_parts ? running : Tuple{result_of(builder_, scan_.combiner, running)});
+    }
+    Expr count_before = builder_.apply(Op::subtract, {running[0], operands[0]});
     // A CPU would mispredict a test of the mask. It stores every element, and the next overwrites what is not kept.
-    Expr end = totals_ == nullptr ? builder_.position(running->type, scan_.result->size) : total_through(block_);
+    Expr end = totals_.empty() ? builder_.position(running[0]->type, scan_.results[0]->size) : total_through(block_)[0];
     Expr guard = evaluator_.target().gpu_schedule() ? builder_.cast(operands[0], DType::boolean)
                                                     : builder_.apply(Op::less, {count_before, end});
-    return {scan_.result, 0, operands[1], guard, count_before};
+    return {{scan_.results[0], 0, operands[1], guard, count_before}};
   }
 
   /// Makes `total` that of all the items that share a row, and returns that of the ones before this item.
-  Expr share_among_items(Expr& total) const {
-    Expr before = nothing_;
+  Tuple share_among_items(Tuple& total) const {
+    Tuple before = nothing_;
     for (int64_t distance = 1; distance < sharer_.extent(); distance *= 2) {
-      Expr other = builder_.make({Form::exchange, total->type, static_cast<uint64_t>(distance), {total}, {sharer_}});
-      before = builder_.select(builder_.less(distance - 1, mod(sharer_, 2 * distance)), join(other, before), before);
+      Tuple other;
+      for (Expr part : total)
+        other.push_back(
+            builder_.make({Form::exchange, part->type, static_cast<uint64_t>(distance), {part}, {sharer_}}));
+      before = select(builder_.less(distance - 1, mod(sharer_, 2 * distance)), join(other, before), before);
       total = join(total, other);
     }
     return before;
   }
 
   void start_row() {
-    carry_ = evaluator_.writer().variable({nothing_->type}, evaluator_.value(nothing_).text);
-    evaluator_.hoist({seed_});
+    carry_.clear();
+    for (Expr part : nothing_)
+      carry_.push_back(evaluator_.writer().variable({part->type}, evaluator_.value(part).text));
+    evaluator_.hoist(seed_);
   }
 
   /// One step of the walk: runs of `width` neighbours, which start at `firsts`. Only a run's total waits for the last.
   void write_step(const std::vector<Index>& firsts, int64_t width, Expr row_exists) {
-    Expr carried = builder_.variable(nothing_->type);
-    evaluator_.provide(carried, evaluator_.writer().snapshot(carry_.type, carry_.text));
+    Tuple carried;
+    for (const Value& part : carry_) {
+      carried.push_back(builder_.variable(part.type.element));
+      evaluator_.provide(carried.back(), evaluator_.writer().snapshot(part.type, part.text));
+    }
     Stores stores;
     for (const Index& first : firsts) {
       const std::vector<Index> places = progression(first, width);
       const std::vector<Exprs> operands = builder_.substitute_each(operands_, scan_.along, places);
-      Exprs running;
-      for (const Exprs& each : operands) running.push_back(join(running.empty() ? nothing_ : running.back(), each[0]));
-      Expr total = running.back();
-      Expr before = join(seed_, join(carried, share_among_items(total)));
+      std::vector<Tuple> running;
+      for (const Exprs& each : operands)
+        running.push_back(join(running.empty() ? nothing_ : running.back(), element_of(each)));
+      Tuple total = running.back();
+      const Tuple before = join(seed_, join(carried, share_among_items(total)));
       for (size_t i = 0; i < places.size(); ++i) {
-        Store& store = stores.emplace_back(store_at(places[i], operands[i], join(before, running[i])));
-        store.guard =
-            builder_.both(store.guard, builder_.both(row_exists, builder_.less(places[i], scan_.along.extent())));
+        Stores own = stores_at(places[i], operands[i], join(before, running[i]));
+        restrict_to(builder_, own, builder_.both(row_exists, builder_.less(places[i], scan_.along.extent())));
+        append(stores, own);
       }
       carried = join(carried, total);
     }
     Exprs roots = roots_of(stores);
-    roots.push_back(carried);
+    append(roots, carried);
     if (large_ && evaluator_.target().gpu_schedule()) roots = pack_loads(builder_, roots);
     set_roots(stores, roots);
     evaluator_.hoist(roots);
     evaluator_.store(stores);
-    evaluator_.writer().line(fmt::format("{} = {};", carry_.text, evaluator_.value(roots.back()).text));
+    auto next = roots.end() - std::ssize(carry_);
+    for (const Value& part : carry_)
+      evaluator_.writer().line(fmt::format("{} = {};", part.text, evaluator_.value(*next++).text));
   }
 
   Launch write_for_gpu() {
@@ -151,7 +181,7 @@ class BlockScan {
     const std::string id = evaluator_.indices().offset(evaluator_.local_id(group)).text;
     sharer_ = evaluator_.input(fmt::format("{} % {}", id, sharers), {0, sharers - 1});
     // Items past the last row cannot leave before the barriers, so they repeat it and store nothing.
-    const Var row = evaluator_.input(fmt::format("get_group_id(0) * {} + {} / {}", group / sharers, id, sharers),
+    const Var row = evaluator_.input(fmt::format("{} * {} + {} / {}", group_id(group), group / sharers, id, sharers),
                                      {0, count + group});
     const Coordinates at = unflatten(min(row, count - 1), rows);
     evaluator_.bind(scan_.outer, at[0]);
@@ -176,7 +206,7 @@ class BlockScan {
   }
 
   Launch write_cpu_rows() {
-    const int64_t width = large_ && length_ >= 32 ? 8 : 1;
+    const int64_t width = large_ && length_ >= 32 && !must_keep_order(scan_) ? 8 : 1;
     const Share share(evaluator_, {scan_.outer, block_, scan_.inner}, 1,
                       4 * work(operands_) * static_cast<double>(length_));
     share.for_each_row([&] {
@@ -197,11 +227,12 @@ class BlockScan {
     const Share share(evaluator_, {scan_.outer, block_}, scan_.inner.extent(),
                       work(operands_) * static_cast<double>(length_ * scan_.inner.extent()), widest_cpu_part);
     const Index column = Index(scan_.inner) - share.begin;
-    const Memory* carries = builder_.memory({Memory::Space::item, nothing_->type, widest_cpu_part});
-    Expr next = join(builder_.load(carries, {column}), operands_[0]);
-    const Stores clear{{carries, column, nothing_, builder_.truth(true)}};
-    const Stores advance{store_at(scan_.along, operands_, join(seed_, next)),
-                         {carries, column, next, builder_.truth(true)}};
+    Memories carries;
+    for (Expr part : nothing_) carries.push_back(builder_.memory({Memory::Space::item, part->type, widest_cpu_part}));
+    const Tuple next = join(load_parts(builder_, carries, column), element_of(operands_));
+    const Stores clear = store_parts(builder_, carries, column, nothing_);
+    Stores advance = stores_at(scan_.along, operands_, join(seed_, next));
+    append(advance, store_parts(builder_, carries, column, next));
     share.for_each_row([&] {
       sweep(evaluator_, scan_.inner, share.begin, share.end, clear);
       evaluator_.loop(whole_block(scan_.along),
@@ -217,34 +248,39 @@ class BlockScan {
   Scan scan_;
   Var block_;
   int64_t length_;
-  const Memory* totals_;  // of each block and all before it; null if a row is one block
+  Memories totals_;  // of each block and all before it; none if a row is one block
   bool large_;
   Exprs operands_;  // the element, and then what is kept
-  Expr nothing_, seed_;
+  Tuple nothing_, seed_;
   Var sharer_;
-  Value carry_;
+  std::vector<Value> carry_;
 };
 
 /// Adds the kernels that total each block and scan the totals.
-const Memory* add_block_totals(Workshop& shop, const Scan& scan, const Var& block, int64_t length) {
+Memories add_block_totals(Workshop& shop, const Scan& scan, const Var& block, int64_t length) {
   Builder& builder = *shop.builder;
-  const DType type = scan.element->type;
+  const DType type = scan.element[0]->type;
   const Axis axis(scan.along, Index(block) * length, min(Index(block) * length + length, scan.along.extent()), 1,
                   length);
   Expr fold = builder.make(
-      {.form = Form::fold, .type = type, .operands = {scan.element}, .axes = {axis}, .combiner = scan.combiner});
+      {.form = Form::fold, .type = type, .operands = scan.element, .axes = {axis}, .combiner = scan.combiner});
   Stage stage{{scan.outer, block, scan.inner}, {}};
   const Index place = flatten(Coordinates(stage.domain.begin(), stage.domain.end()), stage.shape());
   std::erase_if(stage.domain, [](const Var& var) { return var.extent() == 1; });
 
-  const Memory* own = shop.scratch(type, stage.size());
-  stage.stores = {{own, place, builder.pick(fold, 0), builder.truth(true)}};
+  const auto scratch = [&] {
+    Memories parts;
+    for (Expr part : scan.element) parts.push_back(shop.scratch(part->type, stage.size()));
+    return parts;
+  };
+  const Memories own = scratch();
+  stage.stores = store_parts(builder, own, place, builder.parts(fold));
   const Formula formula{
       .builder = shop.builder, .stages = {stage}, .along_folds = !scans_down_columns(scan, shop.target)};
   shop.drafts.push_back({schedule(formula, shop.target)});
 
-  const Memory* running = shop.scratch(type, stage.size());
-  add_scan(shop, {scan.outer, block, scan.inner, scan.combiner, builder.load(own, {place}), running});
+  Memories running = scratch();
+  add_scan(shop, {scan.outer, block, scan.inner, scan.combiner, load_parts(builder, own, place), running});
   return running;
 }
 
@@ -253,7 +289,7 @@ const Memory* add_block_totals(Workshop& shop, const Scan& scan, const Var& bloc
 void add_scan(Workshop& shop, const Scan& scan) {
   const int64_t length = std::min(scan_block_length(scan, shop.target), scan.along.extent());
   const Var block = shop.builder->var(ceil_div(scan.along.extent(), length));
-  const Memory* totals = block.extent() > 1 ? add_block_totals(shop, scan, block, length) : nullptr;
+  const Memories totals = block.extent() > 1 ? add_block_totals(shop, scan, block, length) : Memories();
   const bool large =
       8 * scan.outer.extent() * scan.along.extent() * scan.inner.extent() > shop.target.large_kernel_elements;
   shop.add_kernel(

@@ -6,6 +6,7 @@
 #include <bit>
 
 #include "base/containers.hpp"
+#include "ir/traffic.hpp"
 #include "primitives/primitives.hpp"
 #include "schedule/cpu_sweep.hpp"
 #include "schedule/folds.hpp"
@@ -54,7 +55,7 @@ class Tally {
     const int64_t groups = ceil_div(size, step.extent() * span);
 
     const Var id = evaluator_.local_id(group);
-    const Var own = evaluator_.input("get_group_id(0)", {0, groups - 1});
+    const Var own = evaluator_.input(group_id(group), {0, groups - 1});
     count_.index = count_.index + mod(id, copies_);
     const Var padded = builder_.var(groups * step.extent() * span + 1);
     Stores stores = substitute(builder_, {count_}, element_, padded);
@@ -95,8 +96,8 @@ class Tally {
   void hand_in(const Index& first, int64_t step) {
     const Var bin = builder_.var(result_->size);
     std::vector<Tuple> parts;
-    // Neighbouring bins start at different copies, and so in different banks.
-    for (const Index& copy : progression(bin, copies_))
+    // Neighbouring items start at different copies, and so in different banks.
+    for (const Index& copy : progression(first, copies_))
       parts.push_back({builder_.load(counters_, {Index(bin) * copies_ + mod(copy, copies_)})});
     Expr total = combine_all(builder_, combiner_, parts)[0];
     const Store::Mode mode = combiner_ == Combiner::sum ? Store::Mode::add_atomically : Store::Mode::max_atomically;
@@ -139,7 +140,7 @@ void add_scatter(Workshop& shop, Formula& formula, Combiner combiner) {
   const bool large = is_large(stage, target);
   const bool atomic = (combiner == Combiner::sum || combiner == Combiner::max) && is_integer(type);
   require(!gpu || atomic || combiner == Combiner::any, "a GPU cannot scatter in order");
-  if (combiner == Combiner::max) store.mode = Store::Mode::max_atomically;
+  if (combiner == Combiner::max) store.mode = gpu ? Store::Mode::max_atomically : Store::Mode::max;
   if (combiner == Combiner::sum) store.mode = gpu ? Store::Mode::add_atomically : Store::Mode::add;
 
   const bool tallies =
@@ -151,6 +152,7 @@ void add_scatter(Workshop& shop, Formula& formula, Combiner combiner) {
     if (gpu) return gpu_map(evaluator, stage, large);
     return combiner == Combiner::any ? cpu_map(evaluator, stage) : scatter_in_order(evaluator, stage);
   });
+  shop.drafts.back().kernel.traffic = traffic_of(formula);
 }
 
 }  // namespace sinter::jit

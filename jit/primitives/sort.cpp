@@ -136,7 +136,7 @@ class Sorter {
     const Var slot = builder.var(radix * blocks_);
     const Memory* ends = shop_.scratch(DType::u32, counts->size);
     Expr count = builder.load(counts, {flatten(Coordinates{row, slot}, {rows_, slot.extent()})});
-    add_scan(shop_, {row, slot, builder.var(1), Combiner::sum, count, ends});
+    add_scan(shop_, {row, slot, builder.var(1), Combiner::sum, {count}, {ends}});
     return ends;
   }
 

@@ -65,20 +65,15 @@ std::optional<Launch> cpu_columns(Evaluator& evaluator, Stage stage) {
   Stores clear, add, add_one;
   std::unordered_map<Expr, Tuple> totals;
   for (Expr fold : folds) {
-    Tuple& total = totals[fold];
-    for (Expr part : fold->operands)
-      total.push_back(builder.load(builder.memory({Memory::Space::item, part->type, max_columns}), {place}));
-    const Tuple first = identity(builder, fold->combiner, total);
+    Memories row;
+    for (Expr part : fold->operands) row.push_back(builder.memory({Memory::Space::item, part->type, max_columns}));
+    const Tuple& total = totals[fold] = load_parts(builder, row, place);
     const Tuple batch =
         combine_all(builder, fold->combiner,
                     builder.substitute_each(fold->operands, down.var, progression(axes.back().var, rows_at_once)));
-    const Tuple next = combine(builder, fold->combiner, total, batch);
-    const Tuple next_one = combine(builder, fold->combiner, total, fold->operands);
-    for (size_t part = 0; part < total.size(); ++part) {
-      clear.push_back({total[part]->memory, place, first[part], builder.truth(true)});
-      add.push_back({total[part]->memory, place, next[part], builder.truth(true)});
-      add_one.push_back({total[part]->memory, place, next_one[part], builder.truth(true)});
-    }
+    append(clear, store_parts(builder, row, place, identity(builder, fold->combiner, total)));
+    append(add, store_parts(builder, row, place, combine(builder, fold->combiner, total, batch)));
+    append(add_one, store_parts(builder, row, place, combine(builder, fold->combiner, total, fold->operands)));
   }
   stage.set_roots(replace_folds(
       builder, stage.roots(), [&](Expr old, const ExprNode&) { return totals.contains(old) ? totals[old] : Tuple(); }));

@@ -107,7 +107,7 @@ class Sweep {
           evaluator_.access().prefetch(load->memory, load->indices[0].substitute(var_, start + ahead));
         }
       }
-      evaluator_.store(stores, past_caches);
+      evaluator_.store(stores, static_cast<int>(vectors.width), past_caches);
     };
     const std::string on_boundary = unit == 1 ? "" : fmt::format(" && {} % {} == 0", at_, unit);
     evaluator_.block(fmt::format("if ({0} >= {1} && {0} <= {2}{3})", at_, low, last, on_boundary), [&] {

@@ -21,6 +21,10 @@ bool is_load(Expr expr) { return expr->form == Form::load || expr->form == Form:
 
 }  // namespace
 
+std::string group_id(int64_t group_size) {
+  return fmt::format("(get_group_id(0) + get_global_offset(0) / {})", group_size);
+}
+
 Var Evaluator::input(const std::string& text, Range range) {
   const Var var = builder_.var(range);
   bind(var, writer_.define({writer_.index_type()}, text));
@@ -62,7 +66,9 @@ void Evaluator::loop(const Axis& axis, const std::function<void()>& body) {
                     counter.text, begin, end, axis.step),
         [&] {
           bind(axis.var, counter);
+          const double outer = std::exchange(trips_, trips_ * static_cast<double>(axis.trips()));
           body();
+          trips_ = outer;
         });
 }
 
@@ -191,6 +197,7 @@ void Evaluator::leave_if_settled(const Var& step, const Exprs& carried, const Ex
 }
 
 Value Evaluator::compute(Expr expr) {
+  work_ += trips_ * static_cast<double>(own_cost(expr));
   const Type type = type_of(expr);
   std::vector<Value> operands;
   for (Expr operand : expr->operands) operands.push_back(value(operand));
@@ -263,25 +270,25 @@ Value Evaluator::from_other_lane(Expr expr) {
   return access_.load(mailbox, Index(input(source, local_id_->range)) + half);
 }
 
-void Evaluator::store(const Stores& stores, bool past_caches) {
+void Evaluator::store(const Stores& stores, int lanes, bool past_caches) {
   hoist(roots_of(stores));
   for (const Stores& group : group_stores(stores, target().gpu_schedule())) {
     if (group.size() == 1) {
-      store_one(group[0], past_caches);
+      store_one(group[0], lanes, past_caches);
     } else {
       store_packet(group);
     }
   }
 }
 
-void Evaluator::store_one(const Store& store, bool past_caches) {
+void Evaluator::store_one(const Store& store, int lanes, bool past_caches) {
   const bool lanes_differ =
       indices_.lanes_in(store.guard->free) || (store.offset && indices_.lanes_in(store.offset->free));
   if (lanes_differ || store.mode != Store::Mode::replace ||
       (indices_.lanes_in(store.value->free) && !indices_.lanes_in(store.index.vars()))) {
     const Value offset = store.offset != nullptr ? value(store.offset) : indices_.offset(0);
     const Value stored = value(store.value);
-    return access_.scatter(store, offset, stored, value(store.guard));
+    return access_.scatter(store, offset, stored, value(store.guard), lanes);
   }
   when(store.guard, [&] {
     const Index index = store.offset ? store.index + as_index(value(store.offset), store.memory) : store.index;
@@ -302,7 +309,7 @@ void Evaluator::store_packet(const Stores& elements) {
   when(all, [&] { access_.store_packet(elements[0].memory, div(elements[0].index, size), values); });
   if (guards.size() == 1) return;
   when(builder_.apply(Op::logical_not, {all}), [&] {
-    for (const Store& element : elements) store_one(element, false);
+    for (const Store& element : elements) store_one(element, 1, false);
   });
 }
 

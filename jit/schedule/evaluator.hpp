@@ -16,6 +16,9 @@
 
 namespace sinter::jit {
 
+/// The text of a group's number. Unlike `get_group_id`, it counts on where work is split into several launches.
+std::string group_id(int64_t group_size);
+
 class Evaluator {
  public:
   Evaluator(Builder& builder, Writer& writer, bool specialise)
@@ -26,6 +29,9 @@ class Evaluator {
   IndexWriter& indices() { return indices_; }
   AccessWriter& access() { return access_; }
   const Target& target() const { return writer_.target(); }
+
+  /// Roughly, the instructions that an item runs for what has been written.
+  double work() const { return work_; }
 
   /// A new variable with the value of OpenCL C text.
   Var input(const std::string& text, Range range);
@@ -46,8 +52,9 @@ class Evaluator {
   /// Writes all that `roots` need and that the variables bound so far allow.
   void hoist(const Exprs& roots);
   Value value(Expr expr);
-  /// Computes all the values before it writes any, so a kernel may work in place.
-  void store(const Stores& stores, bool past_caches = false);
+  /// Computes all the values before it writes any, so a kernel may work in place. The stores stand for `lanes`
+  /// elements, which they need not show: an addition of the same value at the same place is still made once for each.
+  void store(const Stores& stores, int lanes = 1, bool past_caches = false);
 
  private:
   struct Scope {
@@ -62,7 +69,7 @@ class Evaluator {
   void leave_if_settled(const Var& step, const Exprs& carried, const Exprs& next);
   Var as_index(const Value& offset, const Memory* memory);
   Value from_other_lane(Expr expr);
-  void store_one(const Store& store, bool past_caches);
+  void store_one(const Store& store, int lanes, bool past_caches);
   void store_packet(const Stores& elements);
 
   Builder& builder_;
@@ -72,7 +79,8 @@ class Evaluator {
   std::vector<Scope> scopes_{1};
   std::map<int64_t, Var> lanes_;
   std::optional<Var> local_id_;
-  std::string pragma_;  // for the next loop
+  double work_ = 0, trips_ = 1;  // of the loops that are open
+  std::string pragma_;           // for the next loop
   /// Two arrays for each type are used in turn, so that an exchange needs one barrier.
   std::map<DType, std::pair<const Memory*, int64_t>> mailboxes_;
 };

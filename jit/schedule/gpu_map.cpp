@@ -58,7 +58,7 @@ Launch gpu_map(Evaluator& evaluator, Stage stage, bool large) {
                             " >= " + evaluator.indices().bound(item.extent()).text + ") return;");
     elements = progression(Index(item) * lanes, lanes);
   } else {
-    const std::string first = "get_group_id(0) * " + std::to_string(group * lanes) + " + get_local_id(0)";
+    const std::string first = group_id(group) + " * " + std::to_string(group * lanes) + " + get_local_id(0)";
     elements = progression(evaluator.input(first, {0, (groups - 1) * group * lanes + group - 1}), lanes, group);
   }
   // The guard is made for a variable of the wider range, since it would fold away for the domain's own.

@@ -38,9 +38,9 @@ class GpuRows {
     sharer_ =
         evaluator_.input(fmt::format("{} % {}", evaluator_.indices().offset(id).text, sharers_), {0, sharers_ - 1});
     // Items past the last row cannot leave before the barriers, so they repeat it and store nothing.
-    const Var row = evaluator_.input(
-        fmt::format("get_group_id(0) * {} + {} / {}", rows_per_group, evaluator_.indices().offset(id).text, sharers_),
-        {0, row_.extent() + (rows_per_group > 1 ? rows_per_group : 0) - 1});
+    const Var row = evaluator_.input(fmt::format("{} * {} + {} / {}", group_id(group_), rows_per_group,
+                                                 evaluator_.indices().offset(id).text, sharers_),
+                                     {0, row_.extent() + (rows_per_group > 1 ? rows_per_group : 0) - 1});
     evaluator_.bind(row_, min(row, row_.extent() - 1));
 
     Stores stores = stage_.stores;

@@ -42,7 +42,7 @@ class GpuStream {
       for (Value& value : ahead.back()) value = writer_.variable(value.type, value.text);
     }
     const Var start = builder_.var({layout_.first_row, band_.range.high});
-    evaluator_.loop({start, layout_.first_row, band_, batch_, start.extent()}, [&] {
+    evaluator_.loop({start, layout_.first_row, band_, batch_, longest_band_ - layout_.first_row}, [&] {
       std::vector<std::vector<Value>> loaded = ahead;
       for (size_t row = 0; row < ahead.size(); ++row) {
         for (Value& value : loaded[row]) value = writer_.snapshot(value.type, value.text);
@@ -83,8 +83,9 @@ class GpuStream {
     const int64_t band = std::min(
         rows, std::clamp(element_count(tiles) / enough_groups, std::max<int64_t>(warm_up, 4), 16 * warm_up + 16));
     tiles[walked] = ceil_div(rows, band);
+    longest_band_ = band;
 
-    tile_at_ = unflatten(evaluator_.input("get_group_id(0)", {0, element_count(tiles) - 1}), tiles);
+    tile_at_ = unflatten(evaluator_.input(group_id(layout_.group_size()), {0, element_count(tiles) - 1}), tiles);
     const std::string length = writer_.unshared_size(band).text;
     top_ =
         evaluator_.input(fmt::format("{} * {}", evaluator_.indices().offset(tile_at_[walked]).text, length), {0, rows});
@@ -311,7 +312,7 @@ class GpuStream {
   Var copy_ = builder_.var(2);  // of the arrays in local memory that rows use in turn
   int64_t spare_local_bytes_ = evaluator_.target().local_memory_bytes * 7 / 8 - layout_.local_bytes;
   Stores late_stores_;
-  int64_t batch_ = 2;
+  int64_t longest_band_ = 0, batch_ = 2;
   std::vector<Placed> stages_;
   Exprs loads_;
   std::map<std::pair<Column, int64_t>, Expr> taps_;
@@ -325,7 +326,7 @@ class GpuStream {
 Launch gpu_stream(Evaluator& evaluator, const Formula& formula) { return GpuStream(evaluator, formula).write(); }
 
 bool gpu_stream_fits(const Formula& formula, const Target& target) {
-  if (cost(formula.roots()) > max_gpu_stream_cost) return false;
+  if (cost(formula.roots()) > max_gpu_stream_cost || target.max_group_size < 64) return false;
   const Stream stream(formula);
   const GpuStreamLayout layout(stream, target);
   const int64_t useful = std::max<int64_t>(layout.across.useful, 0) * std::max<int64_t>(layout.down.useful, 0);

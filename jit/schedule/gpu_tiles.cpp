@@ -21,7 +21,7 @@ Launch gpu_tiles(Evaluator& evaluator, Stage stage, const Transposition& transpo
   Shape tiles;
   for (const Var& var : stage.domain)
     tiles.push_back(var == x || var == y ? ceil_div(var.extent(), side) : var.extent());
-  const Coordinates tile_at = unflatten(evaluator.input("get_group_id(0)", {0, element_count(tiles) - 1}), tiles);
+  const Coordinates tile_at = unflatten(evaluator.input(group_id(group), {0, element_count(tiles) - 1}), tiles);
   std::map<int, Index> corner;
   for (size_t axis = 0; axis < tiles.size(); ++axis) {
     const Var& var = stage.domain[axis];

@@ -1,8 +1,10 @@
 #include "schedule/schedule.hpp"
 
+#include <cmath>
 #include <cstdlib>
 
 #include "base/containers.hpp"
+#include "ir/traffic.hpp"
 #include "transform/axes.hpp"
 
 namespace sinter::jit {
@@ -10,6 +12,15 @@ namespace {
 
 constexpr int64_t min_tile_extent = 16;
 constexpr size_t max_tiles = 4;
+
+/// Equal parts, each with enough groups to fill the device.
+int64_t groups_per_launch(const Launch& launch, double work_per_item, const Target& target) {
+  if (!target.gpu_schedule()) return launch.groups;
+  const double work = work_per_item * static_cast<double>(launch.groups * launch.group_size);
+  const int64_t most = std::max<int64_t>(launch.groups / (Target::groups_per_unit * target.compute_units), 1);
+  const double launches = std::clamp(std::ceil(work / target.max_launch_work()), 1.0, static_cast<double>(most));
+  return ceil_div(launch.groups, static_cast<int64_t>(launches));
+}
 
 Launch choose_and_write(Evaluator& evaluator, const Formula& formula, bool large) {
   const Target& target = evaluator.target();
@@ -33,7 +44,9 @@ Kernel write_kernel(Builder& builder, const Target& target, bool large, const st
     Writer writer(target, index_type);
     Evaluator evaluator(builder, writer, large);
     const Launch launch = body(evaluator);
-    return writer.finish(launch.name, launch.groups, static_cast<int>(launch.group_size));
+    Kernel kernel = writer.finish(launch.name, launch.groups, static_cast<int>(launch.group_size));
+    kernel.groups_per_launch = groups_per_launch(launch, evaluator.work(), target);
+    return kernel;
   };
   try {
     return write(DType::i32);
@@ -44,8 +57,10 @@ Kernel write_kernel(Builder& builder, const Target& target, bool large, const st
 
 Kernel schedule(const Formula& formula, const Target& target) {
   const bool large = formula.streamed() || is_large(formula.stages[0], target);
-  return write_kernel(*formula.builder, target, large,
-                      [&](Evaluator& evaluator) { return choose_and_write(evaluator, formula, large); });
+  Kernel kernel = write_kernel(*formula.builder, target, large,
+                               [&](Evaluator& evaluator) { return choose_and_write(evaluator, formula, large); });
+  kernel.traffic = traffic_of(formula);
+  return kernel;
 }
 
 bool stream_fits(const Formula& formula, const Target& target) {

@@ -117,7 +117,7 @@ void order_fold_axes(Builder& builder, Stage& stage) {
   };
   rewrite(builder, stage, [&](Expr /*old*/, ExprNode& node) {
     // Positions must come in order, and so must the axes of a row.
-    const auto fixes_order = [&](Expr fold) { return fold->operands.size() == 2 && fold->axes == node.axes; };
+    const auto fixes_order = [&](Expr fold) { return finds_position(fold->combiner) && fold->axes == node.axes; };
     if (node.form == Form::fold && !any_of(folds, fixes_order) && !contains(stage.domain, node.axes[0].var) &&
         all_of(node.axes, [&](const Axis& axis) { return stride(axis) > 0; })) {
       std::stable_sort(node.axes.begin(), node.axes.end(),

@@ -1,5 +1,6 @@
 #include "transform/combine.hpp"
 
+#include <cmath>
 #include <unordered_map>
 
 namespace sinter::jit {
@@ -21,38 +22,93 @@ Tuple combine_extremes(Builder& builder, bool least, const Tuple& a, const Tuple
   return {builder.select(take_b, b[0], a[0]), builder.select(take_b, b[1], a[1])};
 }
 
-/// Chan, Golub and LeVeque's update. Unlike a sum of squares, it does not cancel.
+/// Chan, Golub and LeVeque's update. Unlike a sum of squares, it does not cancel. Each mean is kept as a distance from
+/// one of its elements, since a mean that is rounded beside large values would spoil the gap between the two.
 Tuple combine_moments(Builder& builder, const Tuple& a, const Tuple& b) {
-  const DType type = a[0]->type;
-  const auto is_known = [](Expr value) { return value->form == Form::constant; };
-  const auto add = [&](Expr x, Expr y) {
-    if (is_known(y) && y->number == 0) return x;
-    return is_known(x) && x->number == 0 ? y : builder.apply(Op::add, {x, y});
-  };
+  enum Part { count, origin, mean, squares };
+  const DType type = a[count]->type;
+  Expr zero = builder.number(type, 0);
+  const auto add = [&](Expr x, Expr y) { return y == zero ? x : x == zero ? y : builder.apply(Op::add, {x, y}); };
+  const auto subtract = [&](Expr x, Expr y) { return y == zero ? x : builder.apply(Op::subtract, {x, y}); };
   const auto multiply = [&](Expr x, Expr y) { return builder.apply(Op::multiply, {x, y}); };
+  if (a[count] == zero) return b;
+  if (b[count] == zero) return a;
 
-  Expr count = nullptr;
+  Expr total = nullptr;
   Expr share = nullptr;
-  if (is_known(a[0]) && is_known(b[0])) {
-    const double total = real_of_bits(type, a[0]->number) + real_of_bits(type, b[0]->number);
-    count = builder.number(type, total);
-    share = builder.number(type, total == 0 ? 0 : real_of_bits(type, b[0]->number) / total);
+  Expr from = a[origin];
+  if (a[count]->form == Form::constant && b[count]->form == Form::constant) {
+    const double sum = real_of_bits(type, a[count]->number) + real_of_bits(type, b[count]->number);
+    total = builder.number(type, sum);
+    share = builder.number(type, real_of_bits(type, b[count]->number) / sum);
   } else {
-    count = add(a[0], b[0]);
+    total = add(a[count], b[count]);
     // A weight that is an ulp off does no harm.
-    share = builder.apply(Op::divide, {b[0], builder.apply(Op::maximum, {count, builder.number(type, 1)})}, true);
+    share = builder.apply(Op::divide, {b[count], builder.apply(Op::maximum, {total, builder.number(type, 1)})}, true);
+    from = builder.select(builder.apply(Op::equal, {a[count], zero}), b[origin], from);
   }
-  Expr gap = builder.apply(Op::subtract, {b[1], a[1]});
+  Expr gap = add(subtract(b[origin], from), subtract(b[mean], a[mean]));
   Expr shift = multiply(gap, share);
-  return {count, add(a[1], shift), add(add(a[2], b[2]), multiply(shift, multiply(gap, a[0])))};
+  return {total, from, add(a[mean], shift), add(add(a[squares], b[squares]), multiply(multiply(shift, gap), a[count]))};
+}
+
+/// A product of floats is a mantissa and a count of factors of this, so that the product of some elements cannot
+/// overflow where that of all does not. It is half of the type's range, and a mantissa lies within its root of 1.
+double product_radix(DType type) { return type == DType::f32 ? 0x1p64 : 0x1p512; }
+
+/// Moves one factor of the radix into the count, if the mantissa is too far from 1.
+Tuple rescaled(Builder& builder, Expr mantissa, Expr count) {
+  const double radix = product_radix(mantissa->type);
+  const auto number = [&](double value) { return builder.number(mantissa->type, value); };
+  Expr size = builder.apply(Op::abs, {mantissa});
+  Expr is_large = builder.apply(Op::greater, {size, number(std::sqrt(radix))});
+  Expr is_small = builder.apply(Op::less, {size, number(1 / std::sqrt(radix))});
+  const auto choose = [&](double large, double small, double usual) {
+    return builder.select(is_large, number(large), builder.select(is_small, number(small), number(usual)));
+  };
+  return {builder.apply(Op::multiply, {mantissa, choose(1 / radix, radix, 1)}),
+          builder.apply(Op::add, {count, choose(1, -1, 0)})};
+}
+
+Tuple combine_products(Builder& builder, const Tuple& a, const Tuple& b) {
+  Expr product = builder.apply(Op::multiply, {a[0], b[0]});
+  return a.size() == 1 ? Tuple{product} : rescaled(builder, product, builder.apply(Op::add, {a[1], b[1]}));
+}
+
+/// Three factors of the radix take any mantissa out of range.
+Expr unscaled(Builder& builder, Expr mantissa, Expr count) {
+  const double radix = product_radix(mantissa->type);
+  const auto number = [&](double value) { return builder.number(mantissa->type, value); };
+  Expr factor = builder.select(builder.apply(Op::less, {count, number(0)}), number(1 / radix), number(radix));
+  for (const int done : {0, 1, 2}) {
+    Expr is_due = builder.apply(Op::greater, {builder.apply(Op::abs, {count}), number(done)});
+    mantissa = builder.apply(Op::multiply, {mantissa, builder.select(is_due, factor, number(1))});
+  }
+  return mantissa;
 }
 
 }  // namespace
 
+Tuple partial_of(Builder& builder, Combiner combiner, Expr element) {
+  Expr zero = builder.constant(element->type, 0);
+  if (combiner == Combiner::moments) return {builder.number(element->type, 1), element, zero, zero};
+  if (combiner != Combiner::prod || !is_float(element->type)) return {element};
+  const Tuple nearer = rescaled(builder, element, zero);
+  return rescaled(builder, nearer[0], nearer[1]);
+}
+
+Expr result_of(Builder& builder, Combiner combiner, const Tuple& partial) {
+  if (combiner == Combiner::prod && partial.size() > 1) return unscaled(builder, partial[0], partial[1]);
+  if (combiner != Combiner::moments) return partial.back();
+  // There is no deviation from a mean that is not finite, even of one element.
+  Expr mean = builder.apply(Op::add, {partial[1], partial[2]});
+  return builder.apply(Op::add, {partial[3], builder.apply(Op::subtract, {mean, mean})});
+}
+
 Tuple combine(Builder& builder, Combiner combiner, const Tuple& a, const Tuple& b, bool in_order) {
   switch (combiner) {
     case Combiner::sum: return {builder.apply(Op::add, {a[0], b[0]})};
-    case Combiner::prod: return {builder.apply(Op::multiply, {a[0], b[0]})};
+    case Combiner::prod: return combine_products(builder, a, b);
     case Combiner::min: return {builder.apply(Op::minimum, {a[0], b[0]})};
     case Combiner::max: return {builder.apply(Op::maximum, {a[0], b[0]})};
     case Combiner::moments: return combine_moments(builder, a, b);

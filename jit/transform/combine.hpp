@@ -8,9 +8,13 @@
 
 namespace sinter::jit {
 
-/// A partial result: a value; a value and its position; or a count, a mean and a sum of squared
-/// deviations.
+/// A partial result: a value; a value and its position; a product's mantissa and scale; or a count, an element, the
+/// mean's distance from that, and a sum of squared deviations.
 using Tuple = Exprs;
+
+/// The partial result of one element, but for its position; and the way back.
+Tuple partial_of(Builder& builder, Combiner combiner, Expr element);
+Expr result_of(Builder& builder, Combiner combiner, const Tuple& partial);
 
 /// `in_order` promises that all of `a` came before all of `b`, which spares argmin and argmax a test.
 Tuple combine(Builder& builder, Combiner combiner, const Tuple& a, const Tuple& b, bool in_order = true);

@@ -47,6 +47,15 @@ int64_t block_length(int64_t results, int64_t length, double work_each, bool alo
   return std::max<int64_t>(32, round_up(ceil_div(length * results, wanted), 8));
 }
 
+/// The longest block whose group is short enough for a launch, as far as the partial results then fit the device.
+int64_t longest_block(int64_t results, int64_t length, double work_each, bool along_folds, const Target& target) {
+  if (!target.gpu_schedule()) return length;
+  const double group_work = static_cast<double>(target.max_unit_work / Target::groups_per_unit);
+  const double short_enough = group_work / (std::max(work_each, 1.0) * (along_folds ? 1 : 256));
+  const double room = static_cast<double>(target.max_buffer_bytes / 64) / static_cast<double>(results);
+  return round_up(static_cast<int64_t>(std::max({short_enough, static_cast<double>(length) / room, 1.0})), 1024);
+}
+
 /// Cuts the axes into blocks of about `length` elements, and returns the variables that number the blocks.
 std::vector<Var> cut_into_blocks(Builder& builder, std::vector<Axis>& axes, int64_t length) {
   std::vector<Var> blocks;
@@ -147,7 +156,9 @@ std::vector<Formula> split_folds(Formula& formula, std::vector<BufferPlan>& buff
     const bool along_folds = lanes_run_along_folds(stage, target);
     const std::vector<Axis> axes = folds[next]->axes;
     const int64_t length = length_of(axes);
-    const int64_t block = block_length(stage.size(), length, work(folds[next]->operands), along_folds, target);
+    const double work_each = work(folds[next]->operands);
+    const int64_t block = std::min(block_length(stage.size(), length, work_each, along_folds, target),
+                                   longest_block(stage.size(), length, work_each, along_folds, target));
     if (block >= length) {
       ++next;
     } else if (target.gpu_schedule() && axes.size() > 1) {

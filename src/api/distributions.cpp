@@ -5,6 +5,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "api/covariance.hpp"
 #include "api/host.hpp"
 #include "api/primitives.hpp"
 #include "api/samplers.hpp"
@@ -72,27 +73,6 @@ Term by_rejection(const Family& family, const Term& words, const Term& first, co
   return call_function(sampler, operands);
 }
 
-/// L with L L' = the matrix. A direction with no variance gets a column of zeros.
-std::vector<double> cholesky_factor(const std::vector<double>& matrix, size_t size, double tolerance) {
-  std::vector<double> factor(matrix.size());
-  for (size_t row = 0; row < size; ++row) {
-    for (size_t column = 0; column <= row; ++column) {
-      const double allowed = tolerance * std::sqrt(matrix[row * size + row] * matrix[column * size + column]);
-      double rest = matrix[row * size + column];
-      if (!(std::abs(rest - matrix[column * size + row]) <= allowed))
-        throw Error("multivariate_normal: the covariance is not symmetric, or a variance is negative or not finite");
-      for (size_t k = 0; k < column; ++k) rest -= factor[row * size + k] * factor[column * size + k];
-      const double pivot = factor[column * size + column];
-      if (row == column ? rest < -allowed : pivot == 0 && std::abs(rest) > allowed / std::sqrt(tolerance))
-        throw Error("multivariate_normal: the covariance is not positive semidefinite");
-      factor[row * size + column] = row == column ? (rest > allowed ? std::sqrt(rest) : 0)
-                                    : pivot == 0  ? 0
-                                                  : rest / pivot;
-    }
-  }
-  return factor;
-}
-
 }  // namespace
 
 Handle normal_cdf(Handle x) { return 0.5 * Term(map(Op::erfc, Term(std::move(x)) * (-std::numbers::sqrt2 / 2))); }
@@ -157,9 +137,8 @@ Handle Generator::draw_correlated(const Shape& shape, const Handle& mean, const 
                                  to_string(detail::shape_of(mean)), to_string(detail::shape_of(covariance))));
   }
   const DType type = mean->step.type;
-  const double tolerance = 8 * static_cast<double>(size) * (type == DType::f32 ? 0x1p-24 : 0x1p-53);
   const std::vector<double> factor =
-      detail::cholesky_factor(Term(covariance).read<double>(), static_cast<size_t>(size), tolerance);
+      detail::covariance_factor(Term(covariance).read<double>(), static_cast<size_t>(size), type);
   const Handle turned = detail::permute_dims(detail::upload_reals(current_device(), type, factor, {size, size}), none);
   return Term(detail::matmul(draw(type, shape + Shape{size}), turned)) + Term(mean);
 }

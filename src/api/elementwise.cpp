@@ -1,10 +1,6 @@
-#include <fmt/core.h>
-
-#include <cmath>
-
 #include "api/complex.hpp"
+#include "api/powers.hpp"
 #include "base/operations.hpp"
-#include "sinter/error.hpp"
 
 namespace sinter::detail {
 namespace {
@@ -45,46 +41,31 @@ Handle compare_exactly(Op op, DType working, std::span<Operand> operands) {
   return filled(array->context, DType::boolean, array->step.shape, compares(op, (side > 0) == (scalar == 1)) ? 1 : 0);
 }
 
-/// Small whole and half exponents, by multiplication and square roots: many times as fast, and as exact.
-Handle small_power(const Handle& x, double exponent) {
-  const double size = std::abs(exponent);
-  if (exponent < 0 && !is_inexact(x->step.type))
-    throw Error(fmt::format("pow: integers cannot be raised to the negative power {}", exponent));
-  Handle power;
-  if (size == 1) power = x;
-  if (size == 2) power = map(Op::square, x);
-  if (size == 3) power = map(Op::multiply, map(Op::square, x), x);
-  if (exponent == 4) power = map(Op::square, map(Op::square, x));
-  if (exponent == 0.5) return map(Op::sqrt, x);  // as NumPy does
-  if (is_float(x->step.type) && (size == 0.5 || size == 1.5)) {
-    // The magnitude makes these right for -0 and minus infinity too.
-    const Handle magnitude = map(Op::abs, x);
-    Handle root = map(Op::sqrt, map(Op::where, map(Op::isinf, x), magnitude, x));
-    power = map(Op::abs, size == 0.5 ? std::move(root) : map(Op::multiply, std::move(root), magnitude));
-  }
-  return power && exponent < 0 ? map(Op::reciprocal, std::move(power)) : power;
-}
-
-}  // namespace
-
-Handle cast(Handle array, DType type) {
+Handle convert(Handle array, DType type, bool is_asked_for) {
   const DType own = array->step.type;
   if (own == type) return array;
+  const auto to = [&](Handle part, DType other) { return convert(std::move(part), other, is_asked_for); };
   if (is_complex(type)) {
     Handle imag =
-        is_complex(own) ? cast(part_of(array, 1), part_of(type)) : constant_node(array->context, part_of(type), 0);
-    return make_pair(cast(is_complex(own) ? part_of(array, 0) : array, part_of(type)), std::move(imag));
+        is_complex(own) ? to(part_of(array, 1), part_of(type)) : constant_node(array->context, part_of(type), 0);
+    return make_pair(to(is_complex(own) ? part_of(array, 0) : array, part_of(type)), std::move(imag));
   }
   if (is_complex(own)) {
-    Handle real = cast(part_of(array, 0), type);
-    return type == DType::boolean ? map(Op::logical_or, std::move(real), cast(part_of(array, 1), type)) : real;
+    Handle real = to(part_of(array, 0), type);
+    return type == DType::boolean ? map(Op::logical_or, std::move(real), to(part_of(array, 1), type)) : real;
   }
   // A half is made only from a float or a double, and only a float from it.
   if ((own == DType::f16 && type != DType::f32) || (type == DType::f16 && !is_float(own)))
     array = cast(std::move(array), DType::f32);
+  if (own == DType::f64 && !is_asked_for) check_has_doubles(array->context);
   Step step{.kind = Kind::map, .type = type, .op = Op::cast, .shape = array->step.shape};
   return record(std::move(step), {std::move(array)});
 }
+
+}  // namespace
+
+Handle cast(Handle array, DType type) { return convert(std::move(array), type, false); }
+Handle astype(Handle array, DType type) { return convert(std::move(array), type, true); }
 
 Handle apply(Op op, DType working, std::span<Operand> operands) {
   runtime::Context& context = context_of(operands);
@@ -94,12 +75,14 @@ Handle apply(Op op, DType working, std::span<Operand> operands) {
   // An integer's class does not depend on its width, and a double may be beyond the device.
   if (op >= Op::isnan && op <= Op::signbit && !is_inexact(operands[0].array->step.type)) working = DType::f32;
 
+  const bool exponent_varies = op == Op::pow && operands[1].array;
   Handle first = as_type(operands[0], working, context, info(op).name);
-  if (op == Op::pow && !operands[1].array && operands[1].scalar.imaginary == 0 && working != DType::f16) {
+  if (op == Op::pow && !exponent_varies && operands[1].scalar.imaginary == 0 && working != DType::f16) {
     if (Handle power = small_power(first, to_real(operands[1].scalar))) return power;
   }
   Handle second = operands.size() > 1 ? as_type(operands[1], working, context, info(op).name) : nullptr;
   Handle third = operands.size() > 2 ? as_type(operands[2], working, context, info(op).name) : nullptr;
+  if (exponent_varies && is_complex(working)) return with_whole_powers(first, second, map(op, first, second));
   return map(op, std::move(first), std::move(second), std::move(third));
 }
 

@@ -16,8 +16,7 @@ constexpr int64_t max_bins = 1 << 30;
 /// For each bin, how many places name it, or the sum of their weights. A place outside the bins is skipped.
 Term tally(const Term& places, const Handle& weights, int64_t bins) {
   const Term flat = places.flat();
-  if (weights)
-    return scatter(Combiner::sum, Term(weights).filled({bins}, 0), flat, reshape(weights, {1, flat.size(), 1}));
+  if (weights) return totals_at(flat, weights, bins);
   // Counters have 32 bits, so more places than those hold are counted in parts.
   constexpr int64_t part = (int64_t{1} << 31) - (1 << 25);
   const Term one = constant_node(places.context(), DType::u32, 1);
@@ -61,26 +60,55 @@ struct Sample {
 };
 
 /// `numpy.linspace`, with each operation rounded to `arithmetic` and the results to `type`.
-std::vector<double> even_edges(Interval range, int64_t bins, DType arithmetic, DType type) {
-  const auto in = [](DType precision, double value) { return real_of_bits(precision, bits_of_real(precision, value)); };
-  const double step = in(arithmetic, in(arithmetic, range.high - range.low) / static_cast<double>(bins));
-  std::vector<double> edges;
-  for (int64_t i = 0; i <= bins; ++i) {
-    edges.push_back(
-        in(type, i == bins ? range.high : in(arithmetic, in(arithmetic, static_cast<double>(i) * step) + range.low)));
-    if (!std::isfinite(edges.back()) || (i > 0 && edges.back() <= edges[edges.size() - 2])) {
-      throw Error(fmt::format("histogram: {} cannot hold the edges of {} bins in [{}, {}]", name_of(type), bins,
-                              range.low, range.high));
+class EvenEdges {
+ public:
+  EvenEdges(Interval range, int64_t bins, DType arithmetic, DType type)
+      : range_(range), bins_(bins), arithmetic_(arithmetic), type_(type) {
+    step_ = in(arithmetic, in(arithmetic, range.high - range.low) / static_cast<double>(bins));
+    // The type is coarsest at the ends, so bins that are too many show there at once.
+    for (int64_t i = 0; i < std::min<int64_t>(bins, 256); ++i) {
+      for (const int64_t bin : {i, bins - 1 - i}) check_bin((*this)[bin], (*this)[bin + 1]);
     }
   }
-  return edges;
-}
+
+  double operator[](int64_t i) const {
+    return in(type_,
+              i == bins_ ? range_.high : in(arithmetic_, in(arithmetic_, static_cast<double>(i) * step_) + range_.low));
+  }
+
+  template <class T>
+  Term upload(const Device& device) const {
+    std::vector<T> edges = host_vector<T>(bins_ + 1);
+    for (size_t i = 0; i < edges.size(); ++i) {
+      edges[i] = static_cast<T>((*this)[static_cast<int64_t>(i)]);
+      if (i > 0) check_bin(edges[i - 1], edges[i]);
+    }
+    return upload_to(device, dtype_of<T>, edges.data(), {bins_ + 1});
+  }
+
+ private:
+  static double in(DType precision, double value) {
+    return precision == DType::f64 ? value : precision == DType::f32 ? static_cast<float>(value) : float(half(value));
+  }
+
+  void check_bin(double low, double high) const {
+    if (std::isfinite(low) && std::isfinite(high) && low < high) return;
+    throw Error(fmt::format("histogram: {} cannot hold the edges of {} bins in [{}, {}]", name_of(type_), bins_,
+                            range_.low, range_.high));
+  }
+
+  Interval range_;
+  int64_t bins_;
+  DType arithmetic_, type_;
+  double step_;
+};
 
 }  // namespace
 
 Binned histogram(Handle array, int64_t bins, std::optional<Interval> range, Handle weights) {
   if (bins < 1 || bins > max_bins)
     throw Error(fmt::format("histogram: the count of bins is {}, and must lie in [1, 2^30]", bins));
+  array->context.check_fits(bins * size_of(weights ? weights->step.type : DType::i64));
   const DType type = to_quotient(array->step.type);
   const DType working = working_type_on(array->context, type);
   const Sample sample(std::move(array), std::move(weights));
@@ -92,18 +120,18 @@ Binned histogram(Handle array, int64_t bins, std::optional<Interval> range, Hand
   }
   if (ends.low == ends.high) ends = {ends.low - 0.5, ends.high + 0.5};
 
-  const std::vector<double> list =
-      even_edges(ends, bins, range ? DType::f64 : type, type == DType::f64 ? working : type);
-  const Term edges = upload_reals(device_of(sample.values), working, list, {bins + 1});
+  const EvenEdges list(ends, bins, range ? DType::f64 : type, type == DType::f64 ? working : type);
+  const Device device = device_of(sample.values);
+  const Term edges = working == DType::f64 ? list.upload<double>(device) : list.upload<float>(device);
   // The edges decide. Arithmetic finds the nearest one, and a single comparison then finds the side.
   const Term x = sample.values.as(working);
-  const double scale = static_cast<double>(bins) / (list.back() - list.front());
+  const double scale = static_cast<double>(bins) / (list[bins] - list[0]);
   const bool arithmetic_is_exact_enough = bins <= 1 << 20 && std::isfinite(static_cast<float>(scale)) &&
-                                          std::isfinite(static_cast<float>(list.back() - list.front()));
+                                          std::isfinite(static_cast<float>(list[bins] - list[0]));
   Term bin =
-      arithmetic_is_exact_enough ? ((x - list.front()) * scale + 0.5).as(DType::i32) : rank_among(edges, x, Side::left);
+      arithmetic_is_exact_enough ? ((x - list[0]) * scale + 0.5).as(DType::i32) : rank_among(edges, x, Side::left);
   bin = minimum(bin - (x < gather(edges, 0, bin)), bins - 1);
-  return {tally(choose(x >= list.front() && x <= list.back(), bin, -1), sample.weights, bins), edges.as(type)};
+  return {tally(choose(x >= list[0] && x <= list[bins], bin, -1), sample.weights, bins), edges.as(type)};
 }
 
 Handle histogram_between(Handle array, Handle edges, Handle weights) {

@@ -3,15 +3,17 @@
 #include <fmt/core.h>
 
 #include "api/evaluation.hpp"
-#include "sinter/error.hpp"
+#include "base/host_memory.hpp"
 
 namespace sinter::detail {
 
-std::string host_bytes(int64_t count, std::string prefix) try {
-  prefix.resize(prefix.size() + static_cast<size_t>(count));
+std::string host_bytes(int64_t count, std::string prefix) {
+  with_host_memory(fmt::format("{} bytes", count), [&] { prefix.resize(prefix.size() + static_cast<size_t>(count)); });
   return prefix;
-} catch (const std::bad_alloc&) {
-  throw OutOfMemory(fmt::format("the host has no room for {} bytes", count));
+}
+
+void allocate_on_host(void (*allocate)(void*), void* state) {
+  with_host_memory("an array's elements", [&] { allocate(state); });
 }
 
 std::string download_bytes(const Handle& array, std::string prefix) {

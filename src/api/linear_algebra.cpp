@@ -16,15 +16,12 @@ namespace {
 
 /// CLBlast takes seconds to build its kernels, and pads matrices to whole tiles. Below these sizes a reduction does
 /// as well, and fuses.
-bool suits_blas(const Product& product, const Target& target) {
+bool suits_blas(const Product& product, runtime::Context& context) {
   const double work =
       static_cast<double>(product.batches * product.rows * product.columns) * static_cast<double>(product.depth);
-  // It counts elements in 32 bits.
-  const bool fits = product.batches * std::max({product.rows * product.depth, product.depth * product.columns,
-                                                product.rows * product.columns}) <
-                    1 << 30;
-  return target.has_blas && is_float(product.type) && std::min({product.rows, product.depth, product.columns}) >= 64 &&
-         work >= 512 * static_cast<double>(target.large_kernel_elements) && fits;
+  return context.target().has_blas && is_float(product.type) &&
+         std::min({product.rows, product.depth, product.columns}) >= 64 &&
+         work >= 512 * static_cast<double>(context.target().large_kernel_elements) && context.can_multiply(product);
 }
 
 /// Both have at least two axes, and one type.
@@ -33,29 +30,26 @@ Term matrix_product(const Term& a, const Term& b) {
     const auto of = [&](size_t left, size_t right) { return matrix_product(part_of(a, left), part_of(b, right)); };
     return make_pair(of(0, 0) - of(1, 1), of(0, 1) + of(1, 0));
   }
-  const Shape left_batch = axes_between(a.shape(), 0, a.rank() - 2);
   const Shape right_batch = axes_between(b.shape(), 0, b.rank() - 2);
-  const Shape batch = *broadcast_shapes(left_batch, right_batch);
-  Product product{a.type(),
-                  element_count(batch),
-                  a.shape()[a.rank() - 2],
-                  b.shape()[b.rank() - 2],
-                  b.shape()[b.rank() - 1],
-                  element_count(left_batch) == 1,
-                  element_count(right_batch) == 1};
+  const Shape batch = *broadcast_shapes(axes_between(a.shape(), 0, a.rank() - 2), right_batch);
+  Product product{a.type(), element_count(batch), a.shape()[a.rank() - 2], b.shape()[b.rank() - 2],
+                  b.shape()[b.rank() - 1]};
   const Shape shape = batch + Shape{product.rows, product.columns};
   check_shape(shape, "matmul");
-  if (product.right_is_single) product.rows *= std::exchange(product.batches, 1);  // one tall matrix
-  if (!suits_blas(product, a.context().target())) return sum_of_products(a.extended(1) * Term(expand_dims(b, -3)), -2);
+  if (element_count(right_batch) == 1) product.rows *= std::exchange(product.batches, 1);  // one tall matrix
 
-  const auto as_batch = [&](const Term& matrices, bool is_single, int64_t rows, int64_t columns) {
-    if (is_single) return matrices.reshaped({1, rows, columns});
-    return matrices.broadcast(batch + axes_between(matrices.shape(), matrices.rank() - 2))
+  const auto as_batch = [&](const Term& matrices, int64_t rows, int64_t columns) {
+    const Shape each = axes_between(matrices.shape(), matrices.rank() - 2);
+    return (product.batches == 1 ? matrices : matrices.broadcast(batch + each))
         .reshaped({product.batches, rows, columns});
   };
-  return record({.kind = Kind::matmul, .type = a.type(), .shape = shape},
-                {as_batch(a, product.left_is_single, product.rows, product.depth),
-                 as_batch(b, product.right_is_single, product.depth, product.columns)});
+  const auto left = [&] { return as_batch(a, product.rows, product.depth); };
+  const auto right = [&] { return as_batch(b, product.depth, product.columns); };
+  if (suits_blas(product, a.context()))
+    return record({.kind = Kind::matmul, .type = a.type(), .shape = shape}, {left(), right()});
+  // The terms need one more axis.
+  if (shape.size() == max_rank) return matrix_product(left(), right()).reshaped(shape);
+  return sum_of_products(a.extended(1) * Term(expand_dims(b, -3)), -2);
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 
 #include "api/term.hpp"
 #include "base/containers.hpp"
+#include "base/host_memory.hpp"
 #include "sinter/error.hpp"
 #include "sinter/manipulation.hpp"
 
@@ -165,10 +166,17 @@ Handle repeat(Handle array, int64_t count, const Axes& axis) {
   if (!named) array = Term(std::move(array)).flat();
   Shape shape = array->step.shape;
   const size_t along = named.value_or(0);
-  const Shape copies = axes_between(shape, 0, along + 1) + Shape{count} + axes_between(shape, along + 1);
-  check_shape(copies, "repeat");
+  check_shape({element_count(shape), count}, "repeat");
+  // The copies need an axis of their own, so at the limit the others make room.
+  const Shape before = axes_between(shape, 0, along + 1);
+  const Shape after = axes_between(shape, along + 1);
+  const auto with_copies = [&](int64_t copies) {
+    return shape.size() < max_rank ? before + Shape{copies} + after
+                                   : Shape{element_count(before), copies, element_count(after)};
+  };
+  const Handle copies = broadcast_to(reshape(std::move(array), with_copies(1)), with_copies(count));
   shape[along] *= count;
-  return reshape(broadcast_to(expand_dims(std::move(array), along + 1), copies), shape);
+  return reshape(copies, shape);
 }
 
 Handle sliding_window_view(Handle array, const Shape& window, const Axes& axes) {
@@ -212,9 +220,15 @@ Handle stack(std::span<Handle> arrays, int64_t axis) {
 std::vector<Handle> unstack(Handle array, int64_t axis) {
   const Term whole = std::move(array);
   const size_t along = resolve_axis(axis, whole.rank(), "unstack", whole.shape());
-  std::vector<Handle> parts;
-  for (int64_t i = 0; i < whole.shape()[along]; ++i) parts.push_back(whole.along(along, i));
-  return parts;
+  const int64_t count = whole.shape()[along];
+  const auto what = fmt::format("the {} arrays of unstack", count);
+  constexpr auto bytes_each = static_cast<int64_t>(sizeof(graph::Node) + sizeof(AxisRule));
+  if (count > INT64_MAX / bytes_each || !make_host_room(count * bytes_each)) throw_no_host_room(what);
+  return with_host_memory(what, [&] {
+    std::vector<Handle> parts;
+    for (int64_t i = 0; i < count; ++i) parts.push_back(whole.along(along, i));
+    return parts;
+  });
 }
 
 void meshgrid(std::span<Handle> arrays, Indexing indexing) {

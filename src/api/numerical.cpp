@@ -67,7 +67,8 @@ Handle diff(Handle array, int64_t order, int64_t axis) {
   if (order == 0) return array;
   Term values = std::move(array);
   const size_t along = resolve_axis(axis, values.rank(), "diff", values.shape());
-  for (; order > 0 && values.shape()[along] > 0; --order) {
+  if (order >= values.shape()[along]) return values.along(along, slice(0));
+  for (; order > 0; --order) {
     const Term earlier = values.along(along, slice(none, -1));
     const Term later = values.along(along, slice(1, none));
     values = values.type() == DType::boolean ? later != earlier : later - earlier;

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "api/complex.hpp"
+#include "api/complex_products.hpp"
 #include "sinter/error.hpp"
 
 namespace sinter::detail {
@@ -23,10 +24,11 @@ Term record_gather(const Term& source, const Shape& shape, std::vector<AxisRule>
 }
 
 Term record_scatter(Combiner combiner, const Term& base, const Term& places, const Term& values) {
-  // The compiler makes this copy only if the base's own memory cannot be taken over.
-  const Handle copy = record({.kind = Kind::map, .type = base.type(), .op = Op::cast, .shape = base.shape()}, {base});
+  graph::Inputs inputs{nullptr, places.extended(1).broadcast(values.shape()), values};
+  // The compiler makes this copy only if the base's own memory cannot be taken over. Nothing else may hold it.
+  inputs.all()[0] = record({.kind = Kind::map, .type = base.type(), .op = Op::cast, .shape = base.shape()}, {base});
   return record({.kind = Kind::scatter, .type = base.type(), .combiner = combiner, .shape = base.shape()},
-                {copy, places.extended(1).broadcast(values.shape()), values});
+                std::move(inputs));
 }
 
 int64_t middle_extent(const Term& base, const Term& values) {
@@ -77,15 +79,6 @@ Term scatter_float_sums(const Term& base, const Term& places, const Term& values
 Term record_sort(const Term& array, Combiner combiner, DType type) {
   if (array.shape()[array.rank() - 1] > INT32_MAX) throw ShapeError("sort: an axis may have at most 2^31 - 1 elements");
   return record({.kind = Kind::sort, .type = type, .combiner = combiner, .shape = array.shape()}, {array});
-}
-
-/// Products of complex numbers mix their parts, which a scan cannot. Here each step doubles how far back they reach.
-Term complex_running_product(Term running, size_t axis) {
-  for (int64_t reach = 1; reach < running.shape()[axis]; reach *= 2) {
-    const Term later = running.along(axis, slice(none, -reach)) * running.along(axis, slice(reach, none));
-    running = joined({running.along(axis, slice(reach)), later}, axis);
-  }
-  return running;
 }
 
 }  // namespace
@@ -151,6 +144,20 @@ Term scatter(Combiner combiner, const Term& base, const Term& places, const Term
     return scatter_float_sums(base, places, values);
   return record_scatter(target.gpu_schedule() && combiner == Combiner::last ? Combiner::any : combiner, base, places,
                         values);
+}
+
+Term totals_at(const Term& places, const Term& values, int64_t count) {
+  const DType type = values.type();
+  if (is_complex(type))
+    return make_pair(totals_at(places, part_of(values, 0), count), totals_at(places, part_of(values, 1), count));
+  const Term terms = values.reshaped({1, values.size(), 1});
+  const auto total = [&](const Term& each) { return scatter(Combiner::sum, each.filled({count}, 0), places, each); };
+  const Target& target = values.context().target();
+  if (!is_inexact(type) || type == DType::f64 || target.gpu_schedule() || values.size() == 0) return total(terms);
+  // One float after another would drift, as the total outgrows the terms.
+  if (target.has_fp64) return total(terms.as(DType::f64)).as(type);
+  const Term floats = terms.as(DType::f32);
+  return scatter_float_sums(floats.filled({count}, 0), places, floats).as(type);
 }
 
 Term sorted(const Term& array) {

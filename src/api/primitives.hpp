@@ -32,6 +32,9 @@ struct Compactor {
 /// where it does not matter which of the values for one place is kept.
 Term scatter(Combiner combiner, const Term& base, const Term& places, const Term& values);
 
+/// For each of `count` places, the sum of the values that name it, as precise as their type. `places` is flat.
+Term totals_at(const Term& places, const Term& values, int64_t count);
+
 /// Along the last axis, with NaN last. The order is stable, and is a 32-bit integer.
 Term sorted(const Term& array);
 Term sort_order(const Term& array);

@@ -9,6 +9,8 @@
 #include <ostream>
 
 #include "api/record.hpp"
+#include "base/decimal.hpp"
+#include "base/host_memory.hpp"
 
 namespace sinter::detail {
 namespace {
@@ -221,6 +223,8 @@ class Printer {
 
 }  // namespace
 
-void print(std::ostream& out, const Handle& array) { out << (size_of(array) == 0 ? "[]" : Printer(array).text()); }
+void print(std::ostream& out, const Handle& array) {
+  out << with_host_memory("an array's text", [&] { return size_of(array) == 0 ? "[]" : Printer(array).text(); });
+}
 
 }  // namespace sinter::detail

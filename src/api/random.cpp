@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include <cmath>
+#include <mutex>
 
 #include "api/record.hpp"
 #include "sinter/error.hpp"
@@ -16,6 +17,9 @@ using detail::map;
 using detail::real_node;
 
 namespace {
+
+/// One for all, so that a generator stays a plain value. It is held for a few instructions.
+std::mutex generators_mutex;
 
 Handle scaled(Handle values, double factor, double offset) {
   const Handle scale = real_node(values, factor);
@@ -35,11 +39,25 @@ Handle scale_fraction(const Handle& high, const Handle& low, const Handle& range
 Handle Generator::draw(DType type, const Shape& shape) {
   detail::check_shape(shape, "Generator");
   runtime::Context& context = runtime::current_context();
-  if (!key_ || &key_->context != &context) key_ = detail::scalar_node(context, DType::u64, seed_);
-  Handle words = detail::record({.kind = Kind::draw, .type = type, .shape = shape},
-                                {key_, detail::scalar_node(context, DType::u64, draws_)});
-  ++draws_;
-  return words;
+  if (type == DType::f64) detail::check_has_doubles(context);  // before the draw is used up
+
+  std::unique_lock lock(generators_mutex);
+  const std::uint64_t number = draws_++;
+  Handle key = key_;
+  lock.unlock();
+  if (!key || &key->context != &context) {
+    key = detail::scalar_node(context, DType::u64, seed_);
+    lock.lock();
+    key_ = key;
+    lock.unlock();
+  }
+  return detail::record({.kind = Kind::draw, .type = type, .shape = shape},
+                        {key, detail::scalar_node(context, DType::u64, number)});
+}
+
+Generator::State Generator::state() const {
+  const std::scoped_lock lock(generators_mutex);
+  return {seed_, draws_};
 }
 
 Array<std::uint32_t> Generator::bits(const Shape& shape) {

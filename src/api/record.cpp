@@ -13,17 +13,15 @@
 namespace sinter::detail {
 namespace {
 
-/// Without fp64, a float can still be widened for the host to read.
-void check_device_can(const runtime::Context& context, const Step& step, const graph::Inputs& inputs) {
-  if (context.target().has_fp64) return;
-  const bool widens = step.kind == Kind::map && step.op == Op::cast && inputs.all()[0]->step.type == DType::f32;
-  const bool reads_double = any_of(inputs.all(), [](const Handle& input) { return input->step.type == DType::f64; });
-  if (reads_double || (step.type == DType::f64 && !widens)) {
-    throw DeviceError(
-        fmt::format("{} has no double precision: use float, with astype<float> on integers before they are "
-                    "divided or passed to a function, and 1.0f in place of 1.0 beside them",
-                    context.name()));
-  }
+/// Without fp64, doubles can still be stored, moved, and converted to and from floats.
+bool computes_in_doubles(const Step& step, const graph::Inputs& inputs) {
+  const auto is_double = [](const Handle& input) { return input->step.type == DType::f64; };
+  if (step.type != DType::f64 && !any_of(inputs.all(), is_double)) return false;
+  if (step.kind == Kind::map && step.op == Op::cast)
+    return !is_float(step.type) || !is_float(inputs.all()[0]->step.type);
+  const bool moves = step.kind == Kind::input || step.only_moves_indices() || step.kind == Kind::update ||
+                     step.kind == Kind::gather || (step.kind == Kind::map && step.op == Op::where);
+  return !moves;
 }
 
 Handle record_on(runtime::Context& context, Step&& step, graph::Inputs&& inputs) {
@@ -41,7 +39,7 @@ Handle record_on(runtime::Context& context, Step&& step, graph::Inputs&& inputs)
     }
     return make_pair(std::move(parts[0]), std::move(parts[1]));
   }
-  check_device_can(context, step, inputs);
+  if (!context.target().has_fp64 && computes_in_doubles(step, inputs)) check_has_doubles(context);
   if (contains(step.shape, 0)) return lazy::record(context, {.type = step.type, .shape = step.shape});
   return lazy::record(context, std::move(step), std::move(inputs));
 }
@@ -60,6 +58,14 @@ Handle next_half(const Handle& from, const Handle& to) {
 }
 
 }  // namespace
+
+void check_has_doubles(const runtime::Context& context) {
+  if (context.target().has_fp64) return;
+  throw DeviceError(
+      fmt::format("{} has no double precision: use astype<float> on an array of doubles, and on integers before they "
+                  "are divided or passed to a function, and write 1.0f in place of 1.0 beside integers",
+                  context.name()));
+}
 
 void check_same_device(const runtime::Context& one, const runtime::Context& other) {
   if (&one == &other) return;

@@ -16,6 +16,8 @@ namespace sinter::detail {
 Handle as_rows(Handle array, const Axes& axes, std::string_view caller);
 Shape reduced_shape(const Shape& shape, const Axes& axes, KeepDims keep);
 
+/// Throws DeviceError, which names the ways round, unless the device computes in doubles.
+void check_has_doubles(const runtime::Context& context);
 /// Throws DeviceError, which names both, unless they are the same.
 void check_same_device(const runtime::Context& one, const runtime::Context& other);
 

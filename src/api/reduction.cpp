@@ -3,6 +3,7 @@
 #include <array>
 
 #include "api/complex.hpp"
+#include "api/complex_products.hpp"
 #include "api/term.hpp"
 #include "sinter/error.hpp"
 
@@ -63,16 +64,6 @@ class Reducer {
 Handle divided(Handle total, double count) {
   Handle divisor = real_node(total, count);
   return map(Op::divide, std::move(total), std::move(divisor));
-}
-
-/// Products of complex numbers mix their parts, which a reduction cannot. Here each step halves their count.
-Term complex_product(Term factors) {
-  const size_t last = factors.rank() - 1;
-  for (int64_t count = factors.shape()[last]; count > 1; count = factors.shape()[last]) {
-    const Term products = factors.along(last, slice(count / 2)) * factors.along(last, slice(count / 2, count / 2 * 2));
-    factors = count % 2 == 0 ? products : joined({products, factors.along(last, slice(-1, none))}, last);
-  }
-  return factors;
 }
 
 }  // namespace

@@ -54,12 +54,23 @@ Term rank_among(const Term& sorted, const Term& values, Side side) {
   return first + passes(first);
 }
 
+// A number is not weak here, as NumPy makes an array of it. Its neighbour in the array's type needs no wider one.
+Neighbour neighbour_of(const Scalar& number, const Term& array) {
+  const auto node = [&](Bits bits) { return scalar_node(array.context(), part_of(array.type()), bits); };
+  const Nearest real = nearest(number, part_of(array.type()));
+  if (!is_complex(array.type()))
+    return {node(real.bits), real.side != 0 ? real.side : number.imaginary > 0 ? -1 : number.imaginary != 0 ? 1 : 0};
+  // Where the real parts differ, the imaginary ones must not count.
+  const Nearest imag = nearest(real.side == 0 ? number.imaginary : -real.side * infinity, part_of(array.type()));
+  return {make_pair(node(real.bits), node(imag.bits)), real.side != 0 ? real.side : imag.side};
+}
+
 Handle searchsorted(DType type, Handle sorted, Operand values, Side side) {
   check_is_vector(sorted, "searchsorted", "the sorted array");
-  const Term table = Term(std::move(sorted)).as(type);
-  if (const int beyond = !values.array && is_integer(type) ? side_of_range(values.scalar, type) : 0; beyond != 0)
-    return filled(table.context(), DType::i64, {}, static_cast<Bits>(beyond < 0 ? 0 : table.size()));
-  return rank_among(table, as_type(values, type, table.context(), "searchsorted"), side).as(DType::i64);
+  const Term table = std::move(sorted);
+  if (values.array) return rank_among(table.as(type), cast(std::move(values.array), type), side).as(DType::i64);
+  const Neighbour near = neighbour_of(values.scalar, table);
+  return rank_among(table, near.value, near.side == 0 ? side : near.side < 0 ? Side::right : Side::left).as(DType::i64);
 }
 
 Handle take(Handle array, Handle indices, const Axes& axis) {

@@ -40,15 +40,18 @@ Distinct distinct(Handle array, bool with_places, bool with_counts, bool equal_n
 }
 
 Handle isin(DType type, Operand elements, Operand set) {
-  const bool has_number = !elements.array || !set.array;
-  if (has_number || size_of(set.array) <= max_compared_set) {
-    if (!has_number) elements.array = Term(elements.array).extended(1);
-    if (set.array) set.array = Term(set.array).flat();
-    const bool has_set = set.array != nullptr;
-    std::array<Operand, 2> operands{std::move(elements), std::move(set)};
-    const Term equal = apply(Op::equal, type, operands);
-    return has_set ? equal.reduced(Reduction::any, -1) : equal;
+  if (!elements.array || !set.array) {
+    const Term array = set.array ? set.array : elements.array;
+    const Neighbour near = neighbour_of(set.array ? elements.scalar : set.scalar, array);
+    const Term equal =
+        near.side == 0 ? array == near.value : Term(filled(array.context(), DType::boolean, array.shape(), 0));
+    return set.array ? equal.reduced(Reduction::any) : equal;
   }
+  if (size_of(set.array) <= max_compared_set && shape_of(elements.array).size() < max_rank) {
+    std::array<Operand, 2> operands{Handle(Term(elements.array).extended(1)), Handle(Term(set.array).flat())};
+    return Term(apply(Op::equal, type, operands)).reduced(Reduction::any, -1);
+  }
+  if (size_of(set.array) == 0) return filled(set.array->context, DType::boolean, shape_of(elements.array), 0);
   Term wanted = std::move(elements.array);
   Term members = Term(std::move(set.array)).flat();
   // No type holds both int64 and uint64. Their bits can be searched instead, where the sign bit is clear.

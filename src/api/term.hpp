@@ -6,6 +6,7 @@
 #include <limits>
 
 #include "api/record.hpp"
+#include "sinter/array.hpp"
 
 namespace sinter::detail {
 
@@ -55,7 +56,7 @@ class Term {
   /// Evaluates the array, and waits for its elements.
   template <class T>
   std::vector<T> read() const {
-    std::vector<T> values(static_cast<size_t>(size()));
+    std::vector<T> values = host_vector<T>(size());
     download(as(dtype_of<T>), values.data(), values.size(), "read");
     return values;
   }

@@ -2,11 +2,13 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <random>
 #include <system_error>
 
+#include "base/host_memory.hpp"
 #include "base/os.hpp"
 #include "sinter/error.hpp"
 
@@ -17,6 +19,8 @@ namespace fs = std::filesystem;
 
 constexpr std::string_view draft_prefix = ".sinter-";
 constexpr std::string_view draft_suffix = ".part";
+/// zlib counts in 32 bits, and libzip passes a larger request on to it cut short.
+constexpr std::uint64_t max_read_bytes = 1 << 30;
 
 std::error_code last_error() { return {errno, std::generic_category()}; }
 
@@ -42,9 +46,26 @@ bool is_irreplaceable(const fs::path& path) {
   return fs::exists(status) && !fs::is_regular_file(status);
 }
 
+/// Unlike `canonical`, it follows a link to a file that does not exist yet.
+fs::path link_target(fs::path path, std::error_code& error) {
+  constexpr int max_links = 40;  // as Linux allows
+  for (int links = 0; !error && fs::is_symlink(fs::symlink_status(path, error)); ++links) {
+    path = path.parent_path() / fs::read_symlink(path, error);
+    if (links == max_links) error = std::make_error_code(std::errc::too_many_symbolic_link_levels);
+  }
+  if (error == std::errc::no_such_file_or_directory) error.clear();
+  return path;
+}
+
 }  // namespace
 
+void check_has_no_nul(std::string_view name, std::string_view what) {
+  if (const size_t place = name.find('\0'); place != std::string_view::npos)
+    throw FileError(fmt::format("{} has a NUL after '{}'", what, name.substr(0, place)));
+}
+
 fs::path native_path(std::string_view utf8) {
+  check_has_no_nul(utf8, "the path");
 #ifdef _WIN32
   return std::u8string(utf8.begin(), utf8.end());
 #else
@@ -77,17 +98,20 @@ void InputFile::require(std::uint64_t size, std::string_view what) const {
 
 void InputFile::read(void* data, std::uint64_t size, std::string_view what) {
   require(size, what);
-  if (size > 0 && source_(data, size) != size) fail(fmt::format("reading {} failed", what));
+  for (std::uint64_t done = 0; done < size;) {
+    const std::uint64_t count = source_(static_cast<char*>(data) + done, std::min(size - done, max_read_bytes));
+    if (count == 0) fail(fmt::format("reading {} failed", what));
+    done += count;
+  }
   remaining_ -= size;
 }
 
-std::string InputFile::read_string(std::uint64_t size, std::string_view what) try {
+std::string InputFile::read_string(std::uint64_t size, std::string_view what) {
   require(size, what);
-  std::string text(size, '\0');
+  std::string text = with_host_memory(fmt::format("the {} bytes of {} in {}", size, what, path_),
+                                      [&] { return std::string(size, '\0'); });
   read(text.data(), size, what);
   return text;
-} catch (const std::bad_alloc&) {
-  throw OutOfMemory(fmt::format("cannot read {}: the host has no room for the {} bytes of {}", path_, size, what));
 }
 
 void InputFile::skip(std::uint64_t size, std::string_view what) {
@@ -102,13 +126,16 @@ DraftFile::DraftFile(std::string destination, std::span<const std::string_view> 
     : destination_(std::move(destination)), target_(native_path(destination_)) {
   if (is_irreplaceable(target_))
     throw FileError(fmt::format("cannot write {}: it is not a regular file", destination_));
-  std::error_code error;
-  const fs::file_status old = fs::status(target_, error);
-  // A user's file keeps its links and its permissions, and outlasts a loss of power.
+  // A user's file keeps its symbolic links, its owner and its permissions, and outlasts a loss of power.
   const bool is_users = readers == Readers::as_usual;
+  std::error_code error;
+  if (is_users) target_ = link_target(target_, error);
+  check_written(error, destination_);
+  const fs::file_status old = fs::status(target_, error);
   const bool inherits = is_users && fs::exists(old);
   if (inherits) {
-    target_ = fs::canonical(target_, error);
+    // Renaming asks only the folder's leave.
+    if (!os::may_write(target_)) throw FileError(fmt::format("cannot write {}: it is write-protected", destination_));
     permissions_ = old.permissions();
   }
   std::random_device entropy;
@@ -125,7 +152,10 @@ DraftFile::~DraftFile() {
 
 void DraftFile::commit() {
   std::error_code error;
-  if (permissions_ != fs::perms::unknown) fs::permissions(draft_, permissions_, error);
+  if (permissions_ != fs::perms::unknown) {
+    os::copy_owner(target_, draft_);
+    fs::permissions(draft_, permissions_, error);
+  }
   if (!error) fs::rename(draft_, target_, error);
   check_written(error, destination_);
   draft_.clear();

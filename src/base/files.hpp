@@ -14,13 +14,16 @@
 
 namespace sinter {
 
+/// C would cut the name short there, and so use another.
+void check_has_no_nul(std::string_view name, std::string_view what);
+
 /// Windows would read a plain string in its own code page.
 std::filesystem::path native_path(std::string_view utf8);
 std::string to_utf8(const std::filesystem::path& path);
 
 class InputFile {
  public:
-  /// Reads up to `size` bytes, and returns how many it has read.
+  /// Reads up to `size` bytes, and returns how many it has read: 0 only at the end.
   using Source = std::function<std::uint64_t(void* data, std::uint64_t size)>;
 
   explicit InputFile(std::string path);

@@ -10,6 +10,7 @@
 #include <io.h>
 #include <process.h>
 #else
+#include <pthread.h>
 #include <unistd.h>
 #endif
 
@@ -29,7 +30,10 @@ bool skip(std::FILE* file, std::uint64_t bytes) {
 }
 bool settle(std::FILE* file) { return std::fflush(file) == 0 && _commit(_fileno(file)) == 0; }
 bool is_private(std::FILE* /*file*/) { return true; }
+bool may_write(const std::filesystem::path& path) { return _waccess(path.c_str(), 2) == 0; }
+void copy_owner(const std::filesystem::path& /*from*/, const std::filesystem::path& /*to*/) {}
 long process_id() { return _getpid(); }
+void after_fork_in_child(void (* /*action*/)()) {}
 
 #else
 
@@ -49,7 +53,22 @@ bool is_private(std::FILE* file) {
   return fstat(fileno(file), &status) == 0 && status.st_uid == geteuid() && (status.st_mode & (S_IWGRP | S_IWOTH)) == 0;
 }
 
+bool may_write(const std::filesystem::path& path) {
+  struct stat status {};
+  return stat(path.c_str(), &status) == 0 && (status.st_mode & (S_IWUSR | S_IWGRP | S_IWOTH)) != 0 &&
+         faccessat(AT_FDCWD, path.c_str(), W_OK, AT_EACCESS) == 0;
+}
+
+void copy_owner(const std::filesystem::path& from, const std::filesystem::path& to) {
+  struct stat status {};
+  if (stat(from.c_str(), &status) != 0) return;
+  for (const uid_t owner : {status.st_uid, geteuid()}) {
+    if (chown(to.c_str(), owner, status.st_gid) == 0) return;
+  }
+}
+
 long process_id() { return getpid(); }
+void after_fork_in_child(void (*action)()) { pthread_atfork(nullptr, nullptr, action); }
 
 #endif
 

@@ -16,6 +16,13 @@ bool settle(std::FILE* file);
 /// Whether the file is this user's, and no other can change it. Windows leaves that to the folder.
 bool is_private(std::FILE* file);
 
+/// Whether this user may write to the file, and it is meant to be written to. The superuser may write to any.
+bool may_write(const std::filesystem::path& path);
+/// As far as this user may give a file away.
+void copy_owner(const std::filesystem::path& from, const std::filesystem::path& to);
+
 long process_id();
+/// Has `action` run in each child that `fork` makes from now on.
+void after_fork_in_child(void (*action)());
 
 }  // namespace sinter::os

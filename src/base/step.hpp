@@ -31,7 +31,7 @@ enum class Kind : std::uint8_t {
   scatter,  // the first input, with the third combined into it at the places that the second gives along the middle
             // of its three axes. A negative place is skipped. The first input is a copy that nothing else reads
   sort,     // the input in order along its last axis, NaN last; with `argmin`, the positions that sort it stably
-  matmul,   // the products of two batches of matrices, one of which may be a single matrix
+  matmul,   // the products of two batches of matrices
 
   pair,  // a complex array, whose inputs are its parts. Nothing reads it, so the compiler never meets one
 };
@@ -47,6 +47,10 @@ enum class Combiner : std::uint8_t {
   any,      // in a scatter: whichever value is written last
   last,     // in a scatter: the value that comes last
 };
+
+constexpr bool finds_position(Combiner combiner) {
+  return combiner == Combiner::argmin || combiner == Combiner::argmax;
+}
 
 /// In a view, the coordinate `start + step * (coordinate of axis)`. In a box, `count` such coordinates.
 struct AxisRule {
@@ -98,7 +102,6 @@ struct Step {
 struct Product {
   DType type;
   int64_t batches, rows, depth, columns;
-  bool left_is_single, right_is_single;
 };
 
 }  // namespace sinter

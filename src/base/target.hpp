@@ -33,6 +33,13 @@ struct Target {
   /// A kernel whose indices stay below this computes them in 32 bits. It leaves room for a counter to pass its end.
   std::int64_t max_narrow_index = (std::int64_t{1} << 31) - (1 << 24);
 
+  /// The instructions of one launch, for each compute unit. A GPU that drives a display ends a launch after about two
+  /// seconds. This takes an H100 ten milliseconds, and a unit with 8 lanes at 1 GHz a quarter of a second.
+  std::int64_t max_unit_work = std::int64_t{1} << 31;
+  /// As many groups of 256 as a unit runs at once.
+  static constexpr std::int64_t groups_per_unit = 8;
+
+  double max_launch_work() const { return static_cast<double>(max_unit_work) * compute_units; }
   bool gpu_schedule() const { return schedule == Schedule::gpu; }
   /// Other data needs room too, so an array counts on half of the cache.
   bool outgrows_cache(std::int64_t bytes) const { return bytes > cache_bytes / 2; }

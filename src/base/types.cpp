@@ -2,7 +2,6 @@
 
 #include <array>
 #include <bit>
-#include <charconv>
 #include <cmath>
 #include <limits>
 #include <ostream>
@@ -33,23 +32,6 @@ double real_of_bits(DType type, Bits bits) {
 int64_t signed_value(DType type, Bits bits) {
   const int unused = 64 - 8 * size_of(type);
   return static_cast<int64_t>(bits << unused) >> unused;
-}
-
-double shortest_decimal(DType type, double value) {
-  if (type == DType::f64 || !std::isfinite(value)) return value;
-  std::array<char, 32> text{};
-  char* const limit = text.data() + text.size();
-  const auto read_back = [&](const char* end) {
-    double near = 0;
-    std::from_chars(text.data(), end, near);
-    return near;
-  };
-  if (type == DType::f32)
-    return read_back(std::to_chars(text.data(), limit, static_cast<float>(value), std::chars_format::scientific).ptr);
-  for (int digits = 0;; ++digits) {
-    const double near = read_back(std::to_chars(text.data(), limit, value, std::chars_format::scientific, digits).ptr);
-    if (bits_of_real(type, near) == bits_of_real(type, value)) return near;
-  }
 }
 
 Bits truncate(DType type, uint64_t value) { return value & (~Bits{0} >> (64 - 8 * size_of(type))); }

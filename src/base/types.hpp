@@ -33,8 +33,6 @@ using Bits = uint64_t;
 Bits bits_of_real(DType type, double value);
 double real_of_bits(DType type, Bits bits);
 int64_t signed_value(DType type, Bits bits);
-/// The double with the fewest decimal digits that rounds to `value` in `type`. It prints as that type should.
-double shortest_decimal(DType type, double value);
 /// Drops the bits that an integer type does not have.
 Bits truncate(DType type, uint64_t value);
 /// For floats, the infinities.

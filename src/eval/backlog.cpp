@@ -8,35 +8,21 @@
 namespace sinter::lazy {
 namespace {
 
-constexpr std::uint32_t first_checkpoint = 8;
+constexpr std::uint32_t shallow = 8;
 constexpr std::uint32_t long_chain = 512;
 /// Enough that a cut costs little for each step, and that an inner loop is seldom taken for the outer one.
 constexpr size_t long_loop = 128;
 constexpr std::uint32_t max_depth = 4096;
 constexpr size_t max_nodes = 16384;
-/// Of stored arrays that only pending work still holds.
-constexpr int max_orphans = 32;
-constexpr int min_orphans = 8;
-constexpr int64_t max_orphan_bytes = 64 << 20;
+/// A value of this size is worth keeping out of memory.
+constexpr int64_t heavy_bytes = 4 << 20;
 constexpr int64_t max_reading_size = 4096;
-
-bool is_overdue(const Pending& pending, const Node& newest) {
-  int orphans = 0;
-  int64_t orphan_bytes = 0;
-  for (const Pending::Entry& entry : pending.entries()) {
-    if (!entry.node->is_stored() || entry.is_held()) continue;
-    ++orphans;
-    orphan_bytes += entry.node->step.bytes();
-  }
-  return newest.depth >= max_depth || pending.entries().size() >= max_nodes || orphans >= max_orphans ||
-         (orphans >= min_orphans && orphan_bytes >= max_orphan_bytes);
-}
 
 }  // namespace
 
 bool Backlog::is_checkpoint(const Node& node) {
   const std::uint32_t depth = node.depth.load(std::memory_order_relaxed);
-  return depth >= first_checkpoint && std::has_single_bit(depth);
+  return depth >= long_chain && std::has_single_bit(depth);
 }
 
 bool Backlog::is_reading(const Step& step, const Node& source) {
@@ -58,16 +44,11 @@ void Backlog::add_reading(const Handle& node) {
 }
 
 std::vector<Handle> Backlog::work_to_start(const Handle& node) {
-  // Short work can hold much memory only if memory has been allocated meanwhile.
-  const int64_t allocations = node->context.allocations();
-  if (node->depth < long_chain && allocations - allocations_seen_ < min_orphans) return {};
-  allocations_seen_ = allocations;
-
   std::vector<const Handle*> roots{&node};
   const Pending chain(roots);
-  const bool overdue = is_overdue(chain, *node);
+  const bool overdue = node->depth >= max_depth || chain.entries().size() >= max_nodes;
   // A simulation that has needed no memory so far should stay so for as long as it can.
-  const bool stays_free = !chain.entries().back().reads_memory && node->step.bytes() >= max_orphan_bytes / 16;
+  const bool stays_free = !chain.entries().back().reads_memory && node->step.bytes() >= heavy_bytes;
   if (!overdue && (node->depth < long_chain || stays_free)) return {};
 
   drop_stale_readings();
@@ -93,7 +74,7 @@ std::vector<Handle> Backlog::work_to_start(const Handle& node) {
   }
   // What else is still wanted from before the cut would keep the whole chain pending.
   for (const Pending::Entry& entry : entries.first(cut.back())) {
-    if (entry.output || (entry.is_held() && entry.node->depth > first_checkpoint && entry.is_worth_keeping()))
+    if (entry.output || (entry.is_held() && entry.node->depth > shallow && entry.is_worth_keeping()))
       work.push_back(*entry.handle);
   }
   return work;

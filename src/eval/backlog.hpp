@@ -1,6 +1,6 @@
 #pragma once
 
-// Keeps pending work bounded, so that no program needs `eval`. The caller holds the graph mutex.
+// Keeps pending chains short, so that no program needs `eval`. The caller holds the graph mutex.
 
 #include <memory>
 #include <vector>
@@ -19,7 +19,7 @@ class Backlog {
   /// Readings are taken when a chain is cut, since each would otherwise keep its step of the chain in memory.
   void add_reading(const Handle& node);
 
-  /// The nodes to evaluate now, if the work under `node` is too long or keeps too many dead arrays alive.
+  /// The nodes to evaluate now, if the work under `node` is too long.
   std::vector<Handle> work_to_start(const Handle& node);
 
  private:
@@ -27,7 +27,6 @@ class Backlog {
 
   std::vector<std::weak_ptr<Node>> readings_;
   size_t next_sweep_ = 64;
-  int64_t allocations_seen_ = 0;
 };
 
 }  // namespace sinter::lazy

@@ -6,12 +6,15 @@
 #include <string_view>
 
 #include "base/containers.hpp"
+#include "base/host_memory.hpp"
 #include "compile.hpp"
 #include "eval/backlog.hpp"
 #include "eval/execute.hpp"
 #include "eval/pending.hpp"
 #include "eval/plan_cache.hpp"
+#include "eval/retention.hpp"
 #include "eval/stored_range.hpp"
+#include "sinter/error.hpp"
 
 namespace sinter::lazy {
 namespace {
@@ -23,13 +26,18 @@ constexpr size_t max_open_checks = 16;
 struct DeviceState {
   PlanCache plans;
   Backlog backlog;
+  Retention retention;
 };
 
 DeviceState& state_of(const runtime::Context& context) {
-  static std::mutex mutex;
-  static auto& states = *new std::map<const runtime::Context*, DeviceState>;
-  const std::scoped_lock lock(mutex);
-  return states[&context];
+  thread_local std::pair<const runtime::Context*, DeviceState*> last;
+  if (last.first != &context) {
+    static std::mutex mutex;
+    static auto& states = *new std::map<const runtime::Context*, DeviceState>;
+    const std::scoped_lock lock(mutex);
+    last = {&context, &states[&context]};
+  }
+  return *last.second;
 }
 
 bool fusion_is_on() {
@@ -57,26 +65,43 @@ std::vector<const Handle*> with_alarms(std::span<const Handle* const> nodes) {
   return all;
 }
 
-void evaluate_locked(std::span<const Handle* const> roots) {
+void start(std::span<const Handle* const> roots) {
   std::vector<const Handle*> wanted;
-  for (const Handle* root : with_alarms(roots)) {
+  for (const Handle* root : roots) {
     if (std::shared_ptr<runtime::Buffer> buffer = whole_buffer(**root)) {
       (*root)->store(std::move(buffer));
     } else {
+      (*root)->context.check_fits((*root)->step.bytes());
       wanted.push_back(root);
     }
   }
   if (wanted.empty()) return;
   runtime::Context& context = (*wanted[0])->context;
   PlanCache& plans = state_of(context).plans;
+  std::string refused;
   try {
     Pending pending(wanted);
     pending.prepare();
-    execute(plans.get(pending, context, fusion_is_on()), pending, context);
-  } catch (const runtime::GroupTooLarge& group) {
-    plans = PlanCache(group.refused / 2);
-    evaluate_locked(roots);
+    return execute(plans.get(pending, context, fusion_is_on()), pending, context);
+  } catch (const runtime::GroupRefused& group) {
+    refused = group.source;
   }
+  plans.avoid(refused);
+  try {
+    start(roots);
+  } catch (const Error&) {
+    plans.allow(refused);  // the group was not the cause
+    throw;
+  }
+}
+
+void evaluate_locked(std::span<const Handle* const> roots) {
+  with_host_memory("planning the work", [&] { start(with_alarms(roots)); });
+}
+
+/// The alarms of a node that another thread is recording may still change, so these go without theirs.
+void start_unasked(const std::vector<Handle>& work) {
+  with_host_memory("planning the work", [&] { start(addresses_of(work)); });
 }
 
 /// Waits for the node's alarms, and returns a check that has failed, if one has.
@@ -104,8 +129,16 @@ Modes& modes() {
 }
 
 Handle record(runtime::Context& context, Step&& step, graph::Inputs&& inputs) {
+  runtime::check_not_forked();
+  DeviceState& state = state_of(context);
+  if (any_of(inputs.all(), graph::leads_to_large_array) && state.retention.is_due(context)) {
+    const std::scoped_lock lock(context.graph_mutex());
+    start_unasked(state.retention.work_to_start(context));
+  }
+
   const bool is_reading = !inputs.all().empty() && Backlog::is_reading(step, *inputs.all()[0]);
   Handle node = std::make_shared<Node>(context, std::move(step), std::move(inputs));
+  if (node->is_over_large_array) state.retention.watch(node);
   if (node->checks && node->checks->size() > max_open_checks) {
     const std::scoped_lock lock(context.graph_mutex());
     settle_checks(node);
@@ -114,15 +147,11 @@ Handle record(runtime::Context& context, Step&& step, graph::Inputs&& inputs) {
   if (!is_reading && !Backlog::is_checkpoint(*node)) return node;
 
   const std::scoped_lock lock(context.graph_mutex());
-  Backlog& backlog = state_of(context).backlog;
-  if (is_reading) backlog.add_reading(node);
+  if (is_reading) state.backlog.add_reading(node);
   if (!Backlog::is_checkpoint(*node)) return node;
-  const std::vector<Handle> work = backlog.work_to_start(node);
-  std::vector<const Handle*> roots;
-  roots.reserve(work.size());
-  for (const Handle& handle : work) roots.push_back(&handle);
-  evaluate_locked(roots);
-  if (!roots.empty()) Pending(std::array{static_cast<const Handle*>(&node)});  // brings the depths down
+  const std::vector<Handle> work = state.backlog.work_to_start(node);
+  evaluate_locked(addresses_of(work));
+  if (!work.empty()) Pending(std::array{static_cast<const Handle*>(&node)});  // brings the depths down
   return node;
 }
 
@@ -144,7 +173,8 @@ jit::Plan plan_for(std::span<const Handle* const> roots) {
   std::erase_if(wanted, [](const Handle* root) { return whole_buffer(**root) != nullptr; });
   Pending pending(wanted);
   pending.prepare();
-  return jit::compile(pending.tape(), (*roots[0])->context.target(), fusion_is_on());
+  const runtime::Context& context = (*roots[0])->context;
+  return jit::compile(pending.tape(), context.target(), fusion_is_on(), state_of(context).plans.refusals());
 }
 
 std::string explain(std::span<const Handle* const> roots) {
@@ -167,7 +197,7 @@ std::shared_ptr<runtime::Buffer> buffer_of(const Handle& node) {
 
 void release_caches(runtime::Context& context) {
   const std::scoped_lock lock(context.graph_mutex());
-  state_of(context).plans = PlanCache();
+  state_of(context).plans.clear();
   context.release_caches();
 }
 

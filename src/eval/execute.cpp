@@ -23,6 +23,7 @@ BufferHandle upload_table(const jit::BufferPlan& table, BuiltPlan::Table& last, 
   const size_t row = table.columns * width;
   // The last element says whether all rows are equal. These bytes make a plain number, not zero, in every type.
   if (std::memcmp(bytes.data(), &bytes[row], end - row) == 0) std::memset(&bytes[end], 0x3f, width);
+  if (last.buffer && context.is_lost(*last.buffer)) last = {};
   if (bytes == last.bytes) return last.buffer;
   if (!last.buffer) last.buffer = context.allocate(table.bytes(), runtime::Holds::arguments);
   context.upload(*last.buffer, bytes.data(), table.bytes());
@@ -36,14 +37,16 @@ void launch(const jit::Kernel& kernel, runtime::Program& program, const std::vec
   arguments.reserve(kernel.arguments.size());
   for (const jit::Argument& argument : kernel.arguments) {
     switch (argument.kind) {
-      case jit::Argument::Kind::buffer: arguments.push_back({slots[argument.value].buffer.get(), 0, 0}); break;
+      case jit::Argument::Kind::buffer:
+        arguments.push_back({slots[argument.value].buffer.get(), 0, 0, argument.is_written});
+        break;
       case jit::Argument::Kind::scalar:
         arguments.push_back({nullptr, slots[argument.value].scalar, argument.bytes});
         break;
       default: arguments.push_back({nullptr, argument.value, argument.bytes});
     }
   }
-  context.launch(program, arguments, kernel.groups, kernel.group_size, kernel.schedule);
+  context.launch(program, arguments, {kernel.groups, kernel.groups_per_launch, kernel.group_size}, kernel.schedule);
 }
 
 }  // namespace

@@ -35,6 +35,13 @@ bool has_exact_reciprocal(const Step& scalar) {
 
 }  // namespace
 
+std::vector<const Handle*> addresses_of(const std::vector<Handle>& nodes) {
+  std::vector<const Handle*> addresses;
+  addresses.reserve(nodes.size());
+  for (const Handle& node : nodes) addresses.push_back(&node);
+  return addresses;
+}
+
 bool Pending::Entry::is_worth_keeping() const {
   const Step& step = node->step;
   if (node->is_stored() || node->inputs().empty() || step.only_moves_indices()) return false;

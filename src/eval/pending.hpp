@@ -13,6 +13,8 @@ namespace sinter::lazy {
 using graph::Handle;
 using graph::Node;
 
+std::vector<const Handle*> addresses_of(const std::vector<Handle>& nodes);
+
 class Pending {
  public:
   struct Entry {

@@ -1,7 +1,6 @@
 #include "eval/plan_cache.hpp"
 
 #include "base/hash.hpp"
-#include "compile.hpp"
 #include "runtime/trace.hpp"
 
 namespace sinter::lazy {
@@ -27,9 +26,13 @@ BuiltPlan& PlanCache::get(const Pending& pending, runtime::Context& context, boo
   BuiltPlan built;
   {
     const runtime::TraceSpan span("build", "plan");
-    Target target = context.target();
-    target.max_group_size = std::min(target.max_group_size, max_group_size_);
-    built.plan = jit::compile(pending.tape(), target, fuse);
+    built.plan = jit::compile(pending.tape(), context.target(), fuse, refusals_);
+  }
+  // Before anything is built or run for a plan that cannot end.
+  for (const jit::Kernel& kernel : built.plan.kernels) {
+    for (const jit::BufferId id : kernel.writes) {
+      if (kernel.takeovers.empty()) context.check_fits(built.plan.buffers[id].bytes());
+    }
   }
   for (jit::Kernel& kernel : built.plan.kernels) {
     built.programs.push_back(kernel.product ? nullptr : &context.program(std::exchange(kernel.source, {})));
@@ -43,6 +46,22 @@ BuiltPlan& PlanCache::get(const Pending& pending, runtime::Context& context, boo
   entry.age = by_age_.insert(by_age_.end(), &key);
   words_ += key.size();
   return entry.built;
+}
+
+void PlanCache::clear() {
+  entries_.clear();
+  by_age_.clear();
+  words_ = 0;
+}
+
+void PlanCache::avoid(const std::string& source) {
+  refusals_.insert(source);
+  clear();
+}
+
+void PlanCache::allow(const std::string& source) {
+  refusals_.erase(source);
+  clear();
 }
 
 }  // namespace sinter::lazy

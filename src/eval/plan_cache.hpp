@@ -3,14 +3,13 @@
 // Plans by the structure and sizes of their graphs. A new size costs a new plan, but seldom a new kernel: sizes
 // reach kernels as arguments, and programs are cached by their text.
 
-#include <limits>
 #include <list>
 #include <memory>
 #include <unordered_map>
 #include <vector>
 
+#include "compile.hpp"
 #include "eval/pending.hpp"
-#include "ir/plan.hpp"
 
 namespace sinter::lazy {
 
@@ -28,10 +27,14 @@ struct BuiltPlan {
 
 class PlanCache {
  public:
-  explicit PlanCache(int max_group_size = std::numeric_limits<int>::max()) : max_group_size_(max_group_size) {}
-
   /// Plans and builds on a miss. The result stays valid until the next call.
   BuiltPlan& get(const Pending& pending, runtime::Context& context, bool fuse);
+  void clear();
+
+  /// Has later plans give the kernel with this source a smaller group, or no longer.
+  void avoid(const std::string& source);
+  void allow(const std::string& source);
+  const jit::Refusals& refusals() const { return refusals_; }
 
  private:
   using Key = std::vector<uint64_t>;
@@ -45,7 +48,7 @@ class PlanCache {
 
   std::unordered_map<Key, Entry, Hash> entries_;
   std::list<const Key*> by_age_;  // the longest unused first
-  int max_group_size_;
+  jit::Refusals refusals_;
   size_t words_ = 0;
   Key key_;  // kept for its capacity
 };

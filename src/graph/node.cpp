@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <vector>
 
+#include "base/containers.hpp"
+
 namespace sinter::detail::graph {
 namespace {
 
@@ -11,12 +13,21 @@ std::atomic<uint64_t> recorded;
 /// Set while this thread frees a graph. Nodes that die meanwhile add their inputs to it, and do not recurse.
 thread_local std::vector<Handle>* dying = nullptr;
 
+/// Smaller ones are bounded by the limit on a chain's depth.
+constexpr int64_t large_bytes = 16 << 10;
+
 }  // namespace
+
+bool leads_to_large_array(const Handle& input) {
+  return (input->is_over_large_array && input->depth.load(std::memory_order_relaxed) > 0) ||
+         input->step.bytes() >= large_bytes;
+}
 
 Node::Node(runtime::Context& device, Step&& what, Inputs&& inputs)
     : context(device),
       step(std::move(what)),
       sequence(recorded.fetch_add(1, std::memory_order_relaxed)),
+      is_over_large_array(any_of(inputs.all(), leads_to_large_array)),
       inputs_(std::move(inputs)) {
   std::uint32_t longest = 0;
   for (const Handle& input : inputs_.all()) {

@@ -9,6 +9,7 @@
 #include "base/step.hpp"
 #include "graph/checks.hpp"
 #include "graph/inputs.hpp"
+#include "graph/watch_list.hpp"
 #include "runtime/context.hpp"
 
 namespace sinter::detail::graph {
@@ -32,6 +33,8 @@ class Node {
   const Step step;
   /// Rises with the time of recording.
   const uint64_t sequence;
+  /// Whether pending work led to it from a large array when it was recorded, so that it may keep much memory alive.
+  const bool is_over_large_array;
   /// Those of its inputs, and any of its own. Only the call that records the node may change them.
   Checks checks;
 
@@ -42,6 +45,7 @@ class Node {
   /// Which walk met it last, and where in that walk it stands.
   uint64_t walk = 0;
   size_t place = 0;
+  WatchList::Link watch;
 
  private:
   void release_inputs();
@@ -49,5 +53,8 @@ class Node {
   Inputs inputs_;
   std::shared_ptr<runtime::Buffer> buffer_;
 };
+
+/// Whether a node that reads this one `is_over_large_array`.
+bool leads_to_large_array(const Handle& input);
 
 }  // namespace sinter::detail::graph

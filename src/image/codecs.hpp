@@ -1,7 +1,9 @@
 #pragma once
 
-// Pictures on the host, to and from the bytes of files. A failure is a FileError with just its cause.
+// Pictures on the host, to and from the bytes of files. A failure is a FileError with just its cause, or
+// std::bad_alloc.
 
+#include <new>
 #include <string>
 #include <string_view>
 
@@ -20,6 +22,15 @@ struct Bitmap {
   size_t row_bytes() const { return width * channels * sample_bytes; }
   unsigned char* row(size_t y) { return reinterpret_cast<unsigned char*>(&samples[y * row_bytes()]); }
 };
+
+/// For a library's callback, which no exception may leave.
+template <class Work>
+bool has_room_for(const Work& work) noexcept try {
+  work();
+  return true;
+} catch (const std::bad_alloc&) {
+  return false;
+}
 
 /// Throws if it is past the limit.
 void check_pixel_count(uint64_t height, uint64_t width);

@@ -4,6 +4,7 @@
 #include <cctype>
 
 #include "base/files.hpp"
+#include "base/host_memory.hpp"
 #include "image/codecs.hpp"
 #include "image/support.hpp"
 
@@ -16,16 +17,15 @@ std::atomic<int64_t> most_pixels = int64_t{1} << 29;
 
 Bitmap decode(const std::string& path, bool keeps_depth) {
   InputFile file(path);
-  std::string bytes = file.read_string(4, "the signature");
-  const bool is_png = bytes == "\x89PNG";
-  if (!is_png && !bytes.starts_with("\xff\xd8\xff")) file.fail("it is not a PNG file, nor a JPEG file");
-  bytes += file.read_string(file.remaining(), "the picture");
+  const std::string signature = InputFile(path).read_string(4, "the signature");
+  const bool is_png = signature == "\x89PNG";
+  if (!is_png && !signature.starts_with("\xff\xd8\xff")) file.fail("it is not a PNG file, nor a JPEG file");
+  const std::string bytes = file.read_string(file.remaining(), "the picture");
   try {
-    return is_png ? decode_png(bytes, keeps_depth) : decode_jpeg(bytes);
+    return with_host_memory("the pixels of " + path,
+                            [&] { return is_png ? decode_png(bytes, keeps_depth) : decode_jpeg(bytes); });
   } catch (const FileError& error) {
     file.fail(error.what());
-  } catch (const std::bad_alloc&) {
-    throw OutOfMemory(fmt::format("cannot read {}: the host has no room for its pixels", path));
   }
 }
 
@@ -61,11 +61,12 @@ void write_encoded(const std::string& path, const Array<T>& picture, Encode enco
   }
   eval(picture);
   Bitmap bitmap{static_cast<size_t>(shape[0]), static_cast<size_t>(shape[1]), static_cast<size_t>(channels), sizeof(T)};
-  bitmap.samples.resize(bitmap.height * bitmap.row_bytes());
+  const std::string what = "the pixels of " + path;
+  with_host_memory(what, [&] { bitmap.samples.resize(bitmap.height * bitmap.row_bytes()); });
   picture.copy_to({reinterpret_cast<T*>(bitmap.samples.data()), static_cast<size_t>(picture.size())});
   std::string bytes;
   try {
-    bytes = encode(bitmap);
+    bytes = with_host_memory(what, [&] { return encode(bitmap); });
   } catch (const FileError& error) {
     throw FileError(fmt::format("cannot write {}: {}", path, error.what()));
   }

@@ -11,8 +11,8 @@
 // This one needs jpeglib.h first.
 #include <jerror.h>
 
+#include <algorithm>
 #include <csetjmp>
-#include <cstdlib>
 #include <memory>
 
 namespace sinter::image {
@@ -33,21 +33,21 @@ struct JpegSession {
   ~JpegSession() {
     jpeg_destroy_decompress(&reader);
     jpeg_destroy_compress(&writer);
-    std::free(written);
   }
   JpegSession(const JpegSession&) = delete;
   JpegSession& operator=(const JpegSession&) = delete;
 
   void decode(std::string_view bytes, Bitmap& bitmap) {
-    if (setjmp(escape) != 0) throw FileError(error);
+    if (setjmp(escape) != 0) raise();
     jpeg_create_decompress(&reader);
+    file = bytes;
     jpeg_mem_src(&reader, reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size());
     jpeg_save_markers(&reader, JPEG_APP0 + 1, 0xffff);
     jpeg_read_header(&reader, TRUE);
     check_pixel_count(reader.image_height, reader.image_width);
     for (jpeg_saved_marker_ptr marker = reader.marker_list; marker != nullptr; marker = marker->next) {
       const std::string_view data(reinterpret_cast<const char*>(marker->data), marker->data_length);
-      if (data.starts_with(exif_mark)) bitmap.exif = data.substr(exif_mark.size());
+      if (data.starts_with(exif_mark)) bitmap.exif += data.substr(exif_mark.size());  // it may be split
     }
     progress.progress_monitor = count_scans;
     reader.progress = &progress;
@@ -64,9 +64,11 @@ struct JpegSession {
   }
 
   void encode(Bitmap& bitmap, int quality) {
-    if (setjmp(escape) != 0) throw FileError(error);
+    if (setjmp(escape) != 0) raise();
     jpeg_create_compress(&writer);
-    jpeg_mem_dest(&writer, &written, &written_size);
+    // libjpeg's own destination in memory leaves its caller a freed block if it runs out.
+    destination = {nullptr, 0, [](j_compress_ptr to) { grow(to); }, grow, [](j_compress_ptr /*to*/) {}};
+    writer.dest = &destination;
     writer.image_height = static_cast<JDIMENSION>(bitmap.height);
     writer.image_width = static_cast<JDIMENSION>(bitmap.width);
     writer.input_components = static_cast<int>(bitmap.channels);
@@ -79,6 +81,21 @@ struct JpegSession {
       jpeg_write_scanlines(&writer, &row, 1);
     }
     jpeg_finish_compress(&writer);
+    written.resize(written.size() - destination.free_in_buffer);
+  }
+
+  [[noreturn]] void raise() const {
+    if (errors.msg_code == JERR_OUT_OF_MEMORY) throw std::bad_alloc();
+    throw FileError(error);
+  }
+
+  static boolean grow(j_compress_ptr to) {
+    std::string& bytes = static_cast<JpegSession*>(to->client_data)->written;
+    const size_t full = bytes.size();
+    if (!has_room_for([&] { bytes.resize(2 * full + 4096); })) ERREXIT1(to, JERR_OUT_OF_MEMORY, 0);
+    to->dest->next_output_byte = reinterpret_cast<JOCTET*>(&bytes[full]);
+    to->dest->free_in_buffer = bytes.size() - full;
+    return TRUE;
   }
 
   [[noreturn]] static void fail(j_common_ptr common) {
@@ -87,13 +104,22 @@ struct JpegSession {
     std::longjmp(session.escape, 1);
   }
 
-  /// libjpeg would fill what is cut off or corrupt with gray. Cameras do write odd versions and stray bytes.
+  /// Whether the bytes that libjpeg has just passed over mean nothing. After a scan, they may be data that a damaged
+  /// scan has left unread; but cameras do write a few stray bytes there, or zeros up to a round size.
+  bool has_skipped_padding() const {
+    constexpr size_t stray_bytes = 8;
+    if (reader.input_scan_number == 0) return true;
+    const std::string_view read = file.substr(0, file.size() - std::min(reader.src->bytes_in_buffer, file.size()));
+    const size_t zeros = read.size() - (read.find_last_not_of('\0') + 1);
+    return static_cast<size_t>(errors.msg_parm.i[0]) <= zeros + stray_bytes;
+  }
+
+  /// libjpeg would fill what is cut off or corrupt with gray. Cameras do write odd versions.
   static void warn(j_common_ptr common, int level) {
     const int code = common->err->msg_code;
-    if (level < 0 && code != JWRN_JFIF_MAJOR && code != JWRN_ADOBE_XFORM && code != JWRN_NOT_SEQUENTIAL &&
-        !(code == JWRN_EXTRANEOUS_DATA && common->err->msg_parm.i[0] <= 8)) {
+    if (level >= 0 || code == JWRN_JFIF_MAJOR || code == JWRN_ADOBE_XFORM || code == JWRN_NOT_SEQUENTIAL) return;
+    if (code != JWRN_EXTRANEOUS_DATA || !static_cast<JpegSession*>(common->client_data)->has_skipped_padding())
       fail(common);
-    }
   }
 
   static void count_scans(j_common_ptr common) {
@@ -109,8 +135,9 @@ struct JpegSession {
   jpeg_compress_struct writer{};
   std::jmp_buf escape{};
   char error[JMSG_LENGTH_MAX]{};
-  unsigned char* written = nullptr;
-  unsigned long written_size = 0;
+  jpeg_destination_mgr destination{};
+  std::string_view file;
+  std::string written;
 };
 
 /// With no colour profile. Adobe's files, which are nearly all, store how much light each ink leaves.
@@ -139,19 +166,26 @@ Bitmap decode_jpeg(std::string_view bytes) {
 std::string encode_jpeg(Bitmap& bitmap, int quality) {
   JpegSession session;
   session.encode(bitmap, quality);
-  return {session.written, session.written + session.written_size};
+  return std::move(session.written);
 }
 
 int orientation_in(std::string_view exif) {
-  const std::string marked = std::string(exif_mark).append(exif);
+  constexpr size_t header_bytes = 8;
+  if (exif.size() < header_bytes) return 1;
+  // libexif reads only 64 kB, so the first directory, which holds the orientation, moves up to the header.
+  std::string marked = std::string(exif_mark).append(exif.substr(0, header_bytes));
+  const ExifByteOrder order = exif[0] == 'I' ? EXIF_BYTE_ORDER_INTEL : EXIF_BYTE_ORDER_MOTOROLA;
+  auto* const offset = reinterpret_cast<unsigned char*>(&marked[marked.size() - 4]);
+  const std::string_view directory = exif.substr(std::min<size_t>(exif_get_long(offset, order), exif.size()));
+  exif_set_long(offset, order, header_bytes);
+  marked += directory;
   const std::unique_ptr<ExifData, void (*)(ExifData*)> data(
       exif_data_new_from_data(reinterpret_cast<const unsigned char*>(marked.data()),
                               static_cast<unsigned>(marked.size())),
       exif_data_unref);
   const ExifEntry* entry = data ? exif_content_get_entry(data->ifd[EXIF_IFD_0], EXIF_TAG_ORIENTATION) : nullptr;
-  return entry != nullptr && entry->format == EXIF_FORMAT_SHORT && entry->size >= 2
-             ? exif_get_short(entry->data, exif_data_get_byte_order(data.get()))
-             : 1;
+  return entry != nullptr && entry->format == EXIF_FORMAT_SHORT && entry->size >= 2 ? exif_get_short(entry->data, order)
+                                                                                    : 1;
 }
 
 }  // namespace sinter::image

@@ -7,9 +7,6 @@
 namespace sinter::image {
 namespace {
 
-/// Up to this many taps are written out, which the compiler streams. More are a reduction over windows.
-constexpr std::int64_t max_written_taps = 49;
-
 /// The windows' sums by `weights`, which are not mirrored.
 template <class F>
 Array<F> correlate(const Array<F>& wide, const Array<F>& weights) {

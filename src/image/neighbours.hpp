@@ -6,6 +6,8 @@ namespace sinter::image {
 
 /// The most that a filter may reach across.
 inline constexpr int max_filter_size = 1 << 16;
+/// Up to this many taps are written out, which the compiler streams. More are a reduction over windows.
+inline constexpr std::int64_t max_written_taps = 49;
 
 /// Room for a window of `rows` by `columns`. An even one reaches further back than forwards, or the reverse if it is to
 /// be mirrored. A filter pads once, before all its passes, so that each reads at fixed offsets.

@@ -2,6 +2,7 @@
 
 #include <png.h>
 
+#include <cstdlib>
 #include <cstring>
 #include <vector>
 
@@ -17,7 +18,8 @@ constexpr uint64_t max_compression = 1032;
 struct PngSession {
   explicit PngSession(bool for_reading)
       : reads(for_reading),
-        png((reads ? png_create_read_struct : png_create_write_struct)(PNG_LIBPNG_VER_STRING, this, fail, ignore)) {
+        png((reads ? png_create_read_struct_2 : png_create_write_struct_2)(PNG_LIBPNG_VER_STRING, this, fail, ignore,
+                                                                           this, allocate, nullptr)) {
     info = png_create_info_struct(png);
     if (info == nullptr) throw std::bad_alloc();
   }
@@ -26,7 +28,7 @@ struct PngSession {
   PngSession& operator=(const PngSession&) = delete;
 
   void decode(Bitmap& bitmap, bool keeps_depth) {
-    if (setjmp(png_jmpbuf(png)) != 0) throw FileError(error);
+    if (setjmp(png_jmpbuf(png)) != 0) raise();
     png_set_read_fn(png, this, supply);
     png_read_info(png, info);
     bitmap.height = png_get_image_height(png, info);
@@ -50,7 +52,7 @@ struct PngSession {
 
   void encode(Bitmap& bitmap) {
     static constexpr int colours[] = {PNG_COLOR_TYPE_GRAY, PNG_COLOR_TYPE_GA, PNG_COLOR_TYPE_RGB, PNG_COLOR_TYPE_RGBA};
-    if (setjmp(png_jmpbuf(png)) != 0) throw FileError(error);
+    if (setjmp(png_jmpbuf(png)) != 0) raise();
     png_set_write_fn(png, this, collect, [](png_structp /*png*/) {});
     png_set_IHDR(png, info, static_cast<png_uint_32>(bitmap.width), static_cast<png_uint_32>(bitmap.height),
                  8 * static_cast<int>(bitmap.sample_bytes), colours[bitmap.channels - 1], PNG_INTERLACE_NONE,
@@ -72,7 +74,20 @@ struct PngSession {
   }
 
   static void collect(png_structp png, png_bytep data, size_t size) {
-    static_cast<PngSession*>(png_get_io_ptr(png))->written.append(reinterpret_cast<const char*>(data), size);
+    auto& session = *static_cast<PngSession*>(png_get_io_ptr(png));
+    session.lacks_memory = !has_room_for([&] { session.written.append(reinterpret_cast<const char*>(data), size); });
+    if (session.lacks_memory) png_error(png, "");
+  }
+
+  static png_voidp allocate(png_structp png, png_alloc_size_t size) {
+    void* const block = std::malloc(size);
+    static_cast<PngSession*>(png_get_mem_ptr(png))->lacks_memory = block == nullptr;
+    return block;
+  }
+
+  [[noreturn]] void raise() const {
+    if (lacks_memory) throw std::bad_alloc();
+    throw FileError(error);
   }
 
   static void fail(png_structp png, png_const_charp message) {
@@ -82,7 +97,7 @@ struct PngSession {
 
   static void ignore(png_structp /*png*/, png_const_charp /*warning*/) {}
 
-  bool reads;
+  bool reads, lacks_memory = false;
   std::string_view rest;
   std::string written, error;
   png_structp png;

@@ -1,6 +1,6 @@
 // What is worked out from a picture's histogram, as in scikit-image.
 
-#include "image/support.hpp"
+#include "image/neighbours.hpp"
 #include "sinter/image/colour.hpp"
 #include "sinter/image/filters.hpp"
 #include "sinter/opencl/devices.hpp"
@@ -19,18 +19,25 @@ template <Pixel T>
 struct Tones {
   explicit Tones(const Array<T>& picture) {
     const DeviceScope scope(picture.device());
+    origin = zeros<T>({});
     if constexpr (std::is_integral_v<T>) {
       counts = bincount(ravel(picture), std::numeric_limits<T>::max() + 1);
       levels = arange<T>(counts.size());
     } else {
-      const auto [found, edges] = sinter::histogram(picture, 256);
+      // The type cannot hold the edges in a range that is narrow beside its values, so those are measured from the
+      // least.
+      const Array<T> least = min(picture);
+      origin = where(max(picture) - least <= abs(least) * (1024 * std::numeric_limits<T>::epsilon()), least, 0);
+      const auto [found, edges] = sinter::histogram(picture - origin, 256);
       counts = found;
-      levels = (edges(slice(-1)) + edges(slice(1, none))) / 2;
+      levels = edges(slice(-1)) / 2 + edges(slice(1, none)) / 2;
     }
   }
 
   Array<std::int64_t> counts;
   Array<T> levels;
+  /// What the levels count from.
+  Array<T> origin;
 };
 
 /// The place of the best split, by Otsu's measure or else by the halfway rule. Bins are evenly spaced, so their numbers
@@ -55,7 +62,16 @@ Array<T> chosen_level(const Array<T>& picture, bool by_variance) {
   const auto place = properties(picture.device()).has_fp64 ? best_split<double>(tones.counts, by_variance)
                                                            : best_split<float>(tones.counts, by_variance);
   // A picture of one tone has no split.
-  return where(count_nonzero(tones.counts) > 1, tones.levels(place), ravel(picture)(0));
+  return where(count_nonzero(tones.counts) > 1, tones.origin + tones.levels(place), ravel(picture)(0));
+}
+
+/// Along an axis, the sum of how far each window's elements lie above its level.
+template <class F>
+Array<F> window_sums(const Array<F>& wide, int axis, int size, const Array<F>& levels) {
+  if (size > max_written_taps) return sum(sliding_window_view(wide, size, axis) - levels(ellipsis, newaxis), -1);
+  Array<F> total = tap(wide, axis, 0, size) - levels;
+  for (int i = 1; i < size; ++i) total += tap(wide, axis, i, size) - levels;
+  return total;
 }
 
 }  // namespace
@@ -74,7 +90,8 @@ Array<T> equalize(const Array<T>& picture) {
   if constexpr (std::is_integral_v<T>) {
     return with_alpha_of(picture, saturate<T>(shares * white<T>)(picture));
   } else {
-    const auto place = clip((picture - tones.levels(0)) / (tones.levels(-1) - tones.levels(0)) * 255, 0, 255);
+    const auto place =
+        clip((picture - tones.origin - tones.levels(0)) / (tones.levels(-1) - tones.levels(0)) * 255, 0, 255);
     const auto low = minimum(astype<int>(place), 254);
     return with_alpha_of(picture, shares(low) + (shares(low + 1) - shares(low)) * (place - astype<T>(low)));
   }
@@ -90,9 +107,19 @@ Array<T> iterative_threshold(const Array<T>& picture) {
   return chosen_level(without_alpha(picture, "iterative_threshold"), false);
 }
 
+// The mean less the pixel is summed from differences, which are exactly 0 in a flat patch. A rounded mean would fall on
+// either side of it.
 template <Pixel T>
 Array<T> adaptive_threshold(const Array<T>& picture, int size, double offset, Border border) {
-  return threshold(picture, box(as_real(picture, "adaptive_threshold"), size, border) - offset);
+  check_within(size, 1, max_filter_size, "adaptive_threshold", "the size");
+  const auto wide = padded(as_real(picture, "adaptive_threshold"), size, size, border);
+  const auto rises = [&](const auto& values, int axis) {
+    return window_sums(values, axis, size, tap(values, axis, size / 2, size));
+  };
+  const auto down = rises(wide, 0);
+  const auto total =
+      window_sums(down, 1, size, zeros_like(tap(down, 1, 0, size))) + size * rises(tap(wide, 0, size / 2, size), 1);
+  return where(total / (1.0 * size * size) < offset, full_like(picture, white<T>), 0);
 }
 
 #define SINTER_BUILD(T)                                         \

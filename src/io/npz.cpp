@@ -6,6 +6,7 @@
 #include <memory>
 
 #include "api/host.hpp"
+#include "base/host_memory.hpp"
 #include "io/npy.hpp"
 #include "sinter/error.hpp"
 
@@ -22,12 +23,26 @@ namespace {
 constexpr std::string_view member_suffix = ".npy";
 /// Deflating shrinks no data by more. A member that claims more is refused before memory is taken for it.
 constexpr uint64_t max_deflate_ratio = 1032;
+/// A zip archive counts a name's bytes in 16 bits.
+constexpr size_t max_name_bytes = 0xffff - member_suffix.size();
+
+std::string member_for(const std::string& name) {
+  check_has_no_nul(name, "the array's name");
+  if (name.size() > max_name_bytes)
+    throw FileError(
+        fmt::format("an array's name of {} bytes is longer than the limit of {}", name.size(), max_name_bytes));
+  return name + std::string(member_suffix);
+}
 
 class Archive {
  public:
-  Archive(std::string path, int flags) : path_(std::move(path)), verb_(flags == ZIP_RDONLY ? "read" : "write") {
+  /// To be read, unless there is a draft to write it into.
+  explicit Archive(std::string path, const DraftFile* draft = nullptr)
+      : path_(std::move(path)), verb_(draft != nullptr ? "write" : "read") {
+    check_has_no_nul(path_, "the path");
     int code = 0;
-    zip_.reset(zip_open(path_.c_str(), flags, &code));
+    zip_.reset(draft != nullptr ? zip_open(draft->path().c_str(), ZIP_CREATE | ZIP_TRUNCATE, &code)
+                                : zip_open(path_.c_str(), ZIP_RDONLY, &code));
     if (zip_) return;
     zip_error_t error;
     zip_error_init_with_code(&error, code);
@@ -42,7 +57,9 @@ class Archive {
     throw FileError(fmt::format("cannot {} {}: {}", verb_, path_, cause));
   }
   void check(bool succeeded) const {
-    if (!succeeded) fail(zip_strerror(get()));
+    if (succeeded) return;
+    if (zip_error_code_zip(zip_get_error(get())) == ZIP_ER_MEMORY) throw_no_host_room("the archive " + path_);
+    fail(zip_strerror(get()));
   }
 
   std::vector<std::string> names() const {
@@ -56,8 +73,7 @@ class Archive {
     return names;
   }
 
-  /// libzip writes beside the file, and then renames.
-  void commit() {
+  void close() {
     check(zip_close(get()) == 0);
     static_cast<void>(zip_.release());  // NOLINT(bugprone-unused-return-value): closing has freed it
   }
@@ -70,13 +86,13 @@ class Archive {
 
 }  // namespace
 
-std::vector<std::string> npz_names(const detail::Path& path) { return Archive(path.text, ZIP_RDONLY).names(); }
+std::vector<std::string> npz_names(const detail::Path& path) { return Archive(path.text).names(); }
 
 detail::Handle detail::load_named(DType type, const Path& path, const std::string& name) {
   const uint64_t file_bytes = InputFile(path.text).remaining();
-  const Archive archive(path.text, ZIP_RDONLY);
+  const Archive archive(path.text);
   zip_stat_t stat;
-  if (zip_stat(archive.get(), (name + std::string(member_suffix)).c_str(), 0, &stat) != 0)
+  if (zip_stat(archive.get(), member_for(name).c_str(), 0, &stat) != 0)
     archive.fail(fmt::format("it has no array named '{}', but has [{}]", name, fmt::join(archive.names(), ", ")));
   if (stat.size / max_deflate_ratio > file_bytes)
     archive.fail(fmt::format("'{}' claims {} bytes, which it cannot hold", name, stat.size));
@@ -99,13 +115,14 @@ detail::Handle detail::load_named(DType type, const Path& path, const std::strin
 
 void detail::savez(const Path& path, const std::vector<NamedArray>& arrays, bool compressed) {
   std::list<std::string> contents;  // libzip reads them when it closes
-  Archive archive(path.text, ZIP_CREATE | ZIP_TRUNCATE);
+  DraftFile draft(path.text, {});
+  Archive archive(path.text, &draft);
   if (arrays.empty()) archive.fail("there are no arrays to put in it");
   std::vector<const Handle*> handles;
   for (const NamedArray& each : arrays) handles.push_back(&each.array_);
   eval(handles);
   for (const NamedArray& each : arrays) {
-    const std::string member = each.name_ + std::string(member_suffix);
+    const std::string member = member_for(each.name_);
     if (zip_name_locate(archive.get(), member.c_str(), 0) >= 0)
       archive.fail(fmt::format("two arrays are named '{}'", each.name_));
     const std::string& bytes =
@@ -119,7 +136,9 @@ void detail::savez(const Path& path, const std::vector<NamedArray>& arrays, bool
     archive.check(zip_set_file_compression(archive.get(), static_cast<zip_uint64_t>(index),
                                            compressed ? ZIP_CM_DEFLATE : ZIP_CM_STORE, 6) == 0);
   }
-  archive.commit();
+  archive.close();
+  write_into(draft.path(), 0, "", path.text);  // libzip does not wait for the disk
+  draft.commit();
 }
 
 #else

@@ -7,25 +7,10 @@
 #include <cmath>
 #include <cstring>
 
+#include "base/decimal.hpp"
+
 namespace sinter::io {
 namespace {
-
-/// Reads a number from the start of `text`, and leaves the rest.
-std::optional<double> take_real(std::string_view& text) {
-  if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
-  double value = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  if (error == std::errc::invalid_argument) return std::nullopt;
-  const std::string_view number(text.data(), end);
-  if (error == std::errc::result_out_of_range) {
-    const size_t mark = number.find_first_of("eE");
-    const bool tiny =
-        mark != std::string_view::npos ? number[mark + 1] == '-' : number.find('.') < number.find_first_of("123456789");
-    value = std::copysign(tiny ? 0 : HUGE_VAL, number.starts_with('-') ? -1.0 : 1.0);
-  }
-  text.remove_prefix(number.size());
-  return value;
-}
 
 /// A double would round the largest integers, so plain digits are read as they are.
 std::optional<Bits> parse_integer(std::string_view text, DType type) {
@@ -52,19 +37,28 @@ void append_bits(std::string& bytes, Bits bits, DType type) {
 }  // namespace
 
 std::optional<std::complex<double>> parse_number(std::string_view text) {
-  std::string with_point;
-  if (text.find(',') != std::string_view::npos) {
-    std::replace_copy(text.begin(), text.end(), std::back_inserter(with_point), ',', '.');
-    text = with_point;
+  if (std::string_view rest = text; const std::optional<double> real = take_real(rest)) {
+    if (rest.empty()) return real;
   }
-  const bool enclosed = text.starts_with('(') && text.ends_with("j)");
-  if (enclosed) text = text.substr(1, text.size() - 2);
-  const std::optional<double> first = take_real(text);
+  const char mark = text.find(',') != std::string_view::npos ? ',' : '.';
+  if (text.starts_with('(') && text.ends_with("j)")) text = text.substr(1, text.size() - 2);
+  const std::optional<double> first = take_real(text, mark);
   if (!first || text.empty()) return first;
   if (text == "j") return std::complex(0.0, *first);
   if (!text.starts_with('+') && !text.starts_with('-')) return std::nullopt;
-  const std::optional<double> second = take_real(text);
+  const std::optional<double> second = take_real(text, mark);
   return second && text == "j" ? std::optional(std::complex(*first, *second)) : std::nullopt;
+}
+
+bool are_digits(std::string_view text) {
+  return !text.empty() && text.find_first_not_of("0123456789") == std::string_view::npos;
+}
+
+bool could_group_thousands(std::string_view number) {
+  if (number.starts_with('+') || number.starts_with('-')) number.remove_prefix(1);
+  const size_t mark = number.find_first_of(".,");
+  return mark <= 3 && are_digits(number.substr(0, mark)) && number[0] != '0' && number.size() == mark + 4 &&
+         are_digits(number.substr(mark + 1));
 }
 
 bool append_parsed(std::string& bytes, std::string_view text, DType type) {

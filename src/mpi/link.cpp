@@ -6,34 +6,15 @@
 
 #include <algorithm>
 #include <array>
-#include <cstdlib>
 #include <mutex>
 #include <utility>
 
 #include "base/hash.hpp"
 #include "mpi/check.hpp"
+#include "mpi/lifetime.hpp"
 
 namespace sinter::detail {
 namespace {
-
-bool mpi_has_ended() {
-  int ended = 0;
-  MPI_Finalized(&ended);
-  return ended != 0;
-}
-
-// At exit and not with the world, since MPI cannot start twice. The drivers' threads make no call to it.
-void start_mpi() {
-  if (mpi_has_ended()) throw Error("mpi::World: MPI has been finalized, and cannot start again");
-  int started = 0;
-  MPI_Initialized(&started);
-  if (started != 0) return;
-  int provided = 0;
-  check_mpi(MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &provided));
-  std::atexit([] {
-    if (!mpi_has_ended()) MPI_Finalize();
-  });
-}
 
 using Links = std::vector<std::shared_ptr<Link>>;
 
@@ -76,17 +57,16 @@ using Errors = ErrorCodec<ShapeError, IndexError, DeviceError, OutOfMemory, Buil
 }  // namespace
 
 std::shared_ptr<Link> Link::open(MPI_Comm communicator) {
-  static std::mutex mutex;
-  std::unique_lock lock(mutex);
   start_mpi();
-  lock.unlock();
+  check_may_call_mpi("mpi::World");
   if (communicator == MPI_COMM_NULL) throw Error("mpi::World: the communicator is null");
   int joins_two_groups = 0;
   check_mpi(MPI_Comm_test_inter(communicator, &joins_two_groups));
   if (joins_two_groups != 0) throw Error("mpi::World: it cannot use an intercommunicator");
 
   auto link = std::make_shared<Link>(communicator);
-  lock.lock();
+  static std::mutex mutex;
+  const std::scoped_lock lock(mutex);
   Links& links = links_until_mpi_ends();
   std::erase_if(links, [](const std::shared_ptr<Link>& old) { return old.use_count() == 1 && old->close(false); });
   return links.emplace_back(std::move(link));
@@ -117,7 +97,9 @@ int Link::cast_vote(Vote vote) noexcept {
 }
 
 void Link::leave() noexcept {
-  if (!std::exchange(has_left_, true) && gone_ < 0) cast_vote({State::left, 0, 0});
+  if (has_left_ || !may_call_mpi()) return;  // then it leaves when MPI ends
+  has_left_ = true;
+  if (gone_ < 0) cast_vote({State::left, 0, 0});
 }
 
 bool Link::close(bool waits) noexcept {
@@ -133,6 +115,7 @@ std::vector<int64_t> Link::agree(std::string_view call, const std::function<Term
       throw Error(fmt::format("{}: rank {} has left the world, through an error or by ending", call, gone_));
   };
   if (has_left_) throw Error(fmt::format("{}: MPI has been finalized", call));
+  check_may_call_mpi(call);
   check_all_are_here();
 
   Terms terms;

@@ -78,12 +78,18 @@ class ProgramBuilder {
       if (status != CL_BUILD_PROGRAM_FAILURE) runtime::check(status, "building a program", device_);
       return status == CL_SUCCESS ? std::optional(longer) : std::nullopt;
     });
-    if (const runtime::DiskCache& disk = open_.programs.disk(); disk.enabled())
-      disk.save(key(), serialize(signatures) + runtime::binary_of(program));
+    save(program, signatures);
     return with_kernels(program, signatures);
   }
 
  private:
+  void save(const cl::Program& program, const Signatures& signatures) const try {
+    if (const runtime::DiskCache& disk = open_.programs.disk(); disk.enabled())
+      disk.save(key(), serialize(signatures) + runtime::binary_of(program));
+  } catch (const std::exception&) {
+    // The next run builds it again.
+  }
+
   cl::Program create(const std::string& text) const {
     cl_int status = CL_SUCCESS;
     cl::Program program(open_.context, text, false, &status);

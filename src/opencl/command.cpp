@@ -34,9 +34,11 @@ BufferHandle Command::read(const Handle& array) {
 BufferHandle Command::copy_of(const BufferHandle& buffer, int64_t bytes) {
   runtime::Context::Open& open = context_.open();
   BufferHandle copy = context_.allocate(bytes);
-  runtime::check(
-      open.queue.enqueueCopyBuffer(open.memory_of(*buffer), copy->memory(), 0, 0, static_cast<size_t>(bytes)),
-      "copying an array", open.device);
+  cl::Event event;
+  runtime::check(open.queue.enqueueCopyBuffer(open.memory_of(*buffer), copy->memory(), 0, 0, static_cast<size_t>(bytes),
+                                              nullptr, &event),
+                 "copying an array", open.device);
+  open.log.add(std::move(event), {{{buffer->id(), false}, {copy->id(), true}}});
   return copy;
 }
 
@@ -72,10 +74,14 @@ BufferHandle Command::write_new(Handle& variable, DType type, const Shape& shape
   return use(std::move(buffer), true);
 }
 
-cl::Event Command::run(const Enqueue& enqueue, const char* doing, bool needs_event) {
+cl::Event Command::run(const Enqueue& enqueue, const char* doing) {
   runtime::finish_when_thread_ends();
   runtime::Context::Open& open = context_.open();
+  std::vector<runtime::CommandLog::Access> accesses;
+  accesses.reserve(uses_.size());
   for (const Use& use : uses_) {
+    open.log.check_known(use.buffer->id());
+    accesses.push_back({use.buffer->id(), use.writes});
     if (other_queue_ != nullptr) use.buffer->add_waits(use.writes, waits_);
     if (other_queue_ == nullptr) open.memory_of(*use.buffer);
   }
@@ -86,10 +92,11 @@ cl::Event Command::run(const Enqueue& enqueue, const char* doing, bool needs_eve
   }
   const cl::CommandQueue& queue = other_queue_ != nullptr ? other_queue_->queue : open.queue;
   cl::Event event;
-  runtime::check(enqueue(queue(), static_cast<cl_uint>(waits_.size()), waits_.empty() ? nullptr : &waits_[0](),
-                         needs_event || other_queue_ != nullptr ? &event() : nullptr),
-                 doing, open.device);
+  runtime::check(
+      enqueue(queue(), static_cast<cl_uint>(waits_.size()), waits_.empty() ? nullptr : &waits_[0](), &event()), doing,
+      open.device);
   queue.flush();
+  open.log.add(event, accesses);
   for (size_t i = 0; other_queue_ != nullptr && i < uses_.size(); ++i)
     uses_[i].buffer->note_use(uses_[i].writes, event);
   commit();

@@ -29,8 +29,8 @@ class Command {
   BufferHandle use(BufferHandle buffer, bool writes);
 
   using Enqueue = std::function<cl_int(cl_command_queue queue, cl_uint waits, const cl_event* list, cl_event* event)>;
-  /// Queues the work, and commits. On the main queue there is an event only if it is needed.
-  cl::Event run(const Enqueue& enqueue, const char* doing, bool needs_event = true);
+  /// Queues the work, and commits.
+  cl::Event run(const Enqueue& enqueue, const char* doing);
   /// For work that the caller queues on the main queue.
   void leave_to_caller();
 

@@ -53,6 +53,9 @@ std::vector<Platform> platforms() {
     all.push_back({runtime::ask<CL_PLATFORM_NAME>(platform), runtime::ask<CL_PLATFORM_VENDOR>(platform),
                    runtime::ask<CL_PLATFORM_VERSION>(platform), devices()});
     std::erase_if(all.back().devices, [&](const Device& device) { return platform_of(device)() != platform(); });
+    for (const runtime::UnusableDevice& device : runtime::unusable_devices()) {
+      if (device.platform == platform()) all.back().passed_over.push_back({device.name, device.reason});
+    }
   }
   return all;
 }

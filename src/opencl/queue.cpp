@@ -7,7 +7,7 @@
 namespace sinter {
 
 opencl::QueueState::~QueueState() {
-  if (is_main) return;
+  if (is_main || runtime::is_forked()) return;
   queue.finish();
   runtime::Context::Open& open = context.open();
   const std::scoped_lock lock(open.mutex);
@@ -33,9 +33,13 @@ cl_event Event::native() const {
 }
 
 void Event::wait() const {
+  runtime::check_not_forked();
   cl_event event = native();
-  if (const cl_int status = event != nullptr ? clWaitForEvents(1, &event) : CL_SUCCESS; status != CL_SUCCESS)
-    throw DeviceError(fmt::format("the work of an event failed, with OpenCL error {}", status));
+  if (event == nullptr) return;
+  const cl_int status = clWaitForEvents(1, &event);
+  // The work may have run on what an earlier command has failed to write.
+  for (runtime::Context* context : runtime::opened_contexts()) context->open().log.check_all();
+  if (status != CL_SUCCESS) throw DeviceError(fmt::format("the work of an event failed, with OpenCL error {}", status));
 }
 
 bool Event::is_done() const {
@@ -89,7 +93,9 @@ Queue Queue::of(const Device& device) {
 }
 
 void Queue::finish() const {
-  runtime::check(state_->queue.finish(), "waiting for queued work", state_->context.device());
+  runtime::Context::Open& open = state_->context.open();
+  runtime::check(state_->queue.finish(), "waiting for queued work", open.device);
+  open.log.check_all();
 }
 cl_command_queue Queue::native() const { return state_->queue(); }
 

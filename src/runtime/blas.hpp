@@ -10,8 +10,11 @@ namespace sinter::detail::runtime {
 /// Frees its built programs.
 void release_blas();
 
-/// Queues the product of row-major matrices. Scratch memory comes from the pool.
-void multiply(const Product& product, const Buffer& left, const Buffer& right, Buffer& result, Pool& pool,
-              cl_command_queue queue, const DeviceInfo& device);
+/// Whether it gets this product right under its tuning for the device, and has room for its scratch memory.
+bool can_multiply(const Product& product, const DeviceInfo& device, const Target& target);
+
+/// Queues the product of the first two row-major buffers into the third. Scratch memory comes from the pool.
+std::vector<cl::Event> multiply(const Product& product, const std::array<cl_mem, 3>& memory, Pool& pool,
+                                cl_command_queue queue, const DeviceInfo& device, const Target& target);
 
 }  // namespace sinter::detail::runtime

@@ -14,7 +14,11 @@ Buffer::Buffer(Pool& pool, cl::Buffer memory, int64_t bytes, Holds holds)
 
 Buffer::~Buffer() {
   counters.add_in_use(-counted_bytes_);
-  if (pool_ != nullptr) pool_->give_back(std::move(memory_), bytes_, std::move(uses_));
+  if (is_forked()) {
+    memory_() = nullptr;  // it is the parent's
+  } else if (pool_ != nullptr) {
+    pool_->give_back(std::move(memory_), bytes_, std::move(uses_));
+  }
 }
 
 const cl::Buffer& Buffer::for_main_queue(const cl::CommandQueue& queue, const DeviceInfo& device) const {

@@ -22,6 +22,8 @@ class Buffer {
   Buffer& operator=(const Buffer&) = delete;
 
   const cl::Buffer& memory() const { return memory_; }
+  /// No other buffer ever has it.
+  std::uint64_t id() const { return id_; }
   bool is_pooled() const { return pool_ != nullptr; }
 
   /// Makes the main queue wait for the other queues' work on this buffer, and returns its memory.
@@ -31,6 +33,9 @@ class Buffer {
   void note_use(bool writes, const cl::Event& event);
 
  private:
+  static inline std::atomic<std::uint64_t> count;
+
+  std::uint64_t id_ = ++count;
   Pool* pool_ = nullptr;
   cl::Buffer memory_;
   std::int64_t bytes_ = 0, counted_bytes_ = 0;

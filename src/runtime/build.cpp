@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <sstream>
 
+#include "base/host_memory.hpp"
 #include "sinter/error.hpp"
 
 namespace sinter::detail::runtime {
@@ -12,6 +13,7 @@ namespace sinter::detail::runtime {
 // PoCL's own cache has a race between processes that build the same text at once, as ranks do. The loser's build fails
 // with no error in its log.
 BuildResult build(const cl::Program& program, const DeviceInfo& device, const std::string& options) {
+  make_host_room(compiler_bytes);  // it may well do with less
   for (int tries_left = 3;; --tries_left) {
     cl_device_id id = device.device();
     BuildResult result{clBuildProgram(program(), 1, &id, options.c_str(), nullptr, nullptr), ""};

@@ -8,6 +8,10 @@
 
 namespace sinter::detail::runtime {
 
+/// The host's memory that a driver's compiler may want. PoCL takes 256 MB to hand over any binary, and crashes if it
+/// does not get them.
+inline constexpr std::int64_t compiler_bytes = 384 << 20;
+
 struct BuildResult {
   cl_int status;
   /// Empty unless the build failed.

@@ -43,9 +43,13 @@ std::string wished_device() {
 /// The devices that `SINTER_DEVICE` allows, the best first.
 std::vector<Context*> candidates() {
   const std::vector<Context*>& contexts = all_contexts();
+  std::string passed_over;
+  for (const UnusableDevice& device : unusable_devices())
+    passed_over += fmt::format("\n  {} is passed over: {}", device.name, device.reason);
   if (contexts.empty()) {
     throw DeviceError(
-        "there is no OpenCL device: install your GPU's OpenCL driver, or PoCL for the CPU (pocl-opencl-icd)");
+        "there is no OpenCL device: install your GPU's OpenCL driver, or PoCL for the CPU (pocl-opencl-icd)" +
+        passed_over);
   }
   std::vector<Context*> allowed;
   std::string list;
@@ -56,7 +60,8 @@ std::vector<Context*> candidates() {
     if (matches(lower_case(wished_device()), position, device)) allowed.push_back(contexts[position]);
   }
   if (allowed.empty())
-    throw DeviceError(fmt::format("SINTER_DEVICE={} matches none of the devices:{}", wished_device(), list));
+    throw DeviceError(
+        fmt::format("SINTER_DEVICE={} matches none of the devices:{}{}", wished_device(), list, passed_over));
   const auto merit = [](const Context* context) {
     const DeviceInfo& device = context->device();
     return std::tuple(device.is_gpu, !device.shares_host_memory, context->target().compute_units);

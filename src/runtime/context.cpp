@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/host_memory.hpp"
 #include "runtime/blas.hpp"
 #include "runtime/counters.hpp"
 #include "runtime/open.hpp"
@@ -31,6 +32,18 @@ struct Registry {
 Registry& registry() {
   static Registry& only = *new Registry;
   return only;
+}
+
+void release_pools_on_host() {
+  if (is_forked()) return;
+  for (Context* context : opened_contexts()) {
+    if (context->device().shares_host_memory) context->open().pool.release();
+  }
+}
+
+/// The specification has each of these for a group that is too large for the kernel.
+bool refuses_group(cl_int status) {
+  return status == CL_INVALID_WORK_GROUP_SIZE || status == CL_INVALID_WORK_ITEM_SIZE || status == CL_OUT_OF_RESOURCES;
 }
 
 }  // namespace
@@ -79,7 +92,10 @@ void Context::Open::trace_launches() {
   }
 }
 
-Context::Context(const DeviceInfo& device, const Target& target) : device_(device), target_(target) {}
+Context::Context(const DeviceInfo& device, const Target& target) : device_(device), target_(target) {
+  note_driver_in_use();
+  set_idle_memory_releaser(release_pools_on_host);
+}
 
 const std::string& Context::name() const { return device_.name; }
 bool Context::is_gpu() const { return device_.is_gpu; }
@@ -95,6 +111,7 @@ std::string Context::label() const {
 }
 
 Context::Open& Context::open() {
+  check_not_forked();
   if (Open* ready = open_.load(std::memory_order_acquire)) return *ready;
   const std::scoped_lock lock(registry().mutex);
   if (open_ == nullptr) {
@@ -121,8 +138,12 @@ Context& Context::described_as(const Target& target) {
 }
 
 std::shared_ptr<Buffer> Context::allocate(std::int64_t bytes, Holds holds) {
-  ++allocations_;
   return open().pool.allocate(bytes, holds);
+}
+
+Usage Context::usage() const {
+  const Open* state = open_.load(std::memory_order_acquire);
+  return state != nullptr ? state->pool.usage() : Usage();
 }
 
 void Context::check_fits(std::int64_t bytes) const { check_within_limit(bytes, target_.max_buffer_bytes, device_); }
@@ -130,59 +151,79 @@ void Context::check_fits(std::int64_t bytes) const { check_within_limit(bytes, t
 void Context::upload(Buffer& buffer, const void* data, std::int64_t bytes) {
   finish_when_thread_ends();
   const TraceSpan span("copy", "upload");
-  open().transfers.upload(open().memory_of(buffer), static_cast<const char*>(data), static_cast<size_t>(bytes));
+  Open& state = open();
+  for (cl::Event& event :
+       state.transfers.upload(state.memory_of(buffer), static_cast<const char*>(data), static_cast<size_t>(bytes)))
+    state.log.add(std::move(event), {{{buffer.id(), true}}});
 }
 
 void Context::clear(Buffer& buffer, std::int64_t bytes) {
-  const std::vector<char> zeros(static_cast<size_t>(bytes));
-  open().transfers.upload(open().memory_of(buffer), zeros.data(), zeros.size());
+  upload(buffer, std::vector<char>(static_cast<size_t>(bytes)).data(), bytes);
 }
+
+bool Context::is_lost(const Buffer& buffer) { return open().log.is_lost(buffer.id()); }
 
 void Context::download(const Buffer& buffer, std::int64_t offset, void* data, std::int64_t bytes) {
   const TraceSpan span("copy", "wait and download");
   open().transfers.download(open().memory_of(buffer), static_cast<size_t>(offset), static_cast<char*>(data),
                             static_cast<size_t>(bytes));
   if (tracing()) open().trace_launches();
+  open().log.check(buffer.id());
 }
 
 Program& Context::program(const std::string& source) { return open().programs.get(source); }
 
-void Context::launch(Program& program, std::span<const KernelArgument> arguments, std::int64_t groups, int group_size,
+void Context::launch(Program& program, std::span<const KernelArgument> arguments, const Groups& grid,
                      const std::string& label) {
   finish_when_thread_ends();
   Open& state = open();
   const std::scoped_lock lock(program.mutex);
+  std::vector<CommandLog::Access> accesses;
+  accesses.reserve(arguments.size());
   cl_uint index = 0;
   for (const KernelArgument& argument : arguments) {
     check(argument.buffer != nullptr
               ? program.kernel.setArg(index, state.memory_of(*argument.buffer))
               : program.kernel.setArg(index, static_cast<size_t>(argument.bytes), &argument.bits),
           "setting an argument", device_);
+    if (argument.buffer != nullptr) accesses.push_back({argument.buffer->id(), argument.is_written});
     ++index;
   }
-  const bool marks = state.counts_to_mark();
-  const bool saves = !program.unsaved_source.empty();
-  const double queued = tracing() ? trace_clock() : 0;
-  cl::Event event;
-  const cl_int status = state.queue.enqueueNDRangeKernel(
-      program.kernel, cl::NullRange, static_cast<size_t>(groups * group_size), static_cast<size_t>(group_size), nullptr,
-      marks || saves || tracing() ? &event : nullptr);
-  if (status == CL_INVALID_WORK_GROUP_SIZE && group_size > 1) throw GroupTooLarge{group_size};
-  check(status, "launching a kernel", device_);
-  ++counters.launches;
+  const auto items = [&](std::int64_t groups) { return cl::NDRange(static_cast<size_t>(groups * grid.group_size)); };
+  for (std::int64_t first = 0; first < grid.groups; first += grid.groups_per_launch) {
+    if (first > 0) flush();  // a watchdog times all that is handed over together
+    const double queued = tracing() ? trace_clock() : 0;
+    const bool marks = state.counts_to_mark();
+    const bool is_watched = state.log.needs_events() || marks || program.is_unsaved || tracing();
+    cl::Event event;
+    const cl_int status = state.queue.enqueueNDRangeKernel(program.kernel, first > 0 ? items(first) : cl::NullRange,
+                                                           items(std::min(grid.groups_per_launch, grid.groups - first)),
+                                                           items(1), nullptr, is_watched ? &event : nullptr);
+    if (first == 0 && grid.group_size > 1 && refuses_group(status)) throw GroupRefused{*program.source};
+    for (size_t i = 0; first > 0 && status != CL_SUCCESS && i < accesses.size(); ++i) {
+      if (accesses[i].writes) state.log.lose(accesses[i].buffer, status);
+    }
+    check(status, "launching a kernel", device_);
+    ++counters.launches;
 
-  // The launch stands, so nothing below may throw. A failure shows at the next wait.
-  if (saves && event.wait() == CL_SUCCESS) state.programs.save(program);
-  state.note_launch(event, marks, label, queued);
+    // The launch stands, so nothing below may throw. A failure shows at the next wait.
+    if (program.is_unsaved && event.wait() == CL_SUCCESS) state.programs.save(program);
+    state.note_launch(event, marks, label, queued);
+    state.log.add(std::move(event), accesses);
+  }
 }
+
+bool Context::can_multiply(const Product& product) const { return runtime::can_multiply(product, device_, target_); }
 
 void Context::multiply(const Product& product, const Buffer& left, const Buffer& right, Buffer& result) {
   finish_when_thread_ends();
   const TraceSpan span("kernel", "queue a matrix product");
-  open().memory_of(left);
-  open().memory_of(right);
-  runtime::multiply(product, left, right, result, open().pool, open().queue(), device_);
-  ++counters.launches;
+  Open& state = open();
+  const std::array memory{state.memory_of(left)(), state.memory_of(right)(), state.memory_of(result)()};
+  for (cl::Event& event : runtime::multiply(product, memory, state.pool, state.queue(), device_, target_)) {
+    state.log.add(std::move(event), {{{left.id(), false}, {right.id(), false}, {result.id(), true}}});
+    ++counters.launches;
+  }
 }
 
 void Context::flush() { open().queue.flush(); }
@@ -195,6 +236,7 @@ void Context::finish() {
   queues.push_back(state.queue);
   for (const cl::CommandQueue& queue : queues) check(queue.finish(), "waiting for queued work", device_);
   if (tracing()) state.trace_launches();
+  state.log.check_all();
 }
 
 void Context::release_caches() {

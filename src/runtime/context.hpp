@@ -22,17 +22,31 @@ class Program;
 /// Only arrays count towards `bytes_in_use`.
 enum class Holds : std::uint8_t { array, arguments };
 
+/// Of the buffers that are in use.
+struct Usage {
+  std::int64_t bytes = 0, buffers = 0;
+};
+
 /// A buffer, or else the low `bytes` of `bits`.
 struct KernelArgument {
   const Buffer* buffer;
   std::uint64_t bits;
   int bytes;
+  bool is_written = false;
+};
+
+struct Groups {
+  std::int64_t groups, groups_per_launch;
+  int group_size;
 };
 
 /// A kernel may allow smaller groups than its device does. Drivers' answers on that are unreliable, so a launch tells.
-struct GroupTooLarge {
-  int refused;
+struct GroupRefused {
+  const std::string& source;
 };
+
+/// Throws DeviceError in a child that `fork` has made of a process that had used a driver.
+void check_not_forked();
 
 /// Contexts are never destroyed, since OpenCL calls from global destructors may crash. All calls are thread-safe.
 class Context {
@@ -53,27 +67,33 @@ class Context {
   Context& described_as(const Target& target);
 
   /// Guards the pending graph on this device.
-  std::mutex& graph_mutex() { return graph_mutex_; }
+  std::mutex& graph_mutex() {
+    check_not_forked();  // a thread that is gone may hold it
+    return graph_mutex_;
+  }
 
   /// The buffer goes back to the pool when its last owner drops it. The queue runs in order, so that is safe at once.
   std::shared_ptr<Buffer> allocate(std::int64_t bytes, Holds holds = Holds::array);
   /// Throws the OutOfMemory that `allocate` would for an array that is larger than any buffer.
   void check_fits(std::int64_t bytes) const;
-  /// How often `allocate` has been called.
-  std::int64_t allocations() const { return allocations_; }
+  Usage usage() const;
   /// The caller may reuse `data` as soon as this returns.
   void upload(Buffer& buffer, const void* data, std::int64_t bytes);
   void clear(Buffer& buffer, std::int64_t bytes);
+  /// Whether a command that was to write it is known to have failed.
+  bool is_lost(const Buffer& buffer);
   /// Waits for the data.
   void download(const Buffer& buffer, std::int64_t offset, void* data, std::int64_t bytes);
 
   /// From memory, from disk or from source. The source must define one kernel, named `fused`.
   Program& program(const std::string& source);
-  /// `label` names the launch in a trace. It may throw GroupTooLarge.
-  void launch(Program& program, std::span<const KernelArgument> arguments, std::int64_t groups, int group_size,
+  /// `label` names the launch in a trace. It may throw GroupRefused.
+  void launch(Program& program, std::span<const KernelArgument> arguments, const Groups& grid,
               const std::string& label);
 
-  /// Only if the target has BLAS. It counts as one launch.
+  /// Whether the BLAS library gets this product right, within the device's limits.
+  bool can_multiply(const Product& product) const;
+  /// Each part that it is made in counts as one launch.
   void multiply(const Product& product, const Buffer& left, const Buffer& right, Buffer& result);
 
   /// Starts queued work. A failure shows at the next wait.
@@ -93,15 +113,20 @@ class Context {
   const DeviceInfo& device_;
   Target target_;
   std::mutex graph_mutex_;
-  std::atomic<std::int64_t> allocations_ = 0;
   std::atomic<Open*> open_ = nullptr;
 };
 
 /// Whether the library is built with CLBlast.
 bool has_blas();
 
-/// One for each device of each platform.
+/// One for each device of each platform, but for those that cannot run our kernels.
 const std::vector<Context*>& all_contexts();
+
+struct UnusableDevice {
+  const void* platform;
+  std::string name, reason;
+};
+const std::vector<UnusableDevice>& unusable_devices();
 
 /// Those that have been used.
 std::vector<Context*> opened_contexts();

@@ -5,9 +5,33 @@
 #include <algorithm>
 
 #include "runtime/open.hpp"
+#include "sinter/error.hpp"
 
 namespace sinter::detail::runtime {
 namespace {
+
+/// As 12, from a text such as "OpenCL C 1.2 Mesa". It is 0 if there is none.
+int version_in(std::string_view text) {
+  const size_t point = text.find('.');
+  if (point == 0 || point >= text.size() - 1 || text.empty()) return 0;
+  return 10 * (text[point - 1] - '0') + (text[point + 1] - '0');
+}
+
+/// Why the device cannot run our kernels, or nothing. An old driver need not answer the questions that follow these.
+std::string reason_to_pass_over(const cl::Device& device) {
+  const auto is_old = [](const std::string& version) { return version_in(version) < 12; };
+  const std::string version = ask<CL_DEVICE_VERSION>(device);
+  if (is_old(version)) return fmt::format("it has {}, and sinter needs 1.2", version);
+  if (ask<CL_DEVICE_AVAILABLE>(device) == 0) return "it is not available";
+  if (ask<CL_DEVICE_COMPILER_AVAILABLE>(device) == 0) return "its driver has no compiler";
+  const std::string language = ask<CL_DEVICE_OPENCL_C_VERSION>(device);
+  if (is_old(language)) return fmt::format("it has {}, and sinter needs 1.2", language);
+  if (ask<CL_DEVICE_ENDIAN_LITTLE>(device) == 0) return "it is big-endian";
+  if (ask<CL_DEVICE_PROFILE>(device) == "EMBEDDED_PROFILE" &&
+      ask<CL_DEVICE_EXTENSIONS>(device).find("cles_khr_int64") == std::string::npos)
+    return "it has no 64-bit integers";
+  return "";
+}
 
 DeviceInfo inspect(const cl::Platform& platform, const cl::Device& device) {
   DeviceInfo info;
@@ -18,6 +42,7 @@ DeviceInfo inspect(const cl::Platform& platform, const cl::Device& device) {
   info.is_gpu = (ask<CL_DEVICE_TYPE>(device) & CL_DEVICE_TYPE_GPU) != 0;
   info.is_cpu = !info.is_gpu && (ask<CL_DEVICE_TYPE>(device) & CL_DEVICE_TYPE_CPU) != 0;
   info.shares_host_memory = info.is_cpu || ask<CL_DEVICE_HOST_UNIFIED_MEMORY>(device) != 0;
+  info.is_nvidia = ask<CL_PLATFORM_NAME>(platform).starts_with("NVIDIA");
   info.memory_bytes = static_cast<std::int64_t>(ask<CL_DEVICE_GLOBAL_MEM_SIZE>(device));
   const bool rounds = (ask<CL_DEVICE_SINGLE_FP_CONFIG>(device) & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
   const std::string rounding = rounds ? " -cl-fp32-correctly-rounded-divide-sqrt" : "";
@@ -44,38 +69,49 @@ Target describe(const DeviceInfo& info) {
   target.has_fp64 = ask<CL_DEVICE_DOUBLE_FP_CONFIG>(device) != 0;
   target.has_blas = has_blas() && !info.is_cpu;
   cl_uint generation = 0;
-  if (ask<CL_DEVICE_EXTENSIONS>(device).find("cl_nv_device_attribute_query") != std::string::npos) {
+  if (info.is_nvidia && ask<CL_DEVICE_EXTENSIONS>(device).find("cl_nv_device_attribute_query") != std::string::npos) {
     check_query(device.getInfo(CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV, &generation));
   }
   target.has_ptx = generation >= 8;
   return target;
 }
 
-std::vector<Context*> discover() {
+struct Discovery {
+  std::vector<Context*> contexts;
+  std::vector<UnusableDevice> unusable;
+};
+
+Discovery discover() {
+  Discovery all;
   std::vector<std::pair<DeviceInfo, Target>> found;
   cl_int failure = CL_SUCCESS;
   for (const cl::Platform& platform : all_platforms()) {
     std::vector<cl::Device> devices;
     if (const cl_int status = platform.getDevices(CL_DEVICE_TYPE_ALL, &devices); status != CL_SUCCESS) failure = status;
     for (const cl::Device& device : devices) {
-      if (ask<CL_DEVICE_AVAILABLE>(device) == 0 || ask<CL_DEVICE_COMPILER_AVAILABLE>(device) == 0) continue;
+      if (std::string reason = reason_to_pass_over(device); !reason.empty()) {
+        all.unusable.push_back({platform(), ask<CL_DEVICE_NAME>(device), std::move(reason)});
+        continue;
+      }
       const DeviceInfo info = inspect(platform, device);
       found.emplace_back(info, describe(info));
     }
   }
   // A driver whose hardware has gone must not hide the others.
   if (found.empty() && is_lack_of_resources(failure)) check_query(failure);
-  std::vector<Context*> contexts;
-  for (const auto& [info, target] : found) contexts.push_back(new Context(*new DeviceInfo(info), target));
-  return contexts;
+  for (const auto& [info, target] : found) all.contexts.push_back(new Context(*new DeviceInfo(info), target));
+  return all;
+}
+
+const Discovery& discovery() {
+  static const Discovery& only = *new Discovery(discover());
+  return only;
 }
 
 }  // namespace
 
-const std::vector<Context*>& all_contexts() {
-  static const auto& contexts = *new std::vector<Context*>(discover());
-  return contexts;
-}
+const std::vector<Context*>& all_contexts() { return discovery().contexts; }
+const std::vector<UnusableDevice>& unusable_devices() { return discovery().unusable; }
 
 Context& adopted_context(const cl::Context& context, const cl::CommandQueue& queue) {
   static std::mutex mutex;
@@ -84,6 +120,8 @@ Context& adopted_context(const cl::Context& context, const cl::CommandQueue& que
     if (known->open().queue() == queue()) return *known;
   }
   const cl::Device device = ask<CL_QUEUE_DEVICE>(queue);
+  if (const std::string reason = reason_to_pass_over(device); !reason.empty())
+    throw DeviceError(fmt::format("adopt: {} cannot be used: {}", ask<CL_DEVICE_NAME>(device), reason));
   const DeviceInfo info = inspect(cl::Platform(ask<CL_DEVICE_PLATFORM>(device)), device);
   const Target target = describe(info);
   Context& adopted = *new Context(*new DeviceInfo(info), target);

@@ -81,7 +81,7 @@ std::optional<std::string> DiskCache::load(const std::string& key) const try {
   std::error_code ignored;
   fs::last_write_time(native_path(path_of(key)), fs::file_time_type::clock::now(), ignored);
   return std::string(*binary);
-} catch (const Error&) {
+} catch (const std::exception&) {
   return std::nullopt;
 }
 

@@ -18,8 +18,14 @@ struct DeviceInfo {
   bool is_gpu = false;
   bool is_cpu = false;
   bool shares_host_memory = false;
+  /// NVIDIA's own driver. Other platforms drive its devices too.
+  bool is_nvidia = false;
   std::int64_t memory_bytes = 0;
 };
+
+/// A driver's threads and handles do not outlive `fork`, so a child of a process that has used one would hang.
+void note_driver_in_use();
+bool is_forked();
 
 bool is_out_of_memory(cl_int status);
 /// Whether the status could come from any call, and so says nothing of what was asked.

@@ -4,6 +4,7 @@
 
 #include <deque>
 
+#include "runtime/command_log.hpp"
 #include "runtime/pool.hpp"
 #include "runtime/programs.hpp"
 #include "runtime/transfers.hpp"
@@ -18,7 +19,8 @@ struct Context::Open {
         queue(commands),
         pool(device, shared, commands, owner.target()),
         transfers(device, shared, commands),
-        programs(device, shared) {}
+        programs(device, shared),
+        log(device) {}
 
   const cl::Buffer& memory_of(const Buffer& buffer) const { return buffer.for_main_queue(queue, device); }
 
@@ -36,6 +38,7 @@ struct Context::Open {
   Pool pool;
   Transfers transfers;
   Programs programs;
+  CommandLog log;
 
   struct TracedLaunch {
     cl::Event event;

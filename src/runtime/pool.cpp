@@ -99,12 +99,13 @@ std::shared_ptr<Buffer> Pool::allocate(int64_t bytes, Holds holds) {
       }
     }
     if (is_lack_of_resources(status)) {
-      throw OutOfMemory(
-          fmt::format("{} has no room for {} more bytes, beside the {} in use", device_.name, bytes, live_bytes_));
+      throw OutOfMemory(fmt::format("{} has no room for {} more bytes, beside the {} in use", device_.name, bytes,
+                                    live_bytes_.load()));
     }
     check(status, "allocating a buffer", device_);
   }
   live_bytes_ += bytes;
+  ++live_buffers_;
   return std::make_shared<Buffer>(*this, std::move(memory), bytes, holds);
 }
 
@@ -131,6 +132,7 @@ void Pool::take_back_finished() {
 void Pool::keep(cl::Buffer memory, int64_t bytes) {
   const int64_t capacity = capacity_for(bytes);
   live_bytes_ -= bytes;
+  --live_buffers_;
   if (capacity > cap_) return;
   trim(cap_ - capacity);
   by_capacity_.emplace(capacity, idle_.insert(idle_.end(), {std::move(memory), capacity}));

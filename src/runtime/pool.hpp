@@ -23,6 +23,9 @@ class Pool {
   void give_back(cl::Buffer memory, std::int64_t bytes, std::vector<cl::Event> uses);
   /// Frees all that is not in use.
   void release();
+  Usage usage() const {
+    return {live_bytes_.load(std::memory_order_relaxed), live_buffers_.load(std::memory_order_relaxed)};
+  }
 
  private:
   struct Idle {
@@ -53,7 +56,8 @@ class Pool {
   std::list<Busy> busy_;
   std::list<Idle> idle_;  // the longest idle first
   std::multimap<std::int64_t, std::list<Idle>::iterator> by_capacity_;
-  std::int64_t idle_bytes_ = 0, live_bytes_ = 0;
+  std::int64_t idle_bytes_ = 0;
+  std::atomic<std::int64_t> live_bytes_ = 0, live_buffers_ = 0;
 };
 
 }  // namespace sinter::detail::runtime

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/host_memory.hpp"
 #include "runtime/build.hpp"
 #include "runtime/counters.hpp"
 #include "runtime/trace.hpp"
@@ -20,7 +21,9 @@ Program& Programs::get(const std::string& source) {
     build(*program, source);
     ++counters.compiles;
   }
-  return *(built_[source] = std::move(program));
+  const auto& [text, known] = *built_.emplace(source, std::move(program)).first;
+  known->source = &text;
+  return *known;
 }
 
 bool Programs::load(Program& program, const std::string& source) {
@@ -44,14 +47,14 @@ void Programs::build(Program& program, const std::string& source) {
   check(result.status, "building a program", device_);
   program.kernel = cl::Kernel(program.program, "fused", &status);
   check(status, "creating a kernel", device_);
-  if (disk_.enabled()) program.unsaved_source = source;
+  program.is_unsaved = disk_.enabled();
 }
 
 void Programs::save(Program& program) try {
-  const std::string source = std::exchange(program.unsaved_source, "");
+  program.is_unsaved = false;
   if (const std::string binary = binary_of(program.program); !binary.empty())
-    disk_.save(device_.identity + source, binary);
-} catch (const Error&) {
+    disk_.save(device_.identity + *program.source, binary);
+} catch (const std::exception&) {
   // The next run builds it again.
 }
 
@@ -61,6 +64,7 @@ void Programs::release() {
 }
 
 std::string binary_of(const cl::Program& program) {
+  if (!make_host_room(compiler_bytes)) throw_no_host_room("the driver to hand over a program's binary");
   // A context may have several devices, and the program is built for one.
   const std::vector<size_t> sizes = ask<CL_PROGRAM_BINARY_SIZES>(program);
   std::string binary(sizes.empty() ? 0 : *std::max_element(sizes.begin(), sizes.end()), '\0');

@@ -18,8 +18,9 @@ class Program {
   cl::Kernel kernel;
   /// Held from the first argument to the enqueue, since setting arguments is not thread-safe.
   std::mutex mutex;
-  /// The source, until the binary has been saved.
-  std::string unsaved_source;
+  const std::string* source = nullptr;
+  /// Its binary is still to go to the disk cache.
+  bool is_unsaved = false;
 };
 
 class Programs {
@@ -46,7 +47,7 @@ class Programs {
   std::unordered_map<std::string, std::unique_ptr<Program>> built_;
 };
 
-/// Empty if the driver gives none.
+/// Empty if the driver gives none. Throws OutOfMemory if the host has too little room for the driver to be asked.
 std::string binary_of(const cl::Program& program);
 
 }  // namespace sinter::detail::runtime

@@ -53,7 +53,7 @@ void Transfers::in_parallel(size_t bytes, const std::function<void(Slots&, size_
 }
 
 // From a copy of its own, so that the caller need not wait for the kernels that are queued before it.
-void Transfers::upload_small(const cl::Buffer& memory, const char* data, size_t bytes) {
+cl::Event Transfers::upload_small(const cl::Buffer& memory, const char* data, size_t bytes) {
   const std::scoped_lock lock(small_mutex_);
   while (!small_uploads_.empty()) {
     const cl::Event& oldest = small_uploads_.front().done;
@@ -64,12 +64,16 @@ void Transfers::upload_small(const cl::Buffer& memory, const char* data, size_t 
   SmallUpload upload{{data, data + bytes}, {}};
   check(queue_.enqueueWriteBuffer(memory, CL_FALSE, 0, bytes, upload.data.data(), nullptr, &upload.done), "uploading",
         device_);
-  small_uploads_.push_back(std::move(upload));
+  return small_uploads_.emplace_back(std::move(upload)).done;
 }
 
-void Transfers::upload(const cl::Buffer& memory, const char* data, size_t bytes) {
-  if (bytes <= small_bytes) return upload_small(memory, data, bytes);
-  if (!is_staged(bytes)) return check(queue_.enqueueWriteBuffer(memory, CL_TRUE, 0, bytes, data), "uploading", device_);
+std::vector<cl::Event> Transfers::upload(const cl::Buffer& memory, const char* data, size_t bytes) {
+  if (bytes <= small_bytes) return {upload_small(memory, data, bytes)};
+  if (!is_staged(bytes)) {
+    check(queue_.enqueueWriteBuffer(memory, CL_TRUE, 0, bytes, data), "uploading", device_);
+    return {};
+  }
+  std::vector<cl::Event> events((bytes + chunk_bytes - 1) / chunk_bytes);
   in_parallel(bytes, [&](Slots& slots, size_t begin, size_t end) {
     for (size_t at = begin; at < end; at += chunk_bytes) {
       Slot& slot = slots[at / chunk_bytes % 2];
@@ -77,9 +81,11 @@ void Transfers::upload(const cl::Buffer& memory, const char* data, size_t bytes)
       std::memcpy(await(slot), data + at, size);
       check(queue_.enqueueWriteBuffer(memory, CL_FALSE, at, size, slot.data, nullptr, &slot.busy), "uploading",
             device_);
+      events[at / chunk_bytes] = slot.busy;
       queue_.flush();
     }
   });
+  return events;
 }
 
 void Transfers::download(const cl::Buffer& memory, size_t offset, char* data, size_t bytes) {

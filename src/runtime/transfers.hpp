@@ -17,7 +17,8 @@ class Transfers {
   Transfers(const DeviceInfo& device, cl::Context context, cl::CommandQueue queue)
       : device_(device), context_(std::move(context)), queue_(std::move(queue)) {}
 
-  void upload(const cl::Buffer& memory, const char* data, size_t bytes);
+  /// Returns the events of the copies that may not have ended.
+  std::vector<cl::Event> upload(const cl::Buffer& memory, const char* data, size_t bytes);
   void download(const cl::Buffer& memory, size_t offset, char* data, size_t bytes);
   /// Frees the pinned memory, which is made again when it is needed.
   void release();
@@ -41,7 +42,7 @@ class Transfers {
   };
 
   bool is_staged(size_t bytes) const { return !device_.shares_host_memory && bytes > small_bytes; }
-  void upload_small(const cl::Buffer& memory, const char* data, size_t bytes);
+  cl::Event upload_small(const cl::Buffer& memory, const char* data, size_t bytes);
   char* await(Slot& slot);
   /// Gives each thread its slots and a part of the bytes.
   void in_parallel(size_t bytes, const std::function<void(Slots&, size_t begin, size_t end)>& copy);

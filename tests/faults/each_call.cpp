@@ -1,7 +1,5 @@
 // Makes each OpenCL call fail in turn. test_faults.py runs this under the layer, in a process of its own.
 
-#include <dlfcn.h>
-
 #include <filesystem>
 #include <set>
 #include <sinter/opencl.hpp>
@@ -13,12 +11,6 @@ namespace {
 
 /// Does some work, and says whether the result is right. It can be run again, on the same arrays.
 using Attempt = std::function<bool()>;
-
-FaultLayer& fault_layer() {
-  void* const library = dlopen(std::getenv("OPENCL_LAYERS"), RTLD_NOW);
-  REQUIRE(library != nullptr);
-  return *static_cast<FaultLayer*>(dlsym(library, "sinter_fault_layer"));
-}
 
 class Saboteur {
  public:
@@ -180,11 +172,4 @@ TEST_CASE("each OpenCL call may fail", "[.faults]") {
   std::cout << saboteur.faults << " faults in";
   for (const std::string& call : saboteur.calls) std::cout << ' ' << call;
   std::cout << std::endl;
-}
-
-TEST_CASE("a kernel that refuses its group is made again for a smaller one", "[.refusals]") {
-  const WithSchedule gpu(1);
-  fault_layer().max_group_size = 64;
-  CHECK(sn::sum(sn::array(Ints(100000, 3))).item() == 300000);
-  CHECK(measure([] { sn::sum(sn::array(Ints(100000, 3))).item(); }).compiles == 0);
 }

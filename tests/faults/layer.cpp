@@ -56,17 +56,37 @@ void count_references() {
   own.*release = [](auto object) { return --layer.references, (below.*release)(object); };
 }
 
+cl_int answer_with(const void* value, size_t bytes, void* answer, size_t* written) {
+  if (answer != nullptr) std::memcpy(answer, value, bytes);
+  if (written != nullptr) *written = bytes;
+  return CL_SUCCESS;
+}
+
 cl_int describe_device(cl_device_id device, cl_device_info what, size_t size, void* answer, size_t* written) {
-  const cl_int status = below.clGetDeviceInfo(device, what, size, answer, written);
-  if (status != CL_SUCCESS || answer == nullptr || !layer.poses_as_gpu) return status;
-  if (what == CL_DEVICE_TYPE) *static_cast<cl_device_type*>(answer) = CL_DEVICE_TYPE_GPU;
-  if (what == CL_DEVICE_HOST_UNIFIED_MEMORY) *static_cast<cl_bool*>(answer) = CL_FALSE;
-  return status;
+  const auto say = [&](const char* text) { return answer_with(text, std::strlen(text) + 1, answer, written); };
+  const auto give = [&](auto value) { return answer_with(&value, sizeof(value), answer, written); };
+  if (const char* version = std::getenv("POSE_AS_VERSION"); version != nullptr && what == CL_DEVICE_VERSION)
+    return say(version);
+  if (layer.poses_as_gpu && what == CL_DEVICE_TYPE) return give(cl_device_type{CL_DEVICE_TYPE_GPU});
+  if (layer.poses_as_gpu && what == CL_DEVICE_HOST_UNIFIED_MEMORY) return give(cl_bool{CL_FALSE});
+  if (layer.poses_as_nvidia && what == CL_DEVICE_EXTENSIONS) return say("cl_nv_device_attribute_query");
+  if (layer.poses_as_nvidia && what == CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) return give(cl_uint{9});
+  return below.clGetDeviceInfo(device, what, size, answer, written);
+}
+
+cl_int end_early(cl_command_queue queue, cl_event* event) {
+  if (event == nullptr) return CL_SUCCESS;
+  cl_context context = nullptr;
+  below.clGetCommandQueueInfo(queue, CL_QUEUE_CONTEXT, sizeof(cl_context), &context, nullptr);
+  *event = below.clCreateUserEvent(context, nullptr);
+  return below.clSetUserEventStatus(*event, CL_OUT_OF_RESOURCES);
 }
 
 cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint axes, const size_t* offset, const size_t* items,
               const size_t* group, cl_uint waits, const cl_event* list, cl_event* event) {
-  if (group != nullptr && group[0] > layer.max_group_size) return CL_INVALID_WORK_GROUP_SIZE;
+  if (group != nullptr && group[0] > layer.max_group_size) return layer.refusal;
+  if (group != nullptr) layer.last_group_size = group[0];
+  if (layer.ends_next_launch.exchange(false)) return end_early(queue, event);
   return below.clEnqueueNDRangeKernel(queue, kernel, axes, offset, items, group, waits, list, event);
 }
 

@@ -49,6 +49,7 @@ void text_table(std::string_view bytes) try {
   TextLayout layout{
       .delimiter = "\0 ;,"[choices & 3], .decimal = "\0\0.,"[choices >> 2 & 3], .skiprows = choices >> 4 & 1};
   if ((choices & 32) != 0) layout.usecols = {choices >> 6, -1};
+  layout.missing = static_cast<unsigned char>(bytes[0]) >= 128;
   const io::Table table = io::parse_table(std::string(bytes.substr(2)), type, layout, "input");
   expect(std::ssize(table.elements) == table.rows * table.columns * size_of(type), "a table is not full");
   expect((table.rows == 0) == (table.columns == 0), "a table has rows and no columns");

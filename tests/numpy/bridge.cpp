@@ -204,7 +204,7 @@ Typed make(const std::string& command, Words& in) {
     return {clip(in.common(), all[0].array, &all[1], &all[2]), in.common()};
   }
   const DType type = in.type();
-  if (command == "astype") return {cast(in.array().handle, type), type};
+  if (command == "astype") return {astype(in.array().handle, type), type};
   if (command == "load") return {load(type, in.word()), type};
   if (command == "arange") {
     const std::array<Scalar, 3> all{in.operand().scalar, in.operand().scalar, in.operand().scalar};

@@ -44,7 +44,8 @@ struct Arguments {
             '#',
             integer(i + 2),
             {columns.begin(), columns.end()},
-            static_cast<int>(integer(i + 4))};
+            static_cast<int>(integer(i + 4)),
+            flag(i + 5)};
   }
 
   template <class T>

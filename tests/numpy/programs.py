@@ -27,6 +27,26 @@ def data(xp, rng, shape, dtype="f4", special=False):
     return xp.array(np.asarray(values, dtype))
 
 
+def operand(xp, rng, shape, fresh):
+    """An array of the shape, made from `fresh(shape)`. Where it is constant, padded or broadcast, the compiler can see
+    that neighbours are equal, which it never can in stored data."""
+    kind = rng.choice(["stored", "constant", "broadcast", "padded", "joined"]) if shape else "stored"
+    if kind == "stored":
+        return fresh(shape)
+    if kind == "constant":
+        one = fresh(())
+        return xp.full(shape, (one if isinstance(one, np.ndarray) else one.numpy()).item(), one.dtype)
+    if kind == "broadcast":
+        return xp.broadcast_to(fresh(tuple(rng.choice([1, 1, n]) for n in shape)), shape)
+    inner = [rng.choice([1, min(n, 3), rng.randrange(n) + 1]) for n in shape]
+    if kind == "joined" and inner[-1] < shape[-1]:
+        parts = [(*shape[:-1], inner[-1]), (*shape[:-1], shape[-1] - inner[-1])]
+        return xp.concat([operand(xp, rng, part, fresh) for part in parts], -1)
+    befores = [rng.randrange(n - kept + 1) for n, kept in zip(shape, inner, strict=True)]
+    widths = [(before, n - kept - before) for n, kept, before in zip(shape, inner, befores, strict=True)]
+    return xp.pad(fresh(tuple(inner)), widths, rng.choice(["constant", "constant", "edge"]))
+
+
 def whole(xp, a):
     """Small whole numbers, whose sums are exact in any order."""
     if a.dtype.kind != "f":
@@ -59,7 +79,8 @@ def partner(xp, rng, pool, shape, dtype=None):
     own = tuple(
         n if rng.random() < 0.8 else 1 for n in shape[rng.randrange(len(shape) + 1) if rng.random() < 0.3 else 0 :]
     )
-    return data(xp, rng, own, dtype or rng.choice(DTYPES), special=True)
+    dtype = dtype or rng.choice(DTYPES)
+    return operand(xp, rng, own, lambda part: data(xp, rng, part, dtype, special=True))
 
 
 def arithmetic(xp, rng, pool, a):
@@ -314,6 +335,11 @@ def writes(xp, rng):
     return [a, *seen]
 
 
+def places(xp, rng, shape, low, end, dtype="i8"):
+    source = np.random.default_rng(rng.getrandbits(32))
+    return operand(xp, rng, shape, lambda part: xp.array(np.asarray(source.integers(low, end, part), dtype)))
+
+
 def random_picks(xp, rng, shape):
     """Subscripts with arrays of indices or a mask among them."""
     source = np.random.default_rng(rng.getrandbits(32))
@@ -321,13 +347,13 @@ def random_picks(xp, rng, shape):
     first = rng.randrange(len(shape))
     if rng.random() < 0.35:
         end = rng.randrange(first, len(shape)) + 1
-        index[first:end] = [xp.array(source.random(shape[first:end]) < 0.6)]
+        index[first:end] = [operand(xp, rng, shape[first:end], lambda part: xp.array(source.random(part) < 0.6))]
     else:
         common = rng.choice([(), (rng.choice(EDGES),), (rng.choice(EDGES),), (3, rng.choice(EDGES)), (130,)])
         for axis in {first, rng.randrange(len(shape))}:
             dtype = rng.choice(["i8", "i4", "i2", "u4", "u8"])
             low = -shape[axis] if dtype[0] == "i" else 0
-            index[axis] = xp.array(source.integers(low, shape[axis], common[rng.randrange(2) :]).astype(dtype))
+            index[axis] = places(xp, rng, common[rng.randrange(2) :], low, shape[axis], dtype)
     if rng.random() < 0.2:
         index.insert(rng.randrange(len(index) + 1), None)
     return tuple(index)
@@ -391,5 +417,46 @@ def lookups(xp, rng):
     return [x] if kind != "rows" else [rows - xp.max(rows, axis=-1, keepdims=True), xp.sum(rows, axis=1)]
 
 
+def small_numbers(xp, rng, shape, dtype):
+    values = np.random.default_rng(rng.getrandbits(32)).integers(0 if dtype in ("u1", "?") else -3, 6, shape)
+    return xp.array(np.asarray(values % 2 if dtype == "?" else values, dtype))
+
+
+def primitives(xp, rng):
+    """Each primitive, on operands that are constant, padded or broadcast, and long enough for vectors and blocks."""
+    length, bins = rng.choice([16, 33, 203, 1030, 9001]), rng.choice([1, 3, 40, 700])
+    shape = rng.choice([(length,), (length,), (rng.choice([3, 17]), length), (length, rng.choice([3, 17]))])
+    axis, dtype = rng.randrange(len(shape)), rng.choice(["f4", "f4", "f8", "i4", "i8", "u1"])
+
+    def values(shape=shape, dtype=dtype):
+        return operand(xp, rng, shape, lambda part: small_numbers(xp, rng, part, dtype))
+
+    def at(shape=shape):
+        return places(xp, rng, shape, 0, bins)
+
+    counting = [
+        lambda: xp.bincount(xp.ravel(at())),
+        lambda: xp.bincount(at((length,)), values((length,))),
+        lambda: xp.histogram(values(), bins, (-3, 5))[0],
+        lambda: xp.accumulated(values((bins,)), at(), rng.choice([values, lambda: 1])()),
+        lambda: xp.accumulated(values((bins, 20)), at((length,)), values((length, 20))),
+    ]
+    others = [
+        lambda: xp.assigned(values((bins,)), at(), values()),
+        lambda: values((bins,))[at()],
+        lambda: values()[values(dtype="?")],
+        lambda: xp.cumsum(values(), axis),
+        lambda: xp.cumprod(xp.sign(values()), axis),
+        lambda: xp.sort(values(), axis),
+        lambda: xp.argsort(values(), axis),
+        lambda: xp.unique_counts(values())[1],
+        lambda: xp.searchsorted(xp.sort(values((bins,))), values()),
+        lambda: xp.matmul(values((5, length)), values((length, 17))),
+        lambda: getattr(xp, rng.choice(["sum", "max", "argmin"]))(values(), axis),
+        lambda: xp.prod(xp.sign(values()), axis),
+    ]
+    return [rng.choice(counting)() + 0, rng.choice(others)() + 0]
+
+
 FAMILIES = [anything, rows, columns, nested, stencils, staggered, loops, masked_iterations, transposes, writes]
-FAMILIES += [indexing, lookups]
+FAMILIES += [indexing, lookups, primitives]

@@ -1,3 +1,7 @@
+import csv
+import io
+import random
+
 import numpy as np
 import pytest
 from bridge import ALL_DTYPES, Error, FileError, assert_same, one, sn
@@ -9,10 +13,12 @@ CLEAN = "1.5 -2 300\n0.25 5e-7 6\n"
 
 @pytest.fixture
 def load(tmp_path):
-    def load_text(contents, dtype="f8", delimiter="\0", decimal="\0", skiprows=0, usecols=(), ndmin=0):
+    def load_text(contents, dtype="f8", delimiter="\0", decimal="\0", skiprows=0, usecols=(), ndmin=0, missing=False):
         path = tmp_path / "table.txt"
         path.write_bytes(contents if isinstance(contents, bytes) else contents.encode())
-        return one("loadtxt", sn.full((), 0, dtype), path, ord(delimiter), ord(decimal), skiprows, usecols, ndmin)
+        return one(
+            "loadtxt", sn.full((), 0, dtype), path, ord(delimiter), ord(decimal), skiprows, usecols, ndmin, missing
+        )
 
     return load_text
 
@@ -40,6 +46,12 @@ def load(tmp_path):
         "Run 7 of 2024, as measured\n\nx,y,z\n1.5,-2,300\n,,\n0.25,5e-7,6\n,,\n",
         "sep=;\nH\xf6he;Gr\xf6\xdfe;T\n1,5;-2;300;;\n0,25;5E-07;6;;\n".encode("cp1252"),
         '"x, in m","y","z"\n"1,5","-2","300"\n"0,25","5e-7","6"\n',
+        "Run 7 of 2024\n" + CLEAN,
+        "A long title in words\nRun 7 of 2024\nx y z\n" + CLEAN,
+        "Report,,\n,,\nDate,2024-01-01\nx,y,2theta\nm,s,kg\n" + CLEAN.replace(" ", ","),
+        "x | y | z\n---|---|---\n" + CLEAN.replace(" ", " | "),
+        '"The ""x""\r\nin m",y,"#z"\n' + CLEAN.replace(" ", ","),
+        '# 5" discs\n"Run\n' + CLEAN,
         ",x,y,z\n,1.5,-2,300\n,0.25,5e-7,6\n",
     ],
 )
@@ -76,6 +88,81 @@ def test_text_as_people_save_it_gives_the_same_array(contents, load):
 def test_what_is_wrong_or_ambiguous_is_an_error_with_its_line(contents, cause, load):
     with pytest.raises(FileError, match=f"table.txt: .*{cause}"):
         load(contents)
+
+
+@pytest.mark.parametrize(
+    ("contents", "usecols", "values"),
+    [
+        ('name,size\n5" disc,1\nplate,2\ncup,3', [1], [1, 2, 3]),
+        ('name,size\n"5 disc,1\nplate,2\n"cup",3', [1], [1, 2, 3]),
+        ('name,size\n"two\nlines",1\nplate,2\ncup,3', [1], [1, 2, 3]),
+        ('name,size\nplate,2\n"#1",1\ncup,3', [1], [2, 1, 3]),
+        ('name,size\n"a ""b"", c",1\n"\n#,9\n",2', [1], [1, 2]),
+        ("Plates,\n,\nname,size\nplate,2\ncup,3", [-1], [2, 3]),
+        ("Plates\nplate,2\ncup,3", [1], [2, 3]),
+        ("Plates\n\nsize\n[mm]\n2\n\n3", [], [2, 3]),
+    ],
+)
+def test_no_row_is_lost(contents, usecols, values, load):
+    assert_same(load(contents, usecols=usecols), np.array(values, "f8"))
+
+
+@pytest.mark.parametrize(
+    ("contents", "usecols", "line", "values"),
+    [
+        ("id,area\n1,\n2,5\n3,6", [1], 2, [np.nan, 5, 6]),
+        ("name,area\nplate,\ncup,5", [1], 2, [np.nan, 5]),
+        ("plate,\ncup,5", [1], 1, [np.nan, 5]),
+        ('area\n4\n""\n6\n', [], 3, [4, np.nan, 6]),
+        ('area\n""\n4\n""', [], 2, [np.nan, 4, np.nan]),
+        ("area\nNA\nnull\n", [], 2, [np.nan, np.nan]),
+        ("x\ty\tz\n\t#N/A\t\n1\t\t\n\t\t\n", [], 3, [[np.nan] * 3, [1, np.nan, np.nan], [np.nan] * 3]),
+        ('x,y\n"a\nb",1\nc,?', [1], 4, [1, np.nan]),
+    ],
+)
+def test_missing_values_are_nan_or_an_error_that_says_so(contents, usecols, line, values, load):
+    with pytest.raises(FileError, match=f"line {line}: .*missing"):
+        load(contents, usecols=usecols)
+    assert_same(load(contents, usecols=usecols, missing=True), np.array(values))
+
+
+@pytest.mark.parametrize(
+    ("contents", "usecols", "line"),
+    [
+        ("id,area\n1,failed\n2,5\n3,6", [1], 2),
+        ("1,failed\n2,5\n3,6", [1], 1),
+        ("name,area\n\nplate,failed\ncup,5", [1], 3),
+        ("name,area\nplate\ncup,5", [1], 2),
+        ("plate #1,4\ncup,5", [1], 1),
+        ("width\n12 px\n13\n14", [], 2),
+        ("12 px\n13\n14", [], 1),
+        ("<5\n13", [], 1),
+        ("Width in px\nfailed\n13", [], 2),
+        ("width\nabout 12\n13", [], 2),
+        ("x,y\nfailed,failed\n1,2", [], 2),
+        ("x,y,z\n1,oops\n4,5,6", [], 2),
+    ],
+)
+def test_a_first_row_that_may_be_data_is_an_error(contents, usecols, line, load):
+    for missing in (False, True):
+        with pytest.raises(FileError, match=f"line {line}: .*skiprows"):
+            load(contents, usecols=usecols, missing=missing)
+
+
+def test_what_the_csv_module_writes_reads_back(seed, load):
+    rng = random.Random(seed)
+    for _ in range(100):
+        values = [rng.choice([rng.uniform(-9, 9), rng.randrange(99), np.nan]) for _ in range(rng.randrange(2, 6))] + [
+            0.5
+        ]
+        delimiter = rng.choice(",;\t")
+        writer = csv.writer(
+            text := io.StringIO(), delimiter=delimiter, quoting=rng.choice([csv.QUOTE_ALL, csv.QUOTE_MINIMAL])
+        )
+        writer.writerow(["name", "size"])
+        for value in values:
+            writer.writerow(["n" + "".join(rng.choices('a1 ",;\n\r', k=4)), "" if np.isnan(value) else value])
+        assert_same(load(text.getvalue(), delimiter=delimiter, usecols=[1], missing=True), np.array(values))
 
 
 def test_options_settle_doubts(load):

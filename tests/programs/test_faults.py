@@ -2,12 +2,24 @@
 
 import os
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
 LAYER = next(Path(os.environ["SINTER_TEST_PROGRAMS"]).glob("**/libfault_layer.so"), None)
-pytestmark = pytest.mark.skipif(LAYER is None, reason="the OpenCL headers are too old to have layers")
+PROBE = """import ctypes
+ctypes.CDLL("libOpenCL.so.1").clGetPlatformIDs(0, None, ctypes.byref(ctypes.c_uint()))
+print(open("/proc/self/maps").read())"""
+
+
+def loader_takes_layers():
+    environment = os.environ | {"OPENCL_LAYERS": str(LAYER)}
+    return str(LAYER.resolve()) in subprocess.check_output([sys.executable, "-c", PROBE], env=environment, text=True)
+
+
+pytestmark = pytest.mark.skipif(LAYER is None or not loader_takes_layers(), reason="this OpenCL has no layers")
 
 
 def test_each_call_fails_in_turn(run):
@@ -15,8 +27,6 @@ def test_each_call_fails_in_turn(run):
     for pose in [None, "1"]:
         report = run("sinter_tests", "[faults]", OPENCL_LAYERS=str(LAYER), POSE_AS_GPU=pose)
         print(report)
-        if "\n0 faults" in report:
-            pytest.skip("this OpenCL loader takes no layers")
         failed |= set(re.search(r"\d+ faults in (.*)", report)[1].split())
     listed = re.findall(r"FAIL\(([A-Z]\w+)\)", (Path(__file__).parents[1] / "faults/layer.cpp").read_text())
     # The first is asked only after another failure, only a CPU's buffers have callbacks, and loaders answer the last.
@@ -24,5 +34,11 @@ def test_each_call_fails_in_turn(run):
     assert {"cl" + name for name in listed} - failed <= optional
 
 
-def test_a_refused_group(run):
-    assert "All tests passed" in run("sinter_tests", "[refusals]", OPENCL_LAYERS=str(LAYER))
+@pytest.mark.parametrize("tag", ["refusals", "endings", "foreign"])
+def test_odd_drivers(run, tag):
+    assert "All tests passed" in run("sinter_tests", f"[{tag}]", OPENCL_LAYERS=str(LAYER))
+
+
+def test_a_device_before_opencl_1_2_is_passed_over(run):
+    error = run("sinter-info", fails=True, OPENCL_LAYERS=str(LAYER), POSE_AS_VERSION="OpenCL 1.1 Mesa 22.3.6")
+    assert "is passed over: it has OpenCL 1.1 Mesa 22.3.6, and sinter needs 1.2" in error

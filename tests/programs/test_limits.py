@@ -11,6 +11,7 @@ import pytest
 from PIL import Image
 
 CAP = 1 << 30
+FEW_THREADS = {"SINTER_DEVICE": "cpu", "POCL_MAX_PTHREAD_COUNT": "1", "POCL_CPU_MAX_CU_COUNT": "1"}
 
 
 def header(shape):
@@ -63,8 +64,7 @@ def test_input_past_a_limit_is_refused_under_a_cap_on_memory(run, tmp_path, name
         resource.setrlimit(resource.RLIMIT_DATA, (CAP, CAP))
 
     make(tmp_path / name)
-    few_threads = {"SINTER_DEVICE": "cpu", "POCL_MAX_PTHREAD_COUNT": "1", "POCL_CPU_MAX_CU_COUNT": "1"}
-    assert cause in run("probe", name, fails=True, before=cap, **few_threads)
+    assert cause in run("probe", name, fails=True, before=cap, **FEW_THREADS)
     (tmp_path / name).unlink()
 
 
@@ -74,3 +74,27 @@ def test_input_within_the_limits_is_read_under_that_cap(run, tmp_path):
         "probe", "a.npy", before=lambda: resource.setrlimit(resource.RLIMIT_DATA, (CAP, CAP)), SINTER_DEVICE="cpu"
     )
     assert output == "1000 elements\n"
+
+
+def on_cpu(run, way):
+    return run("strain", way, SINTER_DEVICE="cpu").splitlines()
+
+
+def test_the_cache_gives_way_where_memory_is_short(run):
+    assert on_cpu(run, "build") == ["[2 3]", "[1 4]", "done"]
+
+
+def test_the_pool_gives_way_to_the_host(run):
+    assert on_cpu(run, "pool") == ["done"]
+
+
+def test_a_full_host_is_an_error_of_sinters(run):
+    assert [line.startswith("the host has no room for") for line in on_cpu(run, "read")] == [True] * 4
+
+
+@pytest.mark.parametrize("row", [b"," * 30_000_000, b"1" + b"," * 30_000_000], ids=["empty", "padded"])
+def test_a_wide_row_takes_no_memory_for_its_cells(run, tmp_path, row):
+    (tmp_path / "a.txt").write_bytes(row)
+    cap = 400 << 20
+    output = run("probe", "a.txt", before=lambda: resource.setrlimit(resource.RLIMIT_DATA, (cap, cap)), **FEW_THREADS)
+    assert output == f"{row.count(b'1')} elements\n"

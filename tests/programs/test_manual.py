@@ -37,12 +37,16 @@ def test_the_manuals_code_runs_against_the_installed_package(tmp_path):
         + blocks("README.md", "cmake")[0]
         + "add_executable(guide guide.cpp)\ntarget_link_libraries(guide PRIVATE sinter::image sinter::eigen)\n"
     )
-    # The library's own flags, in case they must match.
-    flags = re.search(r"^CMAKE_CXX_FLAGS_RELEASE:STRING=(.*)", (BUILD / "CMakeCache.txt").read_text(), re.MULTILINE)[1]
+    # The library's own compiler and flags, in case they must match.
+    cache = dict(re.findall(r"^(CMAKE_CXX_\w+):\w+=(.*)", (BUILD / "CMakeCache.txt").read_text(), re.MULTILINE))
+    tools = [
+        f"-DCMAKE_CXX_COMPILER={cache['CMAKE_CXX_COMPILER']}",
+        f"-DCMAKE_CXX_FLAGS={cache['CMAKE_CXX_FLAGS']} {cache['CMAKE_CXX_FLAGS_RELEASE']}",
+    ]
     cmake = os.environ["CMAKE_COMMAND"]
     run(cmake, "--install", BUILD, "--prefix", "first")
     (tmp_path / "first").rename(tmp_path / "prefix")
-    run(cmake, "-GNinja", "-Bbuild", f"-DCMAKE_PREFIX_PATH={tmp_path / 'prefix'}", f"-DCMAKE_CXX_FLAGS={flags}")
+    run(cmake, "-GNinja", "-Bbuild", f"-DCMAKE_PREFIX_PATH={tmp_path / 'prefix'}", *tools)
     run(cmake, "--build", "build")
 
     assert float(run("build/your_program")) == pytest.approx(3.14159, abs=2e-4)

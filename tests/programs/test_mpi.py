@@ -96,6 +96,14 @@ def test_the_program_may_start_and_end_mpi_itself(mpirun):
     assert mpirun(2, "mpi_endings", "owns-mpi").startswith("devices [")
 
 
+def test_mpi_ends_on_the_thread_that_started_it(mpirun):
+    assert mpirun(2, "mpi_endings", "on-a-thread").startswith("devices [")
+
+
+def test_a_thread_that_may_not_call_mpi_is_told_so(mpirun):
+    assert mpirun(2, "mpi_endings", "funneled").count("MPI_THREAD_SERIALIZED") == 2
+
+
 def test_ranks_take_the_devices_in_turn(mpirun, run):
     two = {"POCL_DEVICES": "pthread pthread", "SINTER_DEVICE": "cpu"}
     if "Portable Computing Language" not in run("sinter-info"):

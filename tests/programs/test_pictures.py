@@ -87,6 +87,31 @@ def test_pictures_are_turned_upright(run, tmp_path, name, orientation):
     np.testing.assert_allclose(np.load(tmp_path / "a.npy"), want, atol=1)
 
 
+def test_padding_in_a_jpeg_file_changes_no_pixel(run, tmp_path):
+    Image.fromarray(noise((40, 40))).save(tmp_path / "good.jpg")
+    good = (tmp_path / "good.jpg").read_bytes()
+    run("probe", "good.jpg", "good.npy")
+    for marker, padding in [(b"\xff\xdb", bytes(32)), (b"\xff\xda", b"stray" * 99), (b"\xff\xd9", bytes(500))]:
+        (tmp_path / "a.jpg").write_bytes(good.replace(marker, padding + marker, 1))
+        run("probe", "a.jpg", "a.npy")
+        np.testing.assert_array_equal(np.load(tmp_path / "a.npy"), np.load(tmp_path / "good.npy"))
+
+
+@pytest.mark.parametrize(("gap", "first_part"), [(0, 12), (0, 60000), (70000, 60000)])
+def test_exif_may_be_split_over_segments(run, tmp_path, gap, first_part):
+    directory = struct.pack("<HHHII", 1, 0x0112, 3, 1, 6) + bytes(4)
+    exif = (
+        b"II*\0" + struct.pack("<I", 8 + gap) + bytes(gap) + directory + bytes(0 if gap else 70000 * (first_part > 12))
+    )
+    parts = [b"Exif\0\0" + part for part in (exif[:first_part], exif[first_part:])]
+    Image.fromarray(noise((9, 14))).save(tmp_path / "a.jpg")
+    plain = (tmp_path / "a.jpg").read_bytes()
+    segments = b"".join(b"\xff\xe1" + struct.pack(">H", len(part) + 2) + part for part in parts)
+    (tmp_path / "a.jpg").write_bytes(plain[:2] + segments + plain[2:])
+    run("probe", "a.jpg", "a.npy")
+    assert np.load(tmp_path / "a.npy").shape == (14, 9)
+
+
 def test_bad_jpeg_files_are_errors(run, tmp_path):
     Image.fromarray(noise((80, 80))).save(tmp_path / "good.jpg")
     good = (tmp_path / "good.jpg").read_bytes()
@@ -95,6 +120,7 @@ def test_bad_jpeg_files_are_errors(run, tmp_path):
         (good[:-500], "bad.jpg"),
         (good[:-900] + b"\xff\xd9", "bad.jpg"),
         (good[:40], "bad.jpg"),
+        (good[:-2] + good[-900:-800].replace(b"\xff", b"") + good[-2:], "extraneous bytes"),
         (good[:sides] + struct.pack(">HH", 60000, 60000) + good[sides + 4 :], "limit"),
     ]:
         (tmp_path / "bad.jpg").write_bytes(contents)

@@ -95,3 +95,9 @@ def test_exit_with_work_in_the_queue(run, tmp_path):
     for _ in range(5):
         assert run("exit_with_work") == ""
         subprocess.run([sys.executable, "-c", script], env=os.environ | {"SINTER_CACHE_DIR": str(tmp_path)}, check=True)
+
+
+def test_a_forked_child_is_told_why_it_cannot_work(run):
+    before, *child, after = run("strain", "fork").splitlines()
+    assert ["made by fork()" in line for line in child] == [True] * 3
+    assert (before, after) == ("[2 3]", "[3 4] after a child that ended with 0")

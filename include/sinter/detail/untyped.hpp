@@ -73,6 +73,8 @@ Handle linspace(DType type, double start, double stop, std::int64_t count, bool 
 /// Converts the operands to `working`, broadcasts them and applies `op`.
 Handle apply(Op op, DType working, std::span<Operand> operands);
 Handle cast(Handle array, DType type);
+/// A cast that the program has asked for, which may make floats of doubles on a device that cannot compute with them.
+Handle astype(Handle array, DType type);
 Handle where(DType type, Operand condition, Operand chosen, Operand otherwise);
 Handle clip(DType type, Handle array, Operand* low, Operand* high);
 Handle reduce(Reduction reduction, Handle array, const Axes& axes, KeepDims keep, double correction = 0);
@@ -97,6 +99,8 @@ void eval(std::span<const Handle* const> arrays);
 std::string explain(std::span<const Handle* const> arrays);
 /// Evaluates the array and copies its `count` elements. `caller` names the function in errors.
 void download(const Handle& array, void* values, std::size_t count, const char* caller);
+/// Calls `allocate(state)`, and turns its std::bad_alloc into OutOfMemory.
+void allocate_on_host(void (*allocate)(void*), void* state);
 void print(std::ostream& out, const Handle& array);
 
 }  // namespace sinter::detail

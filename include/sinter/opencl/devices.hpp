@@ -21,6 +21,12 @@ enum class DeviceKind : std::uint8_t { cpu, gpu, accelerator };
 struct Platform {
   std::string name, vendor, version;
   std::vector<Device> devices;
+
+  struct Unusable {
+    std::string name, reason;
+  };
+  /// Its devices that sinter cannot use, such as those without OpenCL 1.2.
+  std::vector<Unusable> passed_over{};
 };
 
 struct DeviceProperties {

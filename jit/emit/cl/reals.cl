@@ -66,6 +66,19 @@ INLINE LONG FN(double_bits)(T a) {
   return TO_LONG((bits >> 31 << 11) | exponent) << 52 | TO_LONG(bits & 0x7fffffu) << 29;
 }
 
+//: from_double_bits
+INLINE T FN(from_double_bits)(LONG bits) {
+  // The nearest float, with ties to even. Of the fraction, 30 bits are kept, and a last one that stands for the rest.
+  U high = TO_U(bits >> 32), low = TO_U(bits);
+  I exponent = AS_I((high >> 20) & 2047u) - 896;
+  U fraction = 0x40000000u | (high & 0xfffffu) << 10 | low >> 22 | min(low << 10, (U)1);
+  U dropped = AS_U(clamp(8 - exponent, (I)7, (I)31));
+  U rounded = (fraction + ((U)1 << (dropped - 1u)) - 1u + (fraction >> dropped & 1u)) >> dropped;
+  U size = min(AS_U(clamp(exponent - 1, (I)0, (I)254)) * 0x800000u + rounded, (U)0x7f800000u);
+  size = exponent < -23 ? (U)0 : (exponent == 1151) & (fraction != 0x40000000u) ? (U)0x7fc00000u : size;
+  return AS_T(size | (high & 0x80000000u));
+}
+
 //: from_half
 INLINE T FN(from_half)(SHORT bits) { return VLOAD_HALF(0, (const half*)&bits); }
 
@@ -74,6 +87,16 @@ INLINE SHORT FN(to_half)(T a) {
   SHORT bits;
   VSTORE_HALF(a, 0, (half*)&bits);
   return bits;
+}
+
+//: pow gpu
+INLINE T FN(pow)(T x, T y) {
+  // NVIDIA's is an ulp off even for 7^1. Where a whole power fits the mantissa, multiplying is exact.
+  T power = FN(builtin_pow)(x, y), exact = 1, factor = x;
+  I whole = (x == trunc(x)) & (y == trunc(y)) & (y >= (T)0) & (y < (T)64);
+  if (!FN(any_lane, I)(whole)) return power;
+  for (int bit = 1; bit < 64; bit *= 2, factor *= factor) exact = (TO_I(y) & bit) != 0 ? exact * factor : exact;
+  return whole & (fabs(exact) <= (T)(BITS == 32 ? 0x1p24f : 0x1p53f)) ? exact : power;
 }
 
 //: times_power_of_two

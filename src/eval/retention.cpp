@@ -1,0 +1,80 @@
+#include "eval/retention.hpp"
+
+#include <algorithm>
+
+namespace sinter::lazy {
+namespace {
+
+/// Dead inputs may stay up to this size, or this count. An expression's own few temporaries may be of any size, so that
+/// it still fuses.
+constexpr double max_dead_bytes = 64 << 20;
+constexpr double max_dead_arrays = 32;
+constexpr double few_dead_arrays = 3.5;
+/// Looking at a node takes about as long as an H100 takes to write this much.
+constexpr size_t bytes_per_look = 16 << 10;
+
+/// Of dead inputs. Each reader of a value answers for an equal part of them.
+struct Share {
+  double bytes = 0, arrays = 0;
+
+  void add(const Share& more) {
+    bytes += more.bytes;
+    arrays += more.arrays;
+  }
+};
+
+}  // namespace
+
+bool Retention::is_due(const runtime::Context& context) {
+  const auto growth = [](std::atomic<int64_t>& least, int64_t now) {
+    const int64_t more = now - least.load(std::memory_order_relaxed);
+    if (more < 0) least.store(now, std::memory_order_relaxed);
+    return static_cast<double>(more);
+  };
+  const runtime::Usage now = context.usage();
+  const double bytes = growth(least_bytes_, now.bytes);
+  const double buffers = growth(least_buffers_, now.buffers);
+  return (2 * bytes >= max_dead_bytes || 2 * buffers >= max_dead_arrays) &&
+         4 * bytes >= static_cast<double>(watched_.size() * bytes_per_look);
+}
+
+std::vector<Handle> Retention::still_pending() {
+  std::vector<Handle> nodes = watched_.nodes();
+  std::erase_if(nodes, [](const Handle& node) {
+    if (node->is_stored()) node->watch.leave();
+    return node->is_stored();
+  });
+  return nodes;
+}
+
+std::vector<Handle> Retention::work_to_start(const runtime::Context& context) {
+  const std::vector<Handle> nodes = still_pending();
+  const Pending pending(addresses_of(nodes));
+  std::vector<Share> shares;
+  std::vector<Handle> work;
+  Share freed;
+  for (const Pending::Entry& entry : pending.entries()) {
+    const Node& node = *entry.node;
+    const auto bytes = static_cast<double>(node.step.bytes());
+    const bool is_held = entry.handle->use_count() > entry.internal_references + (entry.output ? 1 : 0);
+    Share all;
+    if (node.is_stored() && !is_held) all = {bytes / static_cast<double>(node.buffer().use_count()), 1};
+    for (const Handle& input : node.inputs()) all.add(shares[input->place]);
+    const auto readers = static_cast<double>(entry.internal_references + (is_held ? 1 : 0));
+    const Share& own = shares.emplace_back(readers > 0 ? Share{all.bytes / readers, all.arrays / readers} : Share());
+
+    // A write takes over its array's memory, and so is worth making for any gain.
+    const bool gains = own.bytes > (node.step.kind == Kind::update ? bytes : 2 * bytes);
+    if (is_held && gains && node.step.bytes() <= context.target().max_buffer_bytes) {
+      work.push_back(*entry.handle);
+      freed.add({own.bytes - bytes, own.arrays});
+    }
+  }
+  least_bytes_ = context.usage().bytes;
+  least_buffers_ = context.usage().buffers;
+  const bool is_much =
+      freed.arrays >= max_dead_arrays || (freed.bytes >= max_dead_bytes && freed.arrays > few_dead_arrays);
+  return is_much ? work : std::vector<Handle>();
+}
+
+}  // namespace sinter::lazy
