@@ -36,7 +36,7 @@ void print_help(const std::vector<Step<float>>& steps) {
 bool read_option(const std::string& word, Job& job) {
   constexpr std::array borders{"constant", "edge", "reflect", "symmetric", "wrap"};
   const auto* border =
-      std::ranges::find_if(borders, [&](const std::string& name) { return word == "--border=" + name; });
+      std::find_if(borders.begin(), borders.end(), [&](const std::string& name) { return word == "--border=" + name; });
   if (border != borders.end()) {
     job.settings.border = static_cast<sn::Border>(border - borders.begin());
   } else if (word == "--depth=8" || word == "--depth=16" || word == "--depth=float") {
@@ -64,10 +64,11 @@ double number_in(const std::string& word, const Step<float>& step) {
 Job read_job(const std::vector<std::string>& arguments, const std::vector<Step<float>>& steps) {
   Job job;
   std::vector<std::string> words;
-  std::ranges::copy_if(arguments, std::back_inserter(words),
-                       [&](const std::string& word) { return !read_option(word, job); });
+  std::copy_if(arguments.begin(), arguments.end(), std::back_inserter(words),
+               [&](const std::string& word) { return !read_option(word, job); });
   const auto step_in = [&](const std::string& word) {
-    return std::ranges::find(steps, word.substr(0, word.find('=')), &Step<float>::name);
+    const std::string name = word.substr(0, word.find('='));
+    return std::find_if(steps.begin(), steps.end(), [&](const Step<float>& step) { return step.name == name; });
   };
   if (words.size() < 2 || step_in(words.front()) != steps.end() || step_in(words.back()) != steps.end())
     throw sn::Error("a file to read comes first, and one to write comes last; see --help");
@@ -136,7 +137,8 @@ int main(int argc, char** argv) try {
   const std::vector<std::string> arguments(argv + 1, argv + argc);
   Settings unused;
   const std::vector<Step<float>> steps = steps_for<float>(unused);
-  if (std::ranges::count(arguments, "--help") == 0) return process_all(read_job(arguments, steps)) ? 0 : 1;
+  if (std::count(arguments.begin(), arguments.end(), "--help") == 0)
+    return process_all(read_job(arguments, steps)) ? 0 : 1;
   print_help(steps);
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';

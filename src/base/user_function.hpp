@@ -1,6 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "base/types.hpp"
@@ -17,7 +19,10 @@ struct UserFunction {
 
   /// A guess at its instructions.
   int cost() const { return static_cast<int>(std::min<size_t>((body.size() + helpers.size()) / 2, 60)); }
-  friend auto operator<=>(const UserFunction&, const UserFunction&) = default;
+  friend bool operator<(const UserFunction& a, const UserFunction& b) {
+    const auto fields = [](const UserFunction& f) { return std::tie(f.result, f.types, f.names, f.body, f.helpers); };
+    return fields(a) < fields(b);
+  }
 };
 
 }  // namespace sinter

@@ -7,7 +7,7 @@
 namespace sinter::detail::runtime {
 
 void CommandLog::add(cl::Event event, std::span<const Access> accesses) {
-  if (event() == nullptr) return;
+  if (event() == nullptr || !needs_events()) return;
   const std::scoped_lock lock(mutex_);
   commands_.push_back({std::move(event), accesses.size()});
   accesses_.insert(accesses_.end(), accesses.begin(), accesses.end());

@@ -23,7 +23,7 @@ class CommandLog {
     bool writes;
   };
   /// After a failure, NVIDIA's driver fails every call. So a launch can do without its event, which takes 2 µs there.
-  bool needs_events() const { return !device_.is_nvidia; }
+  bool needs_events() const { return !device_.is_nvidia || has_losses_; }
   void add(cl::Event event, std::span<const Access> accesses);
   /// For a buffer that a command has left half written.
   void lose(std::uint64_t buffer, cl_int status);
