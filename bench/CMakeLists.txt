@@ -2,10 +2,14 @@ find_package(benchmark REQUIRED)
 find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 
 # The tests count these programs' launches and bytes.
-add_library(sinter_workloads STATIC workloads.cpp schemes.cpp primitives.cpp)
+add_library(sinter_workloads STATIC catalogue.cpp workloads.cpp schemes.cpp primitives.cpp)
 target_include_directories(sinter_workloads PUBLIC .)
 target_link_libraries(sinter_workloads PUBLIC sinter)
 sinter_warnings(sinter_workloads)
+
+add_executable(sinter_plans plans.cpp)
+target_link_libraries(sinter_plans PRIVATE sinter_workloads)
+sinter_warnings(sinter_plans)
 
 sinter_check_links(SINTER_BENCHMARK_LINKS benchmark::benchmark benchmark/benchmark.h "benchmark::AddCustomContext({}, {})")
 if(SINTER_BENCHMARK_LINKS)

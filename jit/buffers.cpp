@@ -63,6 +63,7 @@ Plan assign_buffers(const Tape& tape, std::vector<Draft> drafts, std::vector<Buf
       Kernel apart = std::exchange(kernel, schedule(*draft.formula, draft.target));
       kernel.owner = apart.owner;
       kernel.notes = std::move(apart.notes);
+      kernel.dumps = std::move(apart.dumps);
     }
     for (const auto& [heir, donor] : takeovers) {
       std::replace(kernel.writes.begin(), kernel.writes.end(), donor, heir);

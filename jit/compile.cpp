@@ -30,7 +30,7 @@ bool arguments_fit(const Kernel& kernel, const Target& target) {
 using GroupLimits = std::map<NodeId, int>;
 
 /// The passes. Returns nothing if a kernel would be too large, unless there is no choice.
-std::optional<std::vector<Draft>> draft_kernels(const Problem& problem, const GroupLimits& limits,
+std::optional<std::vector<Draft>> draft_kernels(const Problem& problem, const GroupLimits& limits, bool keeps_dumps,
                                                 std::vector<BufferPlan>& buffers) {
   const Placement placement = place(problem);
   std::vector<Formula> formulas = lower(problem, placement);
@@ -43,15 +43,24 @@ std::optional<std::vector<Draft>> draft_kernels(const Problem& problem, const Gr
     if (const auto limit = limits.find(owner); limit != limits.end()) target.max_group_size = limit->second;
     Formula& formula = formulas[group];
     verify(formula);
+    std::vector<Dump> dumps;
+    const auto after = [&](std::string_view pass) {
+      if (keeps_dumps) dumps.push_back({pass, to_string(formula)});
+    };
+    after("lower");
     notes[group] += roll_loops(formula, buffers);
+    after("roll_loops");
     if (problem.fuse && cost(formula.roots()) > max_kernel_cost) return std::nullopt;
     const size_t first = drafts.size();
     if (placement.groups[group].primitive) {
       append(drafts, draft_primitive(problem.tape, target, placement.groups[group], formula, buffers));
     } else {
       simplify_axes(formula);
+      after("simplify_axes");
       unroll_short_axes(formula, target);
+      after("unroll_short_axes");
       align_draws(formula, target);
+      after("align_draws");
       if (formula.streamed() && !stream_fits(formula, target)) return std::nullopt;
       for (const Formula& partial : split_folds(formula, buffers, target))
         drafts.push_back({schedule(partial, target)});
@@ -60,6 +69,7 @@ std::optional<std::vector<Draft>> draft_kernels(const Problem& problem, const Gr
     }
     for (size_t index = first; index < drafts.size(); ++index) {
       drafts[index].kernel.owner = owner;
+      drafts[index].kernel.dumps = dumps;
       drafts[index].kernel.notes = index == first ? notes[group] : "  goes on from the last\n";
     }
     drafts.back().update = placement.groups[group].update;
@@ -71,8 +81,8 @@ std::optional<std::vector<Draft>> draft_kernels(const Problem& problem, const Gr
 /// Cuts the work in two until each part fits.
 class Planner {
  public:
-  Planner(const Tape& tape, const Target& target, const GroupLimits& limits)
-      : tape_(tape), target_(target), limits_(limits), estimates_(estimate(tape)) {
+  Planner(const Tape& tape, const Target& target, const GroupLimits& limits, bool keeps_dumps)
+      : tape_(tape), target_(target), limits_(limits), keeps_dumps_(keeps_dumps), estimates_(estimate(tape)) {
     for (const TapeNode& node : tape) {
       buffers.push_back({.type = node.type, .size = node.size(), .cleared = node.kind == Kind::alarm});
       available_.push_back(node.kind == Kind::input);
@@ -88,7 +98,7 @@ class Planner {
     for (const NodeId id : nodes) afterwards[id] = true;
 
     const Problem problem{tape_, estimates_, target_, fuse, available_, wanted, needed_for(tape_, afterwards, later)};
-    if (std::optional<std::vector<Draft>> more = draft_kernels(problem, limits_, buffers)) {
+    if (std::optional<std::vector<Draft>> more = draft_kernels(problem, limits_, keeps_dumps_, buffers)) {
       append(drafts, *more);
       for (const Draft& draft : *more) {
         for (const BufferId id : draft.update ? std::vector{draft.update->heir} : draft.kernel.writes) {
@@ -113,27 +123,28 @@ class Planner {
   const Tape& tape_;
   const Target& target_;
   const GroupLimits& limits_;
+  bool keeps_dumps_;
   std::vector<Estimate> estimates_;
   std::vector<bool> available_;
 };
 
 }  // namespace
 
-Plan compile(const Tape& tape, const Target& target, bool fuse, const Refusals& refusals) {
+Plan compile(const Tape& tape, const Target& target, const Options& options) {
   verify(tape);
   std::map<NodeId, std::string> outputs;
   for (NodeId id = 0; id < tape.size(); ++id) {
     if (tape[id].output) outputs[id] = "it is a result";
   }
   for (GroupLimits limits;;) {
-    Planner planner(tape, target, limits);
-    planner.compute(outputs, {}, fuse);
+    Planner planner(tape, target, limits, options.keeps_dumps);
+    planner.compute(outputs, {}, options.fuse);
     Plan plan = assign_buffers(tape, std::move(planner.drafts), std::move(planner.buffers));
     // Every schedule takes less local memory in smaller groups, or gives way to one that takes none.
     const GroupLimits tried = limits;
     for (const Kernel& kernel : plan.kernels) {
       const int limit = tried.contains(kernel.owner) ? tried.at(kernel.owner) : target.max_group_size;
-      if (limit > 1 && (kernel.local_bytes > target.local_memory_bytes || refusals.contains(kernel.source)))
+      if (limit > 1 && (kernel.local_bytes > target.local_memory_bytes || options.refusals.contains(kernel.source)))
         limits[kernel.owner] = std::max(kernel.group_size / 2, 1);
     }
     if (limits != tried) continue;

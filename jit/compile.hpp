@@ -12,7 +12,15 @@ namespace sinter::jit {
 /// The sources of kernels that a driver has refused to run in groups of their size.
 using Refusals = std::unordered_set<std::string>;
 
-/// The whole compiler: a pure function that needs no device. Without `fuse`, each operation gets its own kernel.
-Plan compile(const Tape& tape, const Target& target, bool fuse = true, const Refusals& refusals = {});
+struct Options {
+  /// Without it, each operation gets its own kernel.
+  bool fuse = true;
+  Refusals refusals{};
+  /// Whether each kernel keeps its text after each pass.
+  bool keeps_dumps = false;
+};
+
+/// The whole compiler: a pure function that needs no device.
+Plan compile(const Tape& tape, const Target& target, const Options& options = {});
 
 }  // namespace sinter::jit

@@ -45,6 +45,12 @@ struct Traffic {
   int64_t bytes_read = 0, bytes_written = 0;
 };
 
+/// A kernel as a pass has left it.
+struct Dump {
+  std::string_view pass;
+  std::string text;
+};
+
 struct Kernel {
   /// A node that it helps to make, which names it from one plan of a tape to the next.
   NodeId owner = 0;
@@ -66,6 +72,7 @@ struct Kernel {
   std::vector<BufferId> last_uses;
   /// For `explain`: the schedule's name, then a line for each decision.
   std::string schedule, notes;
+  std::vector<Dump> dumps;
 };
 
 struct Plan {

@@ -112,7 +112,8 @@ const graph::Check* settle_checks(const Handle& node) {
   const graph::Check* failed = nullptr;
   for (const std::shared_ptr<graph::Check>& check : *node->checks) {
     if (const Handle alarm = check->alarm) {
-      node->context.download(*alarm->buffer(), 0, &check->value, size_of(alarm->step.type));
+      if (!node->context.is_dry())
+        node->context.download(*alarm->buffer(), 0, &check->value, size_of(alarm->step.type));
       check->state = check->value == 0 ? graph::Check::State::passed : graph::Check::State::failed;
       check->alarm = nullptr;
     }
@@ -174,7 +175,7 @@ jit::Plan plan_for(std::span<const Handle* const> roots) {
   Pending pending(wanted);
   pending.prepare();
   const runtime::Context& context = (*roots[0])->context;
-  return jit::compile(pending.tape(), context.target(), fusion_is_on(), state_of(context).plans.refusals());
+  return jit::compile(pending.tape(), context.target(), {fusion_is_on(), state_of(context).plans.refusals()});
 }
 
 std::string explain(std::span<const Handle* const> roots) {

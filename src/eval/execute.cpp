@@ -2,6 +2,8 @@
 
 #include <cstring>
 
+#include "runtime/counters.hpp"
+
 namespace sinter::lazy {
 namespace {
 
@@ -78,7 +80,11 @@ void execute(BuiltPlan& built, const Pending& pending, runtime::Context& context
       if (!slots[id].buffer) slots[id].buffer = context.allocate(plan.buffers[id].bytes());
       if (plan.buffers[id].cleared) context.clear(*slots[id].buffer, plan.buffers[id].bytes());
     }
-    if (kernel.product) {
+    if (context.is_dry()) {
+      const jit::Traffic traffic = traffic_of(kernel, plan);
+      runtime::counters.bytes_moved += traffic.bytes_read + traffic.bytes_written;
+      ++runtime::counters.launches;
+    } else if (kernel.product) {
       context.multiply(*kernel.product, *slots[kernel.reads[0]].buffer, *slots[kernel.reads[1]].buffer,
                        *slots[kernel.writes[0]].buffer);
     } else {

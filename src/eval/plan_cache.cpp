@@ -1,6 +1,7 @@
 #include "eval/plan_cache.hpp"
 
 #include "base/hash.hpp"
+#include "eval/dump.hpp"
 #include "runtime/trace.hpp"
 
 namespace sinter::lazy {
@@ -26,7 +27,9 @@ BuiltPlan& PlanCache::get(const Pending& pending, runtime::Context& context, boo
   BuiltPlan built;
   {
     const runtime::TraceSpan span("build", "plan");
-    built.plan = jit::compile(pending.tape(), context.target(), fuse, refusals_);
+    const jit::Tape tape = pending.tape();
+    built.plan = jit::compile(tape, context.target(), {fuse, refusals_, is_dumping()});
+    if (is_dumping()) dump(tape, built.plan);
   }
   // Before anything is built or run for a plan that cannot end.
   for (const jit::Kernel& kernel : built.plan.kernels) {
@@ -35,8 +38,10 @@ BuiltPlan& PlanCache::get(const Pending& pending, runtime::Context& context, boo
     }
   }
   for (jit::Kernel& kernel : built.plan.kernels) {
-    built.programs.push_back(kernel.product ? nullptr : &context.program(std::exchange(kernel.source, {})));
+    built.programs.push_back(kernel.product || context.is_dry() ? nullptr
+                                                                : &context.program(std::exchange(kernel.source, {})));
     kernel.notes = std::string();
+    kernel.dumps.clear();
   }
   for (; !by_age_.empty() && (entries_.size() >= max_plans || words_ > max_key_words); by_age_.pop_front()) {
     words_ -= by_age_.front()->size();

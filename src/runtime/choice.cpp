@@ -10,6 +10,7 @@
 
 #include "runtime/context.hpp"
 #include "runtime/driver.hpp"
+#include "runtime/dry_run.hpp"
 #include "sinter/error.hpp"
 
 namespace sinter::detail::runtime {
@@ -75,7 +76,8 @@ std::atomic<Context*> taken_in_turn = nullptr;
 
 Context& chosen_context() {
   if (Context* taken = taken_in_turn.load(std::memory_order_acquire)) return *taken;
-  static Context& best = *candidates()[0];
+  static const char* const dry_run = std::getenv("SINTER_DRY_RUN");
+  static Context& best = dry_run != nullptr && *dry_run != '\0' ? dry_context(dry_run) : *candidates()[0];
   return best;
 }
 

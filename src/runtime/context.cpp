@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cstring>
 
 #include "base/host_memory.hpp"
 #include "runtime/blas.hpp"
@@ -99,8 +100,10 @@ Context::Context(const DeviceInfo& device, const Target& target) : device_(devic
 
 const std::string& Context::name() const { return device_.name; }
 bool Context::is_gpu() const { return device_.is_gpu; }
+bool Context::is_dry() const { return device_.is_dry(); }
 
 size_t Context::number() const {
+  if (is_dry()) return SIZE_MAX;
   const std::vector<Context*>& all = all_contexts();
   return static_cast<size_t>(std::find(all.begin(), all.end(), this) - all.begin());
 }
@@ -131,7 +134,7 @@ void Context::open_as(Open* state) {
 }
 
 Context& Context::described_as(const Target& target) {
-  const cl::CommandQueue queue = new_queue(open().context, device_);
+  const cl::CommandQueue queue = is_dry() ? cl::CommandQueue() : new_queue(open().context, device_);
   Context& other = *new Context(device_, target);
   other.open_as(new Open(other, open().context, queue));
   return other;
@@ -149,6 +152,7 @@ Usage Context::usage() const {
 void Context::check_fits(std::int64_t bytes) const { check_within_limit(bytes, target_.max_buffer_bytes, device_); }
 
 void Context::upload(Buffer& buffer, const void* data, std::int64_t bytes) {
+  if (is_dry()) return;
   finish_when_thread_ends();
   const TraceSpan span("copy", "upload");
   Open& state = open();
@@ -164,6 +168,10 @@ void Context::clear(Buffer& buffer, std::int64_t bytes) {
 bool Context::is_lost(const Buffer& buffer) { return open().log.is_lost(buffer.id()); }
 
 void Context::download(const Buffer& buffer, std::int64_t offset, void* data, std::int64_t bytes) {
+  if (is_dry()) {
+    *static_cast<char*>(std::memset(data, 0, static_cast<size_t>(bytes))) = 1;
+    return;
+  }
   const TraceSpan span("copy", "wait and download");
   open().transfers.download(open().memory_of(buffer), static_cast<size_t>(offset), static_cast<char*>(data),
                             static_cast<size_t>(bytes));
@@ -213,7 +221,9 @@ void Context::launch(Program& program, std::span<const KernelArgument> arguments
   }
 }
 
-bool Context::can_multiply(const Product& product) const { return runtime::can_multiply(product, device_, target_); }
+bool Context::can_multiply(const Product& product) const {
+  return is_dry() || runtime::can_multiply(product, device_, target_);
+}
 
 void Context::multiply(const Product& product, const Buffer& left, const Buffer& right, Buffer& result) {
   finish_when_thread_ends();
@@ -226,9 +236,12 @@ void Context::multiply(const Product& product, const Buffer& left, const Buffer&
   }
 }
 
-void Context::flush() { open().queue.flush(); }
+void Context::flush() {
+  if (!is_dry()) open().queue.flush();
+}
 
 void Context::finish() {
+  if (is_dry()) return;
   Open& state = open();
   std::unique_lock lock(state.mutex);
   std::vector<cl::CommandQueue> queues = state.other_queues;

@@ -61,6 +61,8 @@ class Context {
   /// Its place in `all_contexts`, or their count for one that is not among them.
   size_t number() const;
   bool is_gpu() const;
+  /// See runtime/dry_run.hpp.
+  bool is_dry() const;
   const Target& target() const { return target_; }
 
   /// The same device and OpenCL context under another description, with a queue, a pool and caches of its own.

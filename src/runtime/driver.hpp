@@ -21,6 +21,9 @@ struct DeviceInfo {
   /// NVIDIA's own driver. Other platforms drive its devices too.
   bool is_nvidia = false;
   std::int64_t memory_bytes = 0;
+
+  /// See dry_run.hpp.
+  bool is_dry() const { return device() == nullptr; }
 };
 
 /// A driver's threads and handles do not outlive `fork`, so a child of a process that has used one would hang.

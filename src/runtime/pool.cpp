@@ -67,6 +67,8 @@ int64_t Pool::capacity_for(int64_t bytes) const {
 }
 
 cl::Buffer Pool::create(int64_t capacity, cl_int& status) {
+  status = CL_SUCCESS;
+  if (device_.is_dry()) return {};
 #ifdef __linux__
   if (device_.is_cpu && capacity >= 2 * huge_page) return create_in_huge_pages(context_, capacity, status);
 #endif

@@ -4,8 +4,12 @@ They use only operations that IEEE 754 rounds exactly, and reduce only whole num
 Sizes lie round the widths of vectors, tiles and groups.
 """
 
+import contextlib
+import random
+import sys
+
 import numpy as np
-from bridge import BORDERS, DTYPES
+from bridge import BORDERS, DTYPES, Error, call, sn
 
 EDGES = [1, 2, 3, 4, 5, 7, 8, 15, 16, 17, 31, 32, 33, 63, 64, 65]
 WIDE = [24, 31, 32, 61, 64, 127, 128, 130, 255, 257, 496, 513, 1030]
@@ -460,3 +464,17 @@ def primitives(xp, rng):
 
 FAMILIES = [anything, rows, columns, nested, stencils, staggered, loops, masked_iterations, transposes, writes]
 FAMILIES += [indexing, lookups, primitives]
+
+
+def plan(family, seed):
+    """For `./dev replay`. A dry run's reads are made up, so a program may find that its shapes do not fit."""
+    call("device", *(["large", 1] if seed % 4 else []))
+    with contextlib.suppress(Error, IndexError, ValueError):
+        sn.eval(*family(sn, random.Random(seed)))
+
+
+if __name__ == "__main__":
+    families = {family.__name__: family for family in FAMILIES}
+    print(*families)
+    for number in sys.argv[2:]:
+        plan(families[sys.argv[1]], int(number))
