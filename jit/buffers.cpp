@@ -9,29 +9,29 @@ namespace sinter::jit {
 namespace {
 
 /// Points stores at dying inputs that are read only at the element being written.
-std::vector<Takeover> overwrite_inputs(Formula& formula, std::vector<BufferId> dying, const Target& target) {
-  std::vector<Takeover> takeovers;
-  if (!may_work_in_place(formula)) return takeovers;
-  const Exprs loads = find_all(formula.roots(), Form::load);
-  for (Expr gather : find_all(formula.roots(), Form::gather)) std::erase(dying, gather->memory->buffer);
-  for (Store& store : formula.stages[0].stores) {
+std::vector<Donation> overwrite_inputs(KernelIR& ir, std::vector<BufferId> dying, const Target& target) {
+  std::vector<Donation> donations;
+  if (!may_work_in_place(ir)) return donations;
+  const Exprs loads = find_all<forms::Load>(ir.roots());
+  for (Expr gather : find_all<forms::Gather>(ir.roots())) std::erase(dying, gather->memory()->buffer);
+  for (Store& store : ir.stages[0].stores) {
     const Memory* own = store.memory;
     const auto is_same_buffer = [&](const Store& other) { return other.memory == own; };
     // For small arrays it would save little, and cost a second build of the same work.
     if (own->size < 8 * target.large_kernel_elements) continue;
-    if (std::count_if(formula.stages[0].stores.begin(), formula.stages[0].stores.end(), is_same_buffer) > 1) continue;
+    if (std::count_if(ir.stages[0].stores.begin(), ir.stages[0].stores.end(), is_same_buffer) > 1) continue;
     for (Expr load : loads) {
-      const Memory* input = load->memory;
+      const Memory* input = load->memory();
       if (!contains(dying, input->buffer) || input->type != own->type || input->size != own->size) continue;
-      if (any_of(loads, [&](Expr other) { return other->memory == input && other->indices[0] != store.index; }))
+      if (any_of(loads, [&](Expr other) { return other->memory() == input && other->indices[0] != store.index; }))
         continue;
-      takeovers.push_back({own->buffer, input->buffer});
+      donations.push_back({own->buffer, input->buffer});
       std::erase(dying, input->buffer);
       store.memory = input;
       break;
     }
   }
-  return takeovers;
+  return donations;
 }
 
 }  // namespace
@@ -51,25 +51,25 @@ Plan assign_buffers(const Tape& tape, std::vector<Draft> drafts, std::vector<Buf
       if (id < tape.size() && !tape[id].survives && !tape[id].output) dying.push_back(id);
     }
 
-    std::vector<Takeover> takeovers;
+    std::vector<Donation> donations;
     if (draft.update) {
-      takeovers = {*draft.update};
+      donations = {*draft.update};
       require(contains(dying, draft.update->donor), "a write in place changes a value that is read later");
-    } else if (draft.formula) {
-      takeovers = overwrite_inputs(*draft.formula, dying, draft.target);
+    } else if (draft.ir) {
+      donations = overwrite_inputs(*draft.ir, dying, draft.target);
     }
     Kernel& kernel = plan.kernels[index] = std::move(draft.kernel);
-    if (!draft.update && !takeovers.empty()) {
-      Kernel apart = std::exchange(kernel, schedule(*draft.formula, draft.target));
+    if (!draft.update && !donations.empty()) {
+      Kernel apart = std::exchange(kernel, schedule(*draft.ir, draft.target));
       kernel.owner = apart.owner;
       kernel.notes = std::move(apart.notes);
       kernel.dumps = std::move(apart.dumps);
     }
-    for (const auto& [heir, donor] : takeovers) {
-      std::replace(kernel.writes.begin(), kernel.writes.end(), donor, heir);
-      kernel.notes += fmt::format("  works in place: %{} takes the memory of %{}\n", heir, donor);
+    for (const auto& [receiver, donor] : donations) {
+      std::replace(kernel.writes.begin(), kernel.writes.end(), donor, receiver);
+      kernel.notes += fmt::format("  works in place: %{} takes the memory of %{}\n", receiver, donor);
     }
-    kernel.takeovers = std::move(takeovers);
+    kernel.donations = std::move(donations);
     kernel.last_uses = std::move(last_uses);
   }
   return plan;

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "base/target.hpp"
-#include "ir/formula.hpp"
+#include "ir/kernel_ir.hpp"
 #include "ir/plan.hpp"
 
 namespace sinter::jit {
@@ -13,10 +13,10 @@ namespace sinter::jit {
 struct Draft {
   Kernel kernel;
   /// What the kernel was made from, if it may be made again to overwrite an input.
-  std::optional<Formula> formula{};
+  std::optional<KernelIR> ir{};
   Target target{};
   /// If the kernel writes a part of a buffer in place.
-  std::optional<Takeover> update{};
+  std::optional<Donation> update{};
 };
 
 /// Finds each buffer's last reader, and lets a dying input become an output where that is safe.

@@ -2,16 +2,18 @@
 
 #include "base/containers.hpp"
 #include "buffers.hpp"
+#include "cost/instructions.hpp"
 #include "fuse/costs.hpp"
 #include "fuse/cut.hpp"
 #include "fuse/lower.hpp"
 #include "fuse/placement.hpp"
+#include "ir/print.hpp"
 #include "primitives/primitives.hpp"
 #include "schedule/schedule.hpp"
 #include "transform/align_draws.hpp"
 #include "transform/axes.hpp"
 #include "transform/roll.hpp"
-#include "transform/split_folds.hpp"
+#include "transform/split_reductions.hpp"
 
 namespace sinter::jit {
 namespace {
@@ -33,46 +35,46 @@ using GroupLimits = std::map<NodeId, int>;
 std::optional<std::vector<Draft>> draft_kernels(const Problem& problem, const GroupLimits& limits, bool keeps_dumps,
                                                 std::vector<BufferPlan>& buffers) {
   const Placement placement = place(problem);
-  std::vector<Formula> formulas = lower(problem, placement);
+  std::vector<KernelIR> irs = lower(problem, placement);
   std::vector<std::string> notes = describe(problem.tape, placement);
 
   std::vector<Draft> drafts;
-  for (const size_t group : placement.schedule()) {
-    const NodeId owner = placement.owner(group);
+  for (const size_t fusion : placement.schedule()) {
+    const NodeId owner = placement.owner(fusion);
     Target target = problem.target;
     if (const auto limit = limits.find(owner); limit != limits.end()) target.max_group_size = limit->second;
-    Formula& formula = formulas[group];
-    verify(formula);
+    KernelIR& ir = irs[fusion];
+    verify(ir);
     std::vector<Dump> dumps;
     const auto after = [&](std::string_view pass) {
-      if (keeps_dumps) dumps.push_back({pass, to_string(formula)});
+      if (keeps_dumps) dumps.push_back({pass, to_string(ir)});
     };
     after("lower");
-    notes[group] += roll_loops(formula, buffers);
+    notes[fusion] += roll_loops(ir, buffers);
     after("roll_loops");
-    if (problem.fuse && cost(formula.roots()) > max_kernel_cost) return std::nullopt;
+    if (problem.fuse && text_size(ir.roots()) > max_kernel_cost) return std::nullopt;
     const size_t first = drafts.size();
-    if (placement.groups[group].primitive) {
-      append(drafts, draft_primitive(problem.tape, target, placement.groups[group], formula, buffers));
+    if (placement.fusions[fusion].primitive) {
+      append(drafts, draft_primitive(problem.tape, target, placement.fusions[fusion], ir, buffers));
     } else {
-      simplify_axes(formula);
+      simplify_axes(ir);
       after("simplify_axes");
-      unroll_short_axes(formula, target);
+      unroll_short_axes(ir, target);
       after("unroll_short_axes");
-      align_draws(formula, target);
+      align_draws(ir, target);
       after("align_draws");
-      if (formula.streamed() && !stream_fits(formula, target)) return std::nullopt;
-      for (const Formula& partial : split_folds(formula, buffers, target))
+      if (ir.is_pipeline() && !window_fits(ir, target)) return std::nullopt;
+      for (const KernelIR& partial : split_reductions(ir, buffers, target))
         drafts.push_back({schedule(partial, target)});
-      verify(formula);
-      drafts.push_back({schedule(formula, target), formula, target});
+      verify(ir);
+      drafts.push_back({schedule(ir, target), ir, target});
     }
     for (size_t index = first; index < drafts.size(); ++index) {
       drafts[index].kernel.owner = owner;
       drafts[index].kernel.dumps = dumps;
-      drafts[index].kernel.notes = index == first ? notes[group] : "  goes on from the last\n";
+      drafts[index].kernel.notes = index == first ? notes[fusion] : "  goes on from the last\n";
     }
-    drafts.back().update = placement.groups[group].update;
+    drafts.back().update = placement.fusions[fusion].update;
   }
   const bool fit = all_of(drafts, [&](const Draft& draft) { return arguments_fit(draft.kernel, problem.target); });
   return fit || !problem.fuse ? std::optional(std::move(drafts)) : std::nullopt;
@@ -84,8 +86,8 @@ class Planner {
   Planner(const Tape& tape, const Target& target, const GroupLimits& limits, bool keeps_dumps)
       : tape_(tape), target_(target), limits_(limits), keeps_dumps_(keeps_dumps), estimates_(estimate(tape)) {
     for (const TapeNode& node : tape) {
-      buffers.push_back({.type = node.type, .size = node.size(), .cleared = node.kind == Kind::alarm});
-      available_.push_back(node.kind == Kind::input);
+      buffers.push_back({.type = node.type, .size = node.size(), .cleared = node.is<ops::Assert>()});
+      available_.push_back(node.is<ops::Input>());
     }
   }
 
@@ -101,7 +103,7 @@ class Planner {
     if (std::optional<std::vector<Draft>> more = draft_kernels(problem, limits_, keeps_dumps_, buffers)) {
       append(drafts, *more);
       for (const Draft& draft : *more) {
-        for (const BufferId id : draft.update ? std::vector{draft.update->heir} : draft.kernel.writes) {
+        for (const BufferId id : draft.update ? std::vector{draft.update->receiver} : draft.kernel.writes) {
           if (id < tape_.size()) available_[id] = true;
         }
       }

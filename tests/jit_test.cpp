@@ -5,7 +5,7 @@
 #include "catch.hpp"
 #include "compile.hpp"
 #include "fuse/repetition.hpp"
-#include "ir/formula.hpp"
+#include "ir/print.hpp"
 
 namespace {
 
@@ -45,11 +45,10 @@ Sample random_index(std::mt19937& random, const Var& x, const Var& y, int depth)
 }
 
 Tape scaled_input(int64_t size) {
-  Tape tape(3);
-  tape[0].shape = tape[2].shape = Shape{size};
-  tape[1].kind = Kind::scalar;
-  tape[2].kind = Kind::map;
-  tape[2].op = Op::multiply;
+  Tape tape;
+  tape.emplace_back(Op{ops::Input{}, DType::f32, {size}});
+  tape.emplace_back(Op{ops::Scalar{}, DType::f32});
+  tape.emplace_back(Op{ops::Map{Opcode::multiply}, DType::f32, {size}});
   tape[2].inputs = {0, 1};
   tape[0].survives = tape[2].output = true;
   return tape;
@@ -103,7 +102,7 @@ TEST_CASE("a loop shows as a repetition", "[jit]") {
 
 TEST_CASE("sizes stay out of a kernel's text", "[jit]") {
   Target target;
-  target.schedule = GENERATE(Target::Schedule::gpu, Target::Schedule::cpu);
+  target.gpu_schedules = GENERATE(true, false);
   const auto source = [&](int64_t size) { return compile(scaled_input(size), target).kernels.at(0).source; };
   CHECK(source(100000) == source(777000));
   CHECK(source(100000).find("long") == std::string::npos);
@@ -119,12 +118,12 @@ TEST_CASE("the verifiers refuse what is malformed, and the printers show it", "[
   tape[2].inputs[1] = 2;
   CHECK_THROWS_AS(verify(tape), std::logic_error);
 
-  Formula formula{std::make_shared<Builder>(), {}};
-  Builder& builder = *formula.builder;
+  KernelIR ir{std::make_shared<Builder>(), {}};
+  Builder& builder = *ir.builder;
   const Var i = builder.var(4);
   const Memory* memory = builder.memory({Memory::Space::global, DType::i32, 4, 7});
   Expr value = builder.position(DType::i32, i);
-  formula.stages.push_back({{i}, {{memory, Index(i) + 1, value, builder.truth(true)}}});
-  CHECK(to_string(formula).ends_with("#7 [i0 + 1] = e0\n"));
-  CHECK_THROWS_AS(verify(formula), std::logic_error);
+  ir.stages.push_back({{i}, {{memory, Index(i) + 1, value, builder.truth(true)}}});
+  CHECK(to_string(ir).ends_with("%7 [i0 + 1] = e0\n"));
+  CHECK_THROWS_AS(verify(ir), std::logic_error);
 }

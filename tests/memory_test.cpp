@@ -100,7 +100,7 @@ TEST_CASE("long work is split into launches, with the same results", "[values]")
   };
   const auto with_limit = [&](std::int64_t work) {
     const DeviceWith device([&](sn::Target& target) {
-      target.schedule = sn::Target::Schedule::gpu;
+      target.gpu_schedules = true;
       target.compute_units = 1;
       target.max_unit_work = work;
     });

@@ -6,7 +6,7 @@
 
 TEST_CASE("little local memory holds a transpose, a sort and a histogram", "[values]") {
   const DeviceWith device([](sn::Target& target) {
-    target.schedule = sn::Target::Schedule::gpu;
+    target.gpu_schedules = true;
     target.local_memory_bytes = 1024;
   });
   const auto square = stored(sn::reshape(sn::arange<int>(1 << 16), {256, 256}));
@@ -45,7 +45,7 @@ TEST_CASE("a device without fp64 runs float programs", "[values]") {
 TEST_CASE("reductions work with any limit on groups", "[values]") {
   const int limit = GENERATE(1, 12, 64);
   const DeviceWith device([&](sn::Target& target) {
-    target.schedule = sn::Target::Schedule::gpu;
+    target.gpu_schedules = true;
     target.max_group_size = limit;
   });
   CHECK(sn::sum(stored(sn::arange<int>(1009))).item() == 508536);

@@ -14,7 +14,7 @@ sn::Device described(const std::function<void(sn::Target&)>& change) {
 DeviceWith::DeviceWith(const std::function<void(sn::Target&)>& change) : scope_(described(change)) {}
 
 WithSchedule::WithSchedule(int which) {
-  static const sn::Device as_gpu = described([](sn::Target& target) { target.schedule = sn::Target::Schedule::gpu; });
+  static const sn::Device as_gpu = described([](sn::Target& target) { target.gpu_schedules = true; });
   if (which == 1) scope_.emplace(as_gpu);
 }
 

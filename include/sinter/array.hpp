@@ -110,19 +110,19 @@ constexpr DType common_type() {
   return promote_weak(arrays, integers == DType::boolean ? integers : DType::i64);
 }
 
-template <Op op, class... X>
+template <Opcode opcode, class... X>
 constexpr DType working_type_for() {
   constexpr DType working =
-      (is_array<X> && ...) ? working_type(op, element_type<X>()...) : working_type(op, common_type<X...>());
-  static_assert(accepts(op, working), "sinter: this operation is not defined for these element types");
+      (is_array<X> && ...) ? working_type(opcode, element_type<X>()...) : working_type(opcode, common_type<X...>());
+  static_assert(accepts(opcode, working), "sinter: this operation is not defined for these element types");
   return working;
 }
 
-template <Op op, class... X>
+template <Opcode opcode, class... X>
 auto apply(X&... x) {
-  constexpr DType working = working_type_for<op, X...>();
+  constexpr DType working = working_type_for<opcode, X...>();
   std::array<Operand, sizeof...(X)> operands{to_operand(x)...};
-  return Access::wrap<TypeOf<result_type(op, working)>>(apply(op, working, operands));
+  return Access::wrap<TypeOf<result_type(opcode, working)>>(apply(opcode, working, operands));
 }
 
 /// NumPy's `same_kind` rule for `a += b` and its like.
@@ -157,10 +157,10 @@ class [[nodiscard]] Part {
     array_ = wrap<T>(assign(share(array_), subscripts_, to_operand(value)));  // of a copy, which an error leaves whole
   }
 
-#define SINTER_DEFINE(symbol, op)   \
-  template <ArrayOrNumber X>        \
-  void operator symbol(X value)&& { \
-    modify_by<Op::op>(value);       \
+#define SINTER_DEFINE(symbol, opcode) \
+  template <ArrayOrNumber X>          \
+  void operator symbol(X value)&& {   \
+    modify_by<Opcode::opcode>(value); \
   }
   SINTER_COMPOUND_ASSIGNMENTS(SINTER_DEFINE)
 #undef SINTER_DEFINE
@@ -168,21 +168,22 @@ class [[nodiscard]] Part {
   /// As `+=`, but an element that the indices name several times gets each of its values.
   template <ArrayOrNumber X>
   void accumulate(X value) && {
-    check_kind<Op::add, X>();
+    check_kind<Opcode::add, X>();
     array_ = wrap<T>(detail::accumulate(share(array_), subscripts_, to_operand(value)));
   }
 
  private:
-  template <Op op, class X>
+  template <Opcode opcode, class X>
   static constexpr void check_kind() {
-    static_assert(keeps_kind(result_type(op, working_type_for<op, Array<T>, X>()), dtype_of<T>),
+    static_assert(keeps_kind(result_type(opcode, working_type_for<opcode, Array<T>, X>()), dtype_of<T>),
                   "sinter: the result does not fit the kind of the array that is written to; use astype");
   }
 
-  template <Op op, class X>
+  template <Opcode opcode, class X>
   void modify_by(X& value) {
-    check_kind<op, X>();
-    array_ = wrap<T>(modify(share(array_), subscripts_, op, working_type_for<op, Array<T>, X>(), to_operand(value)));
+    check_kind<opcode, X>();
+    array_ =
+        wrap<T>(modify(share(array_), subscripts_, opcode, working_type_for<opcode, Array<T>, X>(), to_operand(value)));
   }
 
   Array<T>& array_;
@@ -235,11 +236,11 @@ class Array {
     return {*this, {subscripts...}};
   }
 
-#define SINTER_DEFINE(symbol, op)    \
-  template <detail::ArrayOrNumber X> \
-  Array& operator symbol(X value)& { \
-    at() symbol std::move(value);    \
-    return *this;                    \
+#define SINTER_DEFINE(symbol, opcode) \
+  template <detail::ArrayOrNumber X>  \
+  Array& operator symbol(X value)& {  \
+    at() symbol std::move(value);     \
+    return *this;                     \
   }
   SINTER_COMPOUND_ASSIGNMENTS(SINTER_DEFINE)
 #undef SINTER_DEFINE

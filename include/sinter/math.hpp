@@ -10,16 +10,16 @@
 
 namespace sinter {
 
-#define SINTER_UNARY_AS(name, op)            \
-  template <class T>                         \
-  auto name(Array<T> x) {                    \
-    return detail::apply<detail::Op::op>(x); \
+#define SINTER_UNARY_AS(name, opcode)                \
+  template <class T>                                 \
+  auto name(Array<T> x) {                            \
+    return detail::apply<detail::Opcode::opcode>(x); \
   }
 
-#define SINTER_BINARY_AS(name, op) \
-  template <class A, class B>      \
-  requires detail::Operands<A, B>  \
-  auto name(A a, B b) { return detail::apply<detail::Op::op>(a, b); }
+#define SINTER_BINARY_AS(name, opcode) \
+  template <class A, class B>          \
+  requires detail::Operands<A, B>      \
+  auto name(A a, B b) { return detail::apply<detail::Opcode::opcode>(a, b); }
 
 #define SINTER_UNARY(name) SINTER_UNARY_AS(name, name)
 #define SINTER_BINARY(name) SINTER_BINARY_AS(name, name)

@@ -27,7 +27,7 @@ Type words_of(DType type, int64_t size) {
 
 }  // namespace
 
-int64_t packet_size(DType type) { return size_of(type) == 8 ? 2 : 4; }
+int64_t vector_access_width(DType type) { return size_of(type) == 8 ? 2 : 4; }
 
 Value AccessWriter::address(const Memory* memory, const Index& index) {
   return memory->space == Memory::Space::global ? indices_.offset(index) : indices_.fixed(index);
@@ -48,7 +48,7 @@ std::string AccessWriter::vector_at(const Memory* memory, const Index& index, in
 
 std::string AccessWriter::guarded(const std::string& access, const Index& index, int64_t size, Type type) {
   if (index.range().within(0, size - 1)) return access;
-  const std::string bits = spell({detail::unsigned_of_size(size_of(writer_.index_type()))});
+  const std::string bits = type_name({detail::unsigned_of_size(size_of(writer_.index_type()))});
   return fmt::format("({0}){1} < ({0}){2} ? {3} : ({4})0", bits, indices_.offset(index).text, indices_.bound(size).text,
                      access, writer_.name(type));
 }
@@ -60,7 +60,7 @@ Value AccessWriter::load(const Memory* memory, const Index& index) {
   }
   const Type type{stored_type(memory->type)};
   std::string text = fmt::format("{}[{}]", writer_.pointer(memory), address(memory, index).text);
-  if (memory->space == Memory::Space::global && writer_.target().gpu_schedule())
+  if (memory->space == Memory::Space::global && writer_.target().gpu_schedules)
     text = guarded(text, index, memory->size, type);
   return from_stored(writer_, {memory->type}, writer_.snapshot(type, text));
 }
@@ -147,8 +147,8 @@ void AccessWriter::update(const Store& store, const std::string& place, const Va
   if (store.mode == Store::Mode::raise)
     return writer_.line(fmt::format("if (atomic_xchg((global int*)(&{0} + 1), 1) == 0) {0} = {1};", place, value.text));
   if (store.mode == Store::Mode::add || store.mode == Store::Mode::max) {
-    const Op op = store.mode == Store::Mode::add ? Op::add : Op::maximum;
-    const Value both = apply(writer_, op, value.type, {writer_.snapshot(value.type, place), value});
+    const Opcode opcode = store.mode == Store::Mode::add ? Opcode::add : Opcode::maximum;
+    const Value both = apply(writer_, opcode, value.type, {writer_.snapshot(value.type, place), value});
     return writer_.line(fmt::format("{} = {};", place, both.text));
   }
   std::string function = store.mode == Store::Mode::max_atomically ? "atomic_max" : "atomic_add";
@@ -188,26 +188,26 @@ void AccessWriter::prefetch(const Memory* memory, const Index& index) {
                            place_of(memory, index, false)));
 }
 
-Value AccessWriter::load_packet(const Memory* memory, const Index& packet, int64_t size) {
+Value AccessWriter::load_aligned_vector(const Memory* memory, const Index& vector, int64_t size) {
   const Type words = words_of(memory->type, size);
-  const std::string text =
-      fmt::format("((global const {}*){})[{}]", spell(words), writer_.pointer(memory), indices_.offset(packet).text);
-  return writer_.snapshot(words, guarded(text, packet, ceil_div(memory->size, size), words));
+  const std::string text = fmt::format("((global const {}*){})[{}]", type_name(words), writer_.pointer(memory),
+                                       indices_.offset(vector).text);
+  return writer_.snapshot(words, guarded(text, vector, ceil_div(memory->size, size), words));
 }
 
-Value AccessWriter::unpack(const Value& words, DType type, int64_t size, int64_t element) {
-  const Type packet{stored_type(type), static_cast<int>(size)};
-  const Value all = writer_.define(packet, fmt::format("as_{}({})", writer_.name(packet), words.text));
-  return from_stored(writer_, {type}, writer_.define({packet.element}, lane_of(all, element)));
+Value AccessWriter::unpack(const Value& words, DType type, int64_t element) {
+  const Type vector{stored_type(type), words.type.lanes * size_of(words.type.element) / size_of(type)};
+  const Value all = writer_.define(vector, fmt::format("as_{}({})", writer_.name(vector), words.text));
+  return from_stored(writer_, {type}, writer_.define({vector.element}, lane_of(all, element)));
 }
 
-void AccessWriter::store_packet(const Memory* memory, const Index& packet, const std::vector<Value>& elements) {
+void AccessWriter::store_aligned_vector(const Memory* memory, const Index& vector, const std::vector<Value>& elements) {
   std::vector<std::string> lanes;
   lanes.reserve(elements.size());
   for (const Value& element : elements) lanes.push_back(to_stored(writer_, element));
-  const Value vector = make_vector(writer_, stored_type(memory->type), lanes);
-  writer_.line(fmt::format("((global {}*){})[{}] = {};", writer_.name(vector.type), writer_.pointer(memory, true),
-                           indices_.offset(packet).text, vector.text));
+  const Value whole = make_vector(writer_, stored_type(memory->type), lanes);
+  writer_.line(fmt::format("((global {}*){})[{}] = {};", writer_.name(whole.type), writer_.pointer(memory, true),
+                           indices_.offset(vector).text, whole.text));
 }
 
 Value AccessWriter::draw(DType type, const Value& key, const Value& number, const Index& index) {

@@ -1,17 +1,17 @@
 #pragma once
 
-// Spells loads, stores and draws: as scalars, as contiguous or strided vectors, or as aligned packets.
+// Prints loads, stores and draws: as scalars, as contiguous or strided vectors, or as aligned vectors.
 
 #include <vector>
 
 #include "emit/indices.hpp"
 #include "emit/writer.hpp"
-#include "ir/formula.hpp"
+#include "ir/kernel_ir.hpp"
 
 namespace sinter::jit {
 
 /// How many elements a GPU moves in one aligned access.
-int64_t packet_size(DType type);
+int64_t vector_access_width(DType type);
 
 class AccessWriter {
  public:
@@ -26,10 +26,10 @@ class AccessWriter {
   void scatter(const Store& store, const Value& offset, const Value& value, const Value& guard, int lanes);
   void prefetch(const Memory* memory, const Index& index);
 
-  /// A packet stays as raw words until an element is taken from it, so that nothing waits for it early.
-  Value load_packet(const Memory* memory, const Index& packet, int64_t size);
-  Value unpack(const Value& words, DType type, int64_t size, int64_t element);
-  void store_packet(const Memory* memory, const Index& packet, const std::vector<Value>& elements);
+  /// A vector stays as raw words until an element is taken from it, so that nothing waits for it early.
+  Value load_aligned_vector(const Memory* memory, const Index& vector, int64_t size);
+  Value unpack(const Value& words, DType type, int64_t element);
+  void store_aligned_vector(const Memory* memory, const Index& vector, const std::vector<Value>& elements);
 
   Value draw(DType type, const Value& key, const Value& number, const Index& index);
 

@@ -29,22 +29,22 @@ Value select(Writer& writer, Type type, const Value& condition, const Value& cho
 }
 
 /// What a GPU does in one or two instructions, at a few ulp.
-std::optional<std::string_view> native_spelling(Op op) {
-  switch (op) {
-    case Op::divide: return "native_divide($0, $1)";
-    case Op::reciprocal: return "native_recip($0)";
-    case Op::sqrt: return "native_sqrt($0)";
-    case Op::exp: return "native_exp($0)";
-    case Op::rsqrt: return "native_rsqrt($0)";
-    case Op::exp2: return "native_exp2($0)";
-    case Op::exp10: return "native_exp10($0)";
-    case Op::powr: return "native_powr($0, $1)";
-    case Op::tan: return "native_tan($0)";
-    case Op::log: return "native_log($0)";
-    case Op::log2: return "native_log2($0)";
-    case Op::log10: return "native_log10($0)";
-    case Op::sin: return "native_sin($0)";
-    case Op::cos: return "native_cos($0)";
+std::optional<std::string_view> native_spelling(Opcode opcode) {
+  switch (opcode) {
+    case Opcode::divide: return "native_divide($0, $1)";
+    case Opcode::reciprocal: return "native_recip($0)";
+    case Opcode::sqrt: return "native_sqrt($0)";
+    case Opcode::exp: return "native_exp($0)";
+    case Opcode::rsqrt: return "native_rsqrt($0)";
+    case Opcode::exp2: return "native_exp2($0)";
+    case Opcode::exp10: return "native_exp10($0)";
+    case Opcode::powr: return "native_powr($0, $1)";
+    case Opcode::tan: return "native_tan($0)";
+    case Opcode::log: return "native_log($0)";
+    case Opcode::log2: return "native_log2($0)";
+    case Opcode::log10: return "native_log10($0)";
+    case Opcode::sin: return "native_sin($0)";
+    case Opcode::cos: return "native_cos($0)";
     default: return std::nullopt;
   }
 }
@@ -70,7 +70,7 @@ Value literal(Writer& writer, DType type, Bits bits) {
     const char* suffix = type == DType::f32 ? "f" : "";
     if (std::isfinite(value) && !std::signbit(value)) return {fmt::format("{:a}{}", value, suffix), {type}};
   }
-  const std::string word = fmt::format("({}){:#x}UL", spell({detail::unsigned_of_size(size_of(type))}), bits);
+  const std::string word = fmt::format("({}){:#x}UL", type_name({detail::unsigned_of_size(size_of(type))}), bits);
   return writer.define({type}, fmt::format("as_{}({})", writer.name({type}), word));
 }
 
@@ -102,7 +102,7 @@ Value convert(Writer& writer, const Value& value, DType to) {
         to == DType::f16 ? writer.helpers().call("to_half", value.type) : writer.helpers().call("from_half", type);
     return writer.define(type, fmt::format("{}({})", helper, value.text));
   }
-  if (to == DType::boolean) return apply(writer, Op::not_equal, type, {value, literal(writer, from, 0)});
+  if (to == DType::boolean) return apply(writer, Opcode::not_equal, type, {value, literal(writer, from, 0)});
   if (from == DType::boolean) {
     const Value one = writer.define(type.with(DType::i32), type.lanes == 1 ? value.text : "-" + value.text);
     return convert(writer, one, to);
@@ -134,20 +134,20 @@ Value convert(Writer& writer, const Value& value, DType to) {
   return writer.define(type, converted(writer, type, value.text));
 }
 
-Value apply(Writer& writer, Op op, Type result, std::vector<Value> operands, bool fast_math) {
-  if (op == Op::cast) return convert(writer, operands[0], result.element);
-  for (size_t i = op == Op::where ? 1 : 0; i < operands.size(); ++i)
+Value apply(Writer& writer, Opcode opcode, Type result, std::vector<Value> operands, bool fast_math) {
+  if (opcode == Opcode::cast) return convert(writer, operands[0], result.element);
+  for (size_t i = opcode == Opcode::where ? 1 : 0; i < operands.size(); ++i)
     operands[i] = splat(writer, operands[i], result.lanes);
-  if (op == Op::where) return select(writer, result, operands[0], operands[1], operands[2]);
+  if (opcode == Opcode::where) return select(writer, result, operands[0], operands[1], operands[2]);
 
   const Type type = operands[0].type;
-  std::string_view pattern = info(op).spellings[detail::kind_of(type.element)];
+  std::string_view pattern = info(opcode).spellings[detail::kind_of(type.element)];
   if (fast_math && type.element == DType::f32 && !writer.target().is_cpu)
-    pattern = native_spelling(op).value_or(pattern);
+    pattern = native_spelling(opcode).value_or(pattern);
   if (pattern == "$0") return operands[0];
   std::string text;
   if (pattern[0] == '@' || pattern[0] == '~') {
-    const int cost = info(op).cost >= 20 ? info(op).cost : 0;
+    const int cost = info(opcode).cost >= 20 ? info(opcode).cost : 0;
     text = writer.helpers().call(pattern.substr(1), type, cost) + fill(operands.size() == 1   ? "($0)"
                                                                        : operands.size() == 2 ? "($0, $1)"
                                                                                               : "($0, $1, $2)",

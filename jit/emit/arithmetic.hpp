@@ -1,6 +1,6 @@
 #pragma once
 
-// Spells operations on values, at any width, with NumPy's results.
+// Prints operations on values, at any width, with NumPy's results.
 
 #include <string>
 #include <vector>
@@ -18,7 +18,7 @@ std::string lane_of(const Value& value, int64_t lane);
 Value make_vector(Writer& writer, DType element, const std::vector<std::string>& lanes);
 
 /// Scalar operands of a vector result are splatted.
-Value apply(Writer& writer, Op op, Type result, std::vector<Value> operands, bool fast_math = false);
+Value apply(Writer& writer, Opcode opcode, Type result, std::vector<Value> operands, bool fast_math = false);
 /// A user's text is for scalars, so it is called for each lane.
 Value call(Writer& writer, const UserFunction& function, Type result, const std::vector<Value>& operands);
 Value convert(Writer& writer, const Value& value, DType to);

@@ -37,10 +37,10 @@ const std::map<std::string_view, std::string_view>& sections() {
 }
 
 std::optional<std::string_view> find_section(std::string_view name, Type type, const Target& target) {
-  const std::string element = " " + spell({type.element});
+  const std::string element = " " + type_name({type.element});
   const std::string device = target.is_cpu ? " cpu" : " gpu";
   const std::string driver = target.has_ptx && type.lanes == 1 ? " ptx" : device;
-  for (const std::string& variant : {driver + element, " " + spell(type), element, driver, device, std::string()}) {
+  for (const std::string& variant : {driver + element, " " + type_name(type), element, driver, device, std::string()}) {
     const auto section = sections().find(std::string(name) + variant);
     if (section != sections().end()) return section->second;
   }
@@ -70,7 +70,7 @@ std::optional<Type> placeholder_type(std::string_view word, Type type) {
 /// `#line` gives each a name for the driver's messages.
 std::string user_definitions(const std::vector<const UserFunction*>& functions) {
   const auto declared = [](DType type) {
-    return type == DType::boolean ? "bool" : type == DType::f16 ? "float" : spell({type});
+    return type == DType::boolean ? "bool" : type == DType::f16 ? "float" : type_name({type});
   };
   std::vector<std::string> helpers;
   std::string text;
@@ -91,7 +91,7 @@ bool is_word_character(char c) { return std::isalnum(static_cast<unsigned char>(
 
 }  // namespace
 
-std::string spell(Type type) {
+std::string type_name(Type type) {
   static constexpr std::array<std::string_view, 12> names = {"int",    "char", "short", "int",   "long",   "uchar",
                                                              "ushort", "uint", "ulong", "float", "double", "ushort"};
   const std::string name(names[static_cast<size_t>(type.element)]);
@@ -99,7 +99,7 @@ std::string spell(Type type) {
 }
 
 std::string Helpers::call(std::string_view name, Type type, int cost) {
-  std::string function = fmt::format("{}_{}", name, spell(type));
+  std::string function = fmt::format("{}_{}", name, type_name(type));
   if (!places_.contains(function)) {
     const std::optional<std::string_view> section = find_section(name, type, target_);
     places_[function] = 0;  // its own name appears in its text
@@ -131,11 +131,11 @@ std::string Helpers::instantiate(std::string_view body, Type type) {
           comma == std::string_view::npos ? type : placeholder_type(arguments.substr(comma + 2), type);
       text += call(arguments.substr(0, comma), other.value_or(type));
     } else if (const std::optional<Type> named = placeholder_type(word, type)) {
-      text += spell(*named);
+      text += type_name(*named);
     } else if (const std::optional<Type> to = word.starts_with("AS_") || word.starts_with("TO_")
                                                   ? placeholder_type(word.substr(3), type)
                                                   : std::nullopt) {
-      text += (word[0] == 'A' ? "as_" : "convert_") + spell(*to);
+      text += (word[0] == 'A' ? "as_" : "convert_") + type_name(*to);
     } else if (word == "VLOAD_HALF" || word == "VSTORE_HALF") {
       text += (word[1] == 'L' ? "vload_half" : "vstore_half") + (type.lanes == 1 ? "" : std::to_string(type.lanes));
     } else if (word == "LANES" || word == "BITS") {
@@ -149,7 +149,8 @@ std::string Helpers::instantiate(std::string_view body, Type type) {
 
 std::string Helpers::wrap_builtin(std::string_view name, Type type) {
   const std::string_view builtin = name.substr(name.starts_with("builtin_") ? 8 : 0);
-  const bool binary = any_of(operation_table, [&](const OpInfo& row) { return row.name == builtin && row.arity == 2; });
+  const bool binary =
+      any_of(operation_table, [&](const OpcodeInfo& row) { return row.name == builtin && row.arity == 2; });
   const auto arguments = [&](std::string_view pattern) {
     const std::string first = fmt::format(fmt::runtime(pattern), "x");
     return !binary ? first : first + ", " + fmt::format(fmt::runtime(pattern), "y");
@@ -158,13 +159,13 @@ std::string Helpers::wrap_builtin(std::string_view name, Type type) {
   const int builtin_lanes = builtin_bytes / size_of(type.element);
   if (target_.is_cpu && type.lanes > builtin_lanes) {
     const std::string half = call(name, {type.element, type.lanes / 2});
-    body = fmt::format("({0})({1}({2}), {1}({3}))", spell(type), half, arguments("{}.lo"), arguments("{}.hi"));
+    body = fmt::format("({0})({1}({2}), {1}({3}))", type_name(type), half, arguments("{}.lo"), arguments("{}.hi"));
   } else if (target_.is_cpu && type.lanes < builtin_lanes) {
     const Type twice{type.element, 2 * type.lanes};
-    body = fmt::format("{}({}).lo", call(name, twice), arguments("(" + spell(twice) + ")({0}, {0})"));
+    body = fmt::format("{}({}).lo", call(name, twice), arguments("(" + type_name(twice) + ")({0}, {0})"));
   }
-  return fmt::format("INLINE {0} {1}_{0}({2}) {{ return {3}; }}\n", spell(type), name, arguments(spell(type) + " {}"),
-                     body);
+  return fmt::format("INLINE {0} {1}_{0}({2}) {{ return {3}; }}\n", type_name(type), name,
+                     arguments(type_name(type) + " {}"), body);
 }
 
 std::string Helpers::definitions() const {

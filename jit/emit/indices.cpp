@@ -39,7 +39,7 @@ void IndexWriter::add_lanes(const Var& var) {
   for (int64_t lane = 1; lane < var.extent(); ++lane) list += fmt::format(", {}", lane);
   const Type type{writer_.index_type(), static_cast<int>(var.extent())};
   lanes_.push_back(var);
-  bind(var, {fmt::format("(({})({}))", spell(type), list), type});
+  bind(var, {fmt::format("(({})({}))", type_name(type), list), type});
 }
 
 std::optional<Var> IndexWriter::lanes_in(const VarSet& vars) const {
@@ -73,7 +73,7 @@ Value IndexWriter::factor(int64_t value, bool fixed) {
 
 Value IndexWriter::variable_part(const Index& index, bool fixed) {
   std::optional<Value> total;
-  for (const Index::Term& term : index.terms()) {
+  for (const Index::Summand& term : index.terms()) {
     Value value = atom(*term.atom, fixed);
     if (term.factor != 1)
       value = writer_.define(value.type, fmt::format("{} * {}", value.text, factor(term.factor, fixed).text));
@@ -130,18 +130,18 @@ Value IndexWriter::atom(const Atom& atom, bool fixed) {
 
 Value IndexWriter::quotient(const Value& dividend, int64_t divisor, bool fixed) {
   const Type type = dividend.type;
-  const std::string bits = spell(type.with(detail::unsigned_of_size(size_of(type.element))));
+  const std::string bits = type_name(type.with(detail::unsigned_of_size(size_of(type.element))));
   if (fixed || (specialise_ && divisor <= max_literal) || type.element == DType::i64) {
-    return writer_.define(type, fmt::format("as_{}(as_{}({}) / ({}){})", spell(type), bits, dividend.text, bits,
+    return writer_.define(type, fmt::format("as_{}(as_{}({}) / ({}){})", type_name(type), bits, dividend.text, bits,
                                             factor(divisor, fixed).text));
   }
   // Granlund and Montgomery's multiplication, exact below 2^31. A division by an argument costs ten times as much.
   const int shift = 31 + static_cast<int>(std::bit_width(static_cast<uint64_t>(divisor - 1)));
   const int64_t multiplier = ceil_div(int64_t{1} << shift, divisor);
   return writer_.define(
-      type,
-      fmt::format("convert_{}(convert_{}(as_{}({})) * (uint){} >> {})", spell(type), spell(type.with(DType::u64)), bits,
-                  dividend.text, writer_.size(multiplier, Role::divisor).text, writer_.size(shift, Role::shift).text));
+      type, fmt::format("convert_{}(convert_{}(as_{}({})) * (uint){} >> {})", type_name(type),
+                        type_name(type.with(DType::u64)), bits, dividend.text,
+                        writer_.size(multiplier, Role::divisor).text, writer_.size(shift, Role::shift).text));
 }
 
 Value IndexWriter::remainder(const Atom& atom, bool fixed) {

@@ -1,6 +1,6 @@
 #pragma once
 
-// Spells index expressions. Sizes become arguments, so that one kernel serves them all.
+// Prints index expressions. Sizes become arguments, so that one kernel serves them all.
 
 #include <map>
 #include <optional>

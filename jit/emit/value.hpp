@@ -22,6 +22,6 @@ struct Value {
 };
 
 /// `float16`.
-std::string spell(Type type);
+std::string type_name(Type type);
 
 }  // namespace sinter::jit

@@ -8,10 +8,10 @@ namespace sinter::jit {
 
 std::string Writer::name(Type type) {
   if (type.element == DType::f64) {
-    if (!target_.has_fp64) return spell(type.with(DType::u64));
+    if (!target_.has_fp64) return type_name(type.with(DType::u64));
     preamble_.insert("#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n");
   }
-  return spell(type);
+  return type_name(type);
 }
 
 std::string Writer::unaligned_name(Type type) {
@@ -22,7 +22,7 @@ std::string Writer::unaligned_name(Type type) {
 }
 
 Value Writer::define(Type type, const std::string& expression) {
-  const std::string key = spell(type) + expression;
+  const std::string key = type_name(type) + expression;
   for (const auto& block : defined_) {
     if (const auto known = block.find(key); known != block.end()) return {known->second, type};
   }
@@ -32,7 +32,7 @@ Value Writer::define(Type type, const std::string& expression) {
 }
 
 bool Writer::is_defined(Type type, const std::string& expression) const {
-  return any_of(defined_, [&](const auto& block) { return block.contains(spell(type) + expression); });
+  return any_of(defined_, [&](const auto& block) { return block.contains(type_name(type) + expression); });
 }
 
 Value Writer::snapshot(Type type, const std::string& expression) {

@@ -5,8 +5,7 @@
 #include <algorithm>
 
 #include "base/containers.hpp"
-#include "base/operations.hpp"
-#include "base/user_function.hpp"
+#include "cost/instructions.hpp"
 #include "fuse/reads.hpp"
 
 namespace sinter::jit {
@@ -25,8 +24,8 @@ constexpr int64_t unrolled_extent = 4;
 /// After this many small writes in a row, a pass over the whole array for each costs more than a launch.
 constexpr int max_fused_writes = 8;
 
-double instructions_per_byte(const Target& target) { return target.gpu_schedule() ? 10 : 3; }
-double instructions_per_launch(const Target& target) { return target.gpu_schedule() ? 1e8 : 1e6; }
+double instructions_per_byte(const Target& target) { return target.gpu_schedules ? 10 : 3; }
+double instructions_per_launch(const Target& target) { return target.gpu_schedules ? 1e8 : 1e6; }
 
 /// For each node, at how many different places it is read. Views pass their readers on.
 std::vector<int> count_places(const Tape& tape) {
@@ -47,7 +46,7 @@ std::vector<int> count_places(const Tape& tape) {
 
 void mark_writes_in_place(const Tape& tape, std::vector<Estimate>& estimates) {
   const auto is_small_write = [&](NodeId id) {
-    return tape[id].kind == Kind::update && 2 * element_count(part_shape(tape[id])) <= tape[id].size();
+    return tape[id].is<ops::Update>() && 2 * element_count(part_shape(tape[id])) <= tape[id].size();
   };
   std::vector<int> writes_from(tape.size());
   for (NodeId id = tape.size(); id-- > 0;) {
@@ -56,41 +55,28 @@ void mark_writes_in_place(const Tape& tape, std::vector<Estimate>& estimates) {
   for (NodeId id = 0; id < tape.size(); ++id) {
     if (!is_small_write(id)) continue;
     const NodeId base = tape[id].inputs[0];
-    const bool base_is_free = tape[base].kind == Kind::input && !tape[base].survives;
+    const bool base_is_free = tape[base].is<ops::Input>() && !tape[base].survives;
     // Fused, a write with gaps would gather its values one by one.
-    const bool has_gaps = any_of(tape[id].rules, [](const AxisRule& rule) { return rule.step > 1; });
+    const bool has_gaps = any_of(tape[id].as<ops::Update>().box, [](const AxisRule& rule) { return rule.step > 1; });
     estimates[id].in_place = base_is_free || has_gaps || estimates[base].in_place || writes_from[id] > max_fused_writes;
   }
 }
 
-double own_instructions(const TapeNode& node) {
-  switch (node.kind) {
-    case Kind::map: return node.function != nullptr ? node.function->cost() : info(node.op).cost;
-    case Kind::draw: return is_float(node.type) ? 48 : 16;
-    case Kind::gather: return 4;
-    case Kind::scalar:
-    case Kind::constant:
-    case Kind::view:
-    case Kind::reshape: return 0;
-    default: return 1;
-  }
-}
-
 /// How many times a use is evaluated.
-double evaluations(const Use& use, const Site& site) {
+double evaluations(const Use& use, const LoopNest& nest) {
   const auto varies = [&](const Var& var) {
     return use.gathered || any_of(use.at, [&](const Index& i) { return i.uses(var); });
   };
-  const size_t hoisted = use.folds.empty() ? invariant_inner_axes(use, site) : 0;
+  const size_t hoisted = use.reductions.empty() ? invariant_inner_axes(use, nest) : 0;
   double count = 1;
-  for (size_t axis = 0; axis + hoisted < site.domain.size(); ++axis) {
-    const Var& var = site.domain[axis];
-    const bool unrolled = axis + 1 == site.domain.size() && var.extent() <= unrolled_extent;
+  for (size_t axis = 0; axis + hoisted < nest.domain.size(); ++axis) {
+    const Var& var = nest.domain[axis];
+    const bool unrolled = axis + 1 == nest.domain.size() && var.extent() <= unrolled_extent;
     if (varies(var) || !unrolled) count *= static_cast<double>(var.extent());
   }
-  for (const std::vector<Var>& fold : use.folds) {
-    for (const Var& var : fold) {
-      if (!contains(site.domain, var)) count *= static_cast<double>(var.extent());
+  for (const std::vector<Var>& reduction : use.reductions) {
+    for (const Var& var : reduction) {
+      if (!contains(nest.domain, var)) count *= static_cast<double>(var.extent());
     }
   }
   for (const auto& pin : use.pins) {
@@ -108,10 +94,10 @@ std::vector<Estimate> estimate(const Tape& tape) {
   for (NodeId id = 0; id < tape.size(); ++id) {
     const TapeNode& node = tape[id];
     Estimate& own = estimates[id];
-    own.instructions = own_instructions(node);
-    const bool in_memory = node.kind == Kind::input || node.is_primitive();
+    own.instructions = static_cast<double>(instructions_of(node));
+    const bool in_memory = node.is<ops::Input>() || node.is_primitive();
     if (in_memory) own.bytes = size_of(node.type);
-    if (in_memory || node.kind == Kind::draw || node.kind == Kind::iota) own.source_size = node.size();
+    if (node.is_source()) own.source_size = node.size();
     if (in_memory) continue;
 
     std::vector<NodeId> inputs;
@@ -120,15 +106,15 @@ std::vector<Estimate> estimate(const Tape& tape) {
       const Estimate& below = estimates[input];
       const TapeNode& source = tape[input];
       const bool wide =
-          source.kind == Kind::reduce && tape[source.inputs[0]].size() > max_expanded_fold * source.size();
-      const bool broadcast = 8 * source.size() <= node.size() && below.instructions > max_expanded_fold;
+          source.is<ops::Reduce>() && tape[source.inputs[0]].size() > max_expanded_reduction * source.size();
+      const bool broadcast = 8 * source.size() <= node.size() && below.instructions > max_expanded_reduction;
       const bool at_hand = below.shared || below.in_place || wide || broadcast;
       const double ratio = static_cast<double>(source.size()) / static_cast<double>(node.size());
-      const double reads = node.kind == Kind::reduce ? ratio : 1;
+      const double reads = node.is<ops::Reduce>() ? ratio : 1;
       own.instructions += reads * (at_hand ? 1 : below.instructions);
       own.bytes += (at_hand ? size_of(source.type) : below.bytes) * std::min(ratio, reads);
       own.source_size = std::max(own.source_size, below.source_size);
-      own.follows_stencil |= node.kind != Kind::reduce && (below.shared || below.follows_stencil);
+      own.follows_stencil |= !node.is<ops::Reduce>() && (below.shared || below.follows_stencil);
     }
     own.instructions = std::min(own.instructions, ceiling);
     own.bytes = std::min(own.bytes, ceiling);
@@ -142,31 +128,31 @@ bool cheap_to_repeat(const Estimate& estimate, size_t uses) {
   return uses <= 1 || static_cast<double>(uses - 1) * estimate.instructions <= repeat_allowance;
 }
 
-size_t invariant_inner_axes(const Use& use, const Site& site) {
+size_t invariant_inner_axes(const Use& use, const LoopNest& nest) {
   size_t count = 0;
-  for (auto var = site.domain.rbegin(); var != site.domain.rend(); ++var, ++count) {
+  for (auto var = nest.domain.rbegin(); var != nest.domain.rend(); ++var, ++count) {
     if (use.gathered || any_of(use.at, [&](const Index& index) { return index.uses(*var); })) break;
   }
   return count;
 }
 
 std::optional<std::string> reason_to_store(const Problem& problem, NodeId id, const std::vector<Use>& uses,
-                                           const std::vector<Site>& sites) {
+                                           const std::vector<LoopNest>& nests) {
   const TapeNode& node = problem.tape[id];
   const Estimate& own = problem.estimates[id];
-  if (node.is_number() || node.kind == Kind::iota) return std::nullopt;
+  if (node.is_number() || node.is<ops::Iota>()) return std::nullopt;
   for (const Use& use : uses) {
     if (any_of(use.at, [](const Index& index) { return index.weight() > max_index_weight; })) {
       return "its index arithmetic has grown too long";
     }
-    if (use.gathered && (node.kind == Kind::reduce || node.kind == Kind::draw)) return "a gather reads it";
+    if (use.gathered && (node.is<ops::Reduce, ops::Draw>())) return "a gather reads it";
   }
   if (node.only_moves_indices()) return std::nullopt;
   if (uses.size() > max_uses) return fmt::format("it is read at {} places", uses.size());
 
   const auto size = static_cast<double>(node.size());
   double total = 0;
-  for (const Use& use : uses) total += evaluations(use, sites[use.site]);
+  for (const Use& use : uses) total += evaluations(use, nests[use.nest]);
   const bool fits = node.bytes() <= problem.target.max_buffer_bytes;
   const bool in_own_kernels = uses.size() > 1 && own.follows_stencil;
   if (fits && (static_cast<double>(uses.size() - 1) * own.instructions > text_allowance || in_own_kernels) &&
@@ -191,15 +177,15 @@ bool scan_should_store(const Problem& problem, NodeId operand) {
   if (node.size() < target.large_kernel_elements || node.bytes() > target.max_buffer_bytes / 2) return false;
   // A long scan reads its operand twice, and on a CPU not in vectors.
   const double per_byte = instructions_per_byte(target);
-  const double repeated = own.instructions * (target.gpu_schedule() ? 1 : 8) + own.bytes * per_byte;
+  const double repeated = own.instructions * (target.gpu_schedules ? 1 : 8) + own.bytes * per_byte;
   return repeated > 3 * size_of(node.type) * per_byte + 24;
 }
 
 bool rows_fill_device(int64_t rows, int64_t length, const Target& target) {
-  if (target.gpu_schedule()) return length <= 16384 || rows >= 4 * int64_t{target.compute_units};
+  if (target.gpu_schedules) return length <= 16384 || rows >= 4 * int64_t{target.compute_units};
   return length <= 65536 || rows >= 8 * int64_t{target.compute_units};
 }
 
-bool worth_streaming(const Step& node, const Target& target) { return 8 * node.size() >= target.large_kernel_elements; }
+bool worth_staging(const Op& node, const Target& target) { return 8 * node.size() >= target.large_kernel_elements; }
 
 }  // namespace sinter::jit

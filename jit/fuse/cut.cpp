@@ -32,11 +32,11 @@ Timeline make_timeline(const Tape& tape, const std::vector<bool>& available, con
     if (!needed[id] || available[id]) continue;
     const bool is_wanted = timeline.last_reader[id] == tape.size();
     if (node.only_moves_indices()) source[id] = source[node.inputs[0]];
-    if (!is_wanted && (node.inputs.empty() || node.kind == Kind::draw || node.only_moves_indices())) continue;
+    if (!is_wanted && (node.inputs.empty() || node.is<ops::Draw>() || node.only_moves_indices())) continue;
     source[id] = id;
     timeline.operations.push_back(id);
-    trace.begin_operation(
-        static_cast<uint64_t>(node.kind) << 16 | static_cast<uint64_t>(node.op) << 8 | node.shape.size(), id);
+    const Opcode opcode = node.is<ops::Map>() ? node.as<ops::Map>().opcode : Opcode::cast;
+    trace.begin_operation(node.index() << 16 | static_cast<uint64_t>(opcode) << 8 | node.shape.size(), id);
     for (const NodeId input : node.inputs) {
       if (source[input] == no_operation) continue;
       trace.add_operand(source[input]);

@@ -1,7 +1,7 @@
 #pragma once
 
 // Decides where each value is computed. Coordinates are pushed from the results down the tape, and each producer is
-// placed by how it is read: inline, once a row, as a stage of a streamed kernel, or in a buffer.
+// placed by how it is read: inline, once a row, as a stage of a pipeline, or in a buffer.
 
 #include <map>
 #include <memory>
@@ -25,23 +25,23 @@ struct UseId {
 struct Use {
   enum class Way : std::uint8_t { compute, load, read_stage };
 
-  size_t site;
+  size_t nest;
   Coordinates at;
   /// The variables of the reductions that it lies within, outermost first.
-  std::vector<std::vector<Var>> folds{};
+  std::vector<std::vector<Var>> reductions{};
   /// It matters only where these variables have these values, as the right side of `u.at(0, slice()) = ...` does.
   std::vector<std::pair<Var, int64_t>> pins{};
   /// A coordinate comes from an array, so it may vary with every loop around it.
   bool gathered = false;
 
   Way way = Way::compute;
-  size_t source_site = 0;         // if it reads a stage
+  size_t source_nest = 0;         // if it reads a stage
   std::vector<UseId> operands{};  // if it computes
   std::vector<Var> bound{};       // the axes of a reduction that it computes, or the coordinate that a gather reads
 };
 
-/// A loop nest. It becomes a stage of a formula.
-struct Site {
+/// A loop nest. It becomes a stage of a kernel IR.
+struct LoopNest {
   struct Output {
     UseId value;
     NodeId node;
@@ -49,27 +49,27 @@ struct Site {
     std::string reason;
   };
 
-  size_t group;
+  size_t fusion;
   std::vector<Var> domain;  // axes of extent 1 are left out
   std::vector<Output> outputs{};
-  std::optional<UseId> staged{};  // what other sites read
+  std::optional<UseId> staged{};  // what other loop nests read
   std::vector<UseId> operands{};  // what a primitive reads
-  std::vector<std::vector<Var>> fold_vars{};
+  std::vector<std::vector<Var>> reduction_vars{};
   std::vector<Var> row{};  // the axes of the domain that reductions share
 };
 
-/// The sites of one kernel.
-struct Group {
+/// The loop nests of one kernel.
+struct Fusion {
   /// Higher levels run first.
   int level;
   std::shared_ptr<Builder> builder;
-  std::vector<size_t> sites{};  // readers first
-  bool has_wide_fold = false;
+  std::vector<size_t> nests{};  // readers first
+  bool has_wide_reduction = false;
   /// A bit for each axis along which stages are read at offsets; and for each that wraps round, or is clamped.
   unsigned offset_axes = 0, periodic_axes = 0, clamped_axes = 0;
   size_t lane_axis = 0;
   /// A write to a part of a buffer, which it takes over.
-  std::optional<Takeover> update{};
+  std::optional<Donation> update{};
   /// A node that has kernels of its own, and the nodes that these read whole from memory.
   std::optional<NodeId> primitive{};
   std::vector<NodeId> stored_operands{};
@@ -81,14 +81,14 @@ struct Group {
 };
 
 struct Placement {
-  std::vector<Group> groups;
-  std::vector<Site> sites;
+  std::vector<Fusion> fusions;
+  std::vector<LoopNest> nests;
   std::map<NodeId, std::vector<Use>> uses;
 
   const Use& operator[](UseId id) const { return uses.at(id.node)[id.index]; }
-  /// One of the nodes that a group stores.
-  NodeId owner(size_t group) const;
-  /// The groups in the order in which they must run.
+  /// One of the nodes that a fusion stores.
+  NodeId owner(size_t fusion) const;
+  /// The fusions in the order in which they must run.
   std::vector<size_t> schedule() const;
 };
 

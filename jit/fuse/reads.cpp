@@ -10,14 +10,14 @@ namespace {
 
 constexpr int64_t max_offset = 40;
 constexpr int64_t max_pin_distance = 4;
-/// Along the innermost axes, streams need room for vectors and groups.
-constexpr int64_t min_streamed_width = 24;
+/// Along the innermost axes, sliding windows need room for vectors and groups.
+constexpr int64_t min_staged_width = 24;
 
-Coordinates through_view(const Step& view, const Use& use, const Shape& input) {
+Coordinates through_view(const std::vector<AxisRule>& rules, const Use& use, const Shape& input) {
   const auto along = [&](int axis) { return axis < 0 ? Index(0) : use.at[static_cast<size_t>(axis)]; };
   Coordinates result;
   for (size_t axis = 0; axis < input.size(); ++axis) {
-    const AxisRule& rule = view.rules[axis];
+    const AxisRule& rule = rules[axis];
     const Index moving =
         rule.axis == AxisRule::gathered ? Index(use.bound[0]) : along(rule.axis) * rule.step + along(rule.window_axis);
     result.push_back(apply_border(moving + rule.start, input[axis], rule.border));
@@ -25,13 +25,22 @@ Coordinates through_view(const Step& view, const Use& use, const Shape& input) {
   return result;
 }
 
-Coordinates through_reduction(const Step& reduction, const Use& use, const Shape& input) {
+Coordinates through_reshape(const Shape& result, const Coordinates& at, const Shape& input) {
+  if (squeezed(result) != squeezed(input)) return unflatten(flatten(at, result), input);
+  const Coordinates moving = squeeze(at, result);
+  Coordinates same;
+  auto next = moving.begin();
+  for (const int64_t extent : input) same.push_back(extent == 1 ? Index(0) : *next++);
+  return same;
+}
+
+Coordinates through_reduction(const Op& reduction, const Use& use, const Shape& input) {
   const bool keeps_axes = reduction.shape.size() == input.size();
   Coordinates result;
   auto kept = use.at.begin();
   auto reduced = use.bound.begin();
   for (size_t axis = 0; axis < input.size(); ++axis) {
-    if (reduction.reduces(axis)) {
+    if (reduction.as<ops::Reduce>().reduces(axis)) {
       result.push_back(input[axis] == 1 ? Index(0) : Index(*reduced++));
       if (keeps_axes) ++kept;
     } else {
@@ -41,12 +50,12 @@ Coordinates through_reduction(const Step& reduction, const Use& use, const Shape
   return result;
 }
 
-void into_part(const Step& update, Use& read) {
+void into_part(const Op& update, Use& read) {
   for (size_t axis = 0; axis < read.at.size(); ++axis) {
-    const AxisRule& rule = update.rules[axis];
+    const AxisRule& rule = update.as<ops::Update>().box[axis];
     const Index& at = read.at[axis];
     if (rule.count == 1 && at.terms().size() == 1) {
-      if (const Index::Term& term = at.terms()[0]; term.factor == 1 && term.atom->kind == Atom::Kind::var) {
+      if (const Index::Summand& term = at.terms()[0]; term.factor == 1 && term.atom->kind == Atom::Kind::var) {
         read.pins.emplace_back(term.atom->var, rule.start - at.constant());
       }
     }
@@ -83,7 +92,7 @@ Shape reduced_extents(const Tape& tape, NodeId reduction) {
   const Shape& input = tape[tape[reduction].inputs[0]].shape;
   Shape extents;
   for (size_t axis = 0; axis < input.size(); ++axis) {
-    if (tape[reduction].reduces(axis) && input[axis] != 1) extents.push_back(input[axis]);
+    if (tape[reduction].as<ops::Reduce>().reduces(axis) && input[axis] != 1) extents.push_back(input[axis]);
   }
   return extents;
 }
@@ -93,29 +102,29 @@ bool reduces_innermost_axes(const Tape& tape, NodeId reduction) {
   bool reducing = false;
   for (size_t axis = 0; axis < input.size(); ++axis) {
     if (input[axis] == 1) continue;
-    if (reducing && !tape[reduction].reduces(axis)) return false;
-    reducing = tape[reduction].reduces(axis);
+    if (reducing && !tape[reduction].as<ops::Reduce>().reduces(axis)) return false;
+    reducing = tape[reduction].as<ops::Reduce>().reduces(axis);
   }
   return true;
 }
 
 int64_t gathered_extent(const Tape& tape, NodeId gather) {
-  const std::vector<AxisRule>& rules = tape[gather].rules;
+  const std::vector<AxisRule>& rules = tape[gather].as<ops::Gather>().rules;
   size_t axis = 0;
   while (rules[axis].axis != AxisRule::gathered) ++axis;
   return tape[tape[gather].inputs[0]].shape[axis];
 }
 
-Shape part_shape(const Step& update) {
+Shape part_shape(const Op& update) {
   Shape shape;
-  for (const AxisRule& rule : update.rules) shape.push_back(rule.count);
+  for (const AxisRule& rule : update.as<ops::Update>().box) shape.push_back(rule.count);
   return shape;
 }
 
-Coordinates in_whole(const Step& update, const Coordinates& in_part) {
+Coordinates in_whole(const Op& update, const Coordinates& in_part) {
   Coordinates at;
   for (size_t axis = 0; axis < in_part.size(); ++axis) {
-    at.push_back(in_part[axis] * update.rules[axis].step + update.rules[axis].start);
+    at.push_back(in_part[axis] * update.as<ops::Update>().box[axis].step + update.as<ops::Update>().box[axis].start);
   }
   return at;
 }
@@ -123,39 +132,31 @@ Coordinates in_whole(const Step& update, const Coordinates& in_part) {
 Use read_of_input(const Tape& tape, NodeId id, const Use& use, size_t input) {
   const TapeNode& node = tape[id];
   const Shape& shape = tape[node.inputs[input]].shape;
-  Use read{use.site, use.at, use.folds, use.pins, use.gathered};
-  switch (node.kind) {
-    case Kind::view: read.at = through_view(node, use, shape); break;
-    case Kind::gather:
-      read.at = input == 0 ? through_view(node, use, shape) : broadcast(use.at, shape);
-      read.gathered = read.gathered || input == 0;
-      break;
-    case Kind::reshape:
-      read.at = squeezed(node.shape) == squeezed(shape) ? Coordinates() : unflatten(flatten(use.at, node.shape), shape);
-      if (read.at.empty()) {
-        const Coordinates moving = squeeze(use.at, node.shape);
-        auto next = moving.begin();
-        for (const int64_t extent : shape) read.at.push_back(extent == 1 ? Index(0) : *next++);
-      }
-      break;
-    case Kind::reduce:
-      read.at = through_reduction(node, use, shape);
-      read.folds.push_back(use.bound);
-      break;
-    case Kind::update:
-      if (input == 1) into_part(node, read);
-      [[fallthrough]];
-    default: read.at = broadcast(read.at, shape);
+  Use read{use.nest, use.at, use.reductions, use.pins, use.gathered};
+  if (node.is<ops::View>()) {
+    read.at = through_view(node.as<ops::View>().rules, use, shape);
+  } else if (node.is<ops::Gather>() && input == 0) {
+    read.at = through_view(node.as<ops::Gather>().rules, use, shape);
+    read.gathered = true;
+  } else if (node.is<ops::Reshape>()) {
+    read.at = through_reshape(node.shape, use.at, shape);
+  } else if (node.is<ops::Reduce>()) {
+    read.at = through_reduction(node, use, shape);
+    read.reductions.push_back(use.bound);
+  } else {
+    if (node.is<ops::Update>() && input == 1) into_part(node, read);
+    read.at = broadcast(read.at, shape);
   }
   // What does not vary with a reduction is computed before it.
   const auto varies = [&](const Var& var) { return any_of(read.at, [&](const Index& i) { return i.uses(var); }); };
-  while (!read.gathered && !read.folds.empty() && !any_of(read.folds.back(), varies)) read.folds.pop_back();
+  while (!read.gathered && !read.reductions.empty() && !any_of(read.reductions.back(), varies))
+    read.reductions.pop_back();
   return read;
 }
 
-void follow_pins(Use& use, const Site& site, const Shape& shape) {
-  if (use.pins.empty() || squeezed(shape).size() != site.domain.size()) return;
-  auto var = site.domain.begin();
+void follow_pins(Use& use, const LoopNest& nest, const Shape& shape) {
+  if (use.pins.empty() || squeezed(shape).size() != nest.domain.size()) return;
+  auto var = nest.domain.begin();
   for (size_t axis = 0; axis < shape.size(); ++axis) {
     if (shape[axis] == 1) continue;
     for (const auto& [pinned, value] : use.pins) {
@@ -182,12 +183,12 @@ std::optional<Offset> offset_from(const Index& coordinate, const Var& var) {
   return offset;
 }
 
-bool reads_own_element(const Use& use, const Site& site, const Shape& shape) {
+bool reads_own_element(const Use& use, const LoopNest& nest, const Shape& shape) {
   const Shape extents = squeezed(shape);
-  return extents.size() == site.domain.size() && use.folds.empty() &&
-         std::equal(extents.begin(), extents.end(), site.domain.begin(),
+  return extents.size() == nest.domain.size() && use.reductions.empty() &&
+         std::equal(extents.begin(), extents.end(), nest.domain.begin(),
                     [](int64_t extent, const Var& var) { return extent == var.extent(); }) &&
-         use.at == spread(site.domain, shape);
+         use.at == spread(nest.domain, shape);
 }
 
 bool nearly_same(const Shape& a, const Shape& b) {
@@ -196,17 +197,17 @@ bool nearly_same(const Shape& a, const Shape& b) {
          });
 }
 
-bool admit_stage(Group& group, const std::vector<Site>& sites, const std::vector<Use*>& uses, const Shape& shape,
+bool admit_stage(Fusion& fusion, const std::vector<LoopNest>& nests, const std::vector<Use*>& uses, const Shape& shape,
                  const Target& target) {
   const Shape extents = squeezed(shape);
   const size_t rank = extents.size();
-  if (group.has_wide_fold || group.is_closed() || rank == 0) return false;
-  if (target.gpu_schedule() && target.max_group_size < 64) return false;
+  if (fusion.has_wide_reduction || fusion.is_closed() || rank == 0) return false;
+  if (target.gpu_schedules && target.max_group_size < 64) return false;
 
-  Group widened = group;
+  Fusion widened = fusion;
   for (const Use* use : uses) {
-    const std::vector<Var>& domain = sites[use->site].domain;
-    if (domain.size() != rank || !use->folds.empty() || use->gathered) return false;
+    const std::vector<Var>& domain = nests[use->nest].domain;
+    if (domain.size() != rank || !use->reductions.empty() || use->gathered) return false;
     const Coordinates at = squeeze(use->at, shape);
     for (size_t axis = 0; axis < rank; ++axis) {
       const std::optional<Offset> offset = offset_from(at[axis], domain[axis]);
@@ -217,30 +218,30 @@ bool admit_stage(Group& group, const std::vector<Site>& sites, const std::vector
     }
   }
   if ((widened.periodic_axes & widened.clamped_axes) != 0) return false;
-  for (const size_t site : group.sites) {
+  for (const size_t nest : fusion.nests) {
     for (size_t axis = 0; axis < rank; ++axis) {
       // Stages agree beyond the ends of a periodic axis only if they share the period.
-      if ((widened.periodic_axes >> axis & 1) != 0 && sites[site].domain[axis].extent() != extents[axis]) return false;
+      if ((widened.periodic_axes >> axis & 1) != 0 && nests[nest].domain[axis].extent() != extents[axis]) return false;
     }
   }
   // Lanes run along the last axis or, past a short one such as colour, along the one before.
-  const size_t lane_axis = rank - (rank > 1 && extents[rank - 1] < min_streamed_width ? 2 : 1);
-  if (extents[lane_axis] < min_streamed_width || widened.offset_axes >> lane_axis > 1) return false;
+  const size_t lane_axis = rank - (rank > 1 && extents[rank - 1] < min_staged_width ? 2 : 1);
+  if (extents[lane_axis] < min_staged_width || widened.offset_axes >> lane_axis > 1) return false;
   if (std::popcount(widened.offset_axes | 1U << lane_axis) > 3) return false;
-  if (group.sites.size() > 1 && lane_axis != group.lane_axis) return false;
+  if (fusion.nests.size() > 1 && lane_axis != fusion.lane_axis) return false;
   widened.lane_axis = lane_axis;
-  group = std::move(widened);
+  fusion = std::move(widened);
   return true;
 }
 
-bool write_may_disturb(const Step& update, const Site& site, const Use& use) {
-  const Coordinates written = in_whole(update, spread(site.domain, part_shape(update)));
-  if (use.at == written && use.folds.empty()) return false;
+bool write_may_disturb(const Op& update, const LoopNest& nest, const Use& use) {
+  const Coordinates written = in_whole(update, spread(nest.domain, part_shape(update)));
+  if (use.at == written && use.reductions.empty()) return false;
   for (size_t axis = 0; axis < written.size(); ++axis) {
     const Range a = written[axis].range();
     const Range b = use.at[axis].range();
-    const int64_t step = update.rules[axis].step;
-    const Index phase = mod(use.at[axis] - update.rules[axis].start, step);
+    const int64_t step = update.as<ops::Update>().box[axis].step;
+    const Index phase = mod(use.at[axis] - update.as<ops::Update>().box[axis].start, step);
     // A read out of range is clamped or lands in another row, so only one in range is known to be apart.
     const bool apart = a.high < b.low || b.high < a.low || (phase.is_constant() && phase.constant() != 0);
     if (apart && b.within(0, update.shape[axis] - 1)) return false;

@@ -1,6 +1,6 @@
 #pragma once
 
-// What may fuse: how a node reads its inputs, and which reads a row or a streamed kernel can serve.
+// What may fuse: how a node reads its inputs, and which reads a row or a pipeline can serve.
 
 #include <optional>
 #include <vector>
@@ -21,15 +21,15 @@ bool reduces_innermost_axes(const Tape& tape, NodeId reduction);
 /// The extent of the axis that a gather reads along.
 int64_t gathered_extent(const Tape& tape, NodeId gather);
 
-Shape part_shape(const Step& update);
+Shape part_shape(const Op& update);
 /// The coordinates in the whole array of an element of the part.
-Coordinates in_whole(const Step& update, const Coordinates& in_part);
+Coordinates in_whole(const Op& update, const Coordinates& in_part);
 
 /// How `use` of a node reads one of the node's inputs.
 Use read_of_input(const Tape& tape, NodeId id, const Use& use, size_t input);
 
-/// Where a use is pinned, turns constant coordinates near the pins into offsets, which a stream can serve.
-void follow_pins(Use& use, const Site& site, const Shape& shape);
+/// Where a use is pinned, turns constant coordinates near the pins into offsets, which a sliding window can serve.
+void follow_pins(Use& use, const LoopNest& nest, const Shape& shape);
 
 /// How far a coordinate lies from a variable.
 struct Offset {
@@ -42,19 +42,20 @@ struct Offset {
   bool fixed() const { return range.low == range.high; }
 };
 
-/// Nothing, unless the distance is small enough for a stream to keep.
+/// Nothing, unless the distance is small enough for a sliding window to keep.
 std::optional<Offset> offset_from(const Index& coordinate, const Var& var);
 
-bool reads_own_element(const Use& use, const Site& site, const Shape& shape);
+bool reads_own_element(const Use& use, const LoopNest& nest, const Shape& shape);
 
-/// Tries to let `group` stream a value of `shape` that is read by `uses`, and notes the axes in `group` if it can.
-bool admit_stage(Group& group, const std::vector<Site>& sites, const std::vector<Use*>& uses, const Shape& shape,
+/// Tries to let `fusion` sliding window a value of `shape` that is read by `uses`, and notes the axes in `fusion` if it
+/// can.
+bool admit_stage(Fusion& fusion, const std::vector<LoopNest>& nests, const std::vector<Use*>& uses, const Shape& shape,
                  const Target& target);
 
 /// Whether two loop nests are alike enough to be streamed together.
 bool nearly_same(const Shape& a, const Shape& b);
 
 /// Whether a write in place could change what `use` reads from the same buffer.
-bool write_may_disturb(const Step& update, const Site& site, const Use& use);
+bool write_may_disturb(const Op& update, const LoopNest& nest, const Use& use);
 
 }  // namespace sinter::jit

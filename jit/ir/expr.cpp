@@ -1,27 +1,33 @@
 #include "ir/expr.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
-#include <array>
 #include <numeric>
 #include <unordered_map>
 
 #include "base/containers.hpp"
 #include "base/hash.hpp"
-#include "base/operations.hpp"
-#include "base/user_function.hpp"
 
 namespace sinter::jit {
 namespace {
 
-bool is_constant(Expr expr) { return expr->form == Form::constant; }
+bool is_constant(Expr expr) { return expr->is<forms::Constant>(); }
+bool is_true(Expr constant) { return constant->as<forms::Constant>().bits != 0; }
 
 /// 4q + 3 < 12 and 4q + 1 < 12 both become q < 3, so that neighbouring lanes share one test.
 Index lowest_terms(const Index& index) {
   int64_t common = 0;
-  for (const Index::Term& term : index.terms()) common = std::gcd(common, term.factor);
+  for (const Index::Summand& term : index.terms()) common = std::gcd(common, term.factor);
   return common > 1 ? div(index, common) : index;
+}
+
+/// A number that tells most forms of one kind apart.
+uint64_t detail_of(const Form& form) {
+  return form.match([](forms::Constant constant) -> uint64_t { return constant.bits; },
+                    [](forms::Scalar scalar) -> uint64_t { return scalar.node; },
+                    [](forms::Load load) -> uint64_t { return load.memory->buffer; },
+                    [](forms::Apply apply) { return static_cast<uint64_t>(apply.opcode); },
+                    [](forms::Carried carried) -> uint64_t { return carried.id; },
+                    [](forms::Pick pick) -> uint64_t { return pick.part; }, [](auto) { return uint64_t{0}; });
 }
 
 VarSet free_vars(const ExprNode& node) {
@@ -38,34 +44,38 @@ VarSet free_vars(const ExprNode& node) {
 
 }  // namespace
 
+const Memory* ExprNode::memory() const {
+  if (is<forms::Load>()) return as<forms::Load>().memory;
+  if (is<forms::Gather>()) return as<forms::Gather>().memory;
+  return is<forms::VectorLoad>() ? as<forms::VectorLoad>().memory : nullptr;
+}
+
 size_t Builder::Hash::operator()(Expr expr) const {
-  uint64_t hash = hash_combine(static_cast<uint64_t>(expr->form) << 8 | static_cast<uint64_t>(expr->op), expr->number);
+  uint64_t hash = hash_combine(expr->form.index(), detail_of(expr->form));
   for (Expr operand : expr->operands) hash = hash_combine(hash, operand->id);
   for (const Index& index : expr->indices) hash = hash_combine(hash, index.hash());
-  return expr->memory != nullptr ? hash_combine(hash, expr->memory->buffer) : hash;
+  return hash;
 }
 
 bool Builder::Same::operator()(Expr a, Expr b) const {
-  const auto fields = [](Expr e) {
-    return std::tie(e->form, e->type, e->number, e->op, e->combiner, e->fast_math, e->memory, e->function, e->operands);
-  };
-  return fields(a) == fields(b) && a->indices == b->indices && a->axes == b->axes;
+  return a->form == b->form && a->type == b->type && a->operands == b->operands && a->indices == b->indices &&
+         a->axes == b->axes;
 }
 
 Expr Builder::simplify(ExprNode& node) {
   const Exprs& operands = node.operands;
-  if (node.form == Form::negative) {
+  if (node.is<forms::Negative>()) {
     const Range range = node.indices[0].range();
     if (range.high < 0 || range.low >= 0) return truth(range.high < 0);
     node.indices[0] = lowest_terms(node.indices[0]);
   }
-  if (node.form != Form::apply) return nullptr;
-  if (node.op == Op::cast && operands[0]->type == node.type) return operands[0];
-  if (node.op == Op::where && is_constant(operands[0])) return operands[operands[0]->number != 0 ? 1 : 2];
-  if (node.op == Op::where && operands[1] == operands[2]) return operands[1];
-  if (node.op == Op::logical_and) {
-    if (is_constant(operands[0])) return operands[operands[0]->number != 0 ? 1 : 0];
-    if (is_constant(operands[1])) return operands[operands[1]->number != 0 ? 0 : 1];
+  if (!node.is<forms::Apply>()) return nullptr;
+  if (node.applies(Opcode::cast) && operands[0]->type == node.type) return operands[0];
+  if (node.applies(Opcode::where) && is_constant(operands[0])) return operands[is_true(operands[0]) ? 1 : 2];
+  if (node.applies(Opcode::where) && operands[1] == operands[2]) return operands[1];
+  if (node.applies(Opcode::logical_and)) {
+    if (is_constant(operands[0])) return operands[is_true(operands[0]) ? 1 : 0];
+    if (is_constant(operands[1])) return operands[is_true(operands[1]) ? 0 : 1];
   }
   return nullptr;
 }
@@ -88,21 +98,27 @@ Expr Builder::within(const Index& index, const Index& begin, const Index& end) {
 }
 
 Expr Builder::load(const Memory* memory, std::vector<Index> indices) {
-  return make({.form = Form::load, .type = memory->type, .indices = std::move(indices), .memory = memory});
+  return make({forms::Load{memory}, memory->type, {}, std::move(indices)});
 }
 
-Expr Builder::apply(Op op, Exprs operands, bool fast_math) {
-  const DType type = detail::result_type(op, operands.back()->type);
-  return make({.form = Form::apply, .type = type, .operands = std::move(operands), .op = op, .fast_math = fast_math});
+Expr Builder::apply(Opcode opcode, Exprs operands, bool fast_math) {
+  const DType type = detail::result_type(opcode, operands.back()->type);
+  return make({forms::Apply{opcode, fast_math}, type, std::move(operands)});
 }
 
 Expr Builder::pick(Expr tuple, size_t part) {
-  return make({Form::pick, tuple->form == Form::packet ? tuple->type : tuple->operands[part]->type, part, {tuple}});
+  const bool is_vector = !tuple->is<forms::Reduction, forms::Loop>();
+  return make({forms::Pick{part}, is_vector ? tuple->type : tuple->operands[part]->type, {tuple}});
 }
 
-Exprs Builder::parts(Expr fold) {
+Expr Builder::reduction(Combiner combiner, Exprs element, std::vector<Axis> axes) {
+  const DType type = element[0]->type;
+  return make({forms::Reduction{combiner}, type, std::move(element), {}, std::move(axes)});
+}
+
+Exprs Builder::parts(Expr reduction) {
   Exprs all;
-  for (size_t part = 0; part < fold->operands.size(); ++part) all.push_back(pick(fold, part));
+  for (size_t part = 0; part < reduction->operands.size(); ++part) all.push_back(pick(reduction, part));
   return all;
 }
 
@@ -116,13 +132,9 @@ Exprs Builder::loop(const Axis& axis, const Exprs& first, const VarSet& depends,
     if (const Var var{id, {0, 1}}; outer.has(var) && var != axis.var) varies.emplace_back(var);
   }
   Exprs operands;
-  for (Expr value : first) operands.push_back(make({Form::carried, value->type, nodes_.size(), {value}, varies}));
+  for (Expr value : first) operands.push_back(make({forms::Carried{nodes_.size()}, value->type, {value}, varies}));
   append(operands, next(operands));
-  Expr whole = make({.form = Form::loop,
-                     .type = first[0]->type,
-                     .number = may_settle ? 1U : 0U,
-                     .operands = std::move(operands),
-                     .axes = {axis}});
+  Expr whole = make({forms::Loop{may_settle}, first[0]->type, std::move(operands), {}, {axis}});
   Exprs results;
   for (size_t part = 0; part < first.size(); ++part) results.push_back(pick(whole, part));
   return results;
@@ -177,70 +189,6 @@ Exprs reachable(const Exprs& roots, const std::function<bool(Expr)>& enter) {
   }
   std::sort(found.begin(), found.end(), [](Expr a, Expr b) { return a->id < b->id; });
   return found;
-}
-
-Exprs find_all(const Exprs& roots, Form form) {
-  Exprs found = reachable(roots);
-  std::erase_if(found, [&](Expr expr) { return expr->form != form; });
-  return found;
-}
-
-int64_t own_cost(Expr expr) {
-  switch (expr->form) {
-    case Form::apply: return expr->function != nullptr ? expr->function->cost() : info(expr->op).cost;
-    case Form::draw: return is_float(expr->type) ? 48 : 16;
-    case Form::fold: return 2 * static_cast<int64_t>(expr->operands.size());
-    case Form::gather: return 4;
-    case Form::load:
-    case Form::read:
-    case Form::position:
-    case Form::negative: return 1;
-    default: return 0;
-  }
-}
-
-int64_t cost(const Exprs& roots) {
-  int64_t total = 0;
-  for (Expr expr : reachable(roots)) total += own_cost(expr);
-  return total;
-}
-
-double work(const Exprs& roots) {
-  const Exprs all = reachable(roots);
-  std::vector<Axis> axes;
-  for (Expr expr : all) {
-    for (const Axis& axis : expr->axes) add_once(axes, axis);
-  }
-  double total = 0;
-  for (Expr expr : all) {
-    auto repeated = static_cast<double>(own_cost(expr));
-    for (const Axis& axis : axes) {
-      if (expr->free.has(axis.var) || contains(expr->axes, axis)) repeated *= static_cast<double>(axis.trips());
-    }
-    total += repeated;
-  }
-  return total;
-}
-
-std::string to_string(const Exprs& roots) {
-  static constexpr std::array<std::string_view, 17> forms = {
-      "constant", "scalar", "position", "negative", "load", "gather",   "packet", "read",    "draw",
-      "apply",    "fold",   "loop",     "carried",  "pick", "exchange", "first",  "variable"};
-  std::string text;
-  for (Expr expr : reachable(roots)) {
-    const std::string_view name =
-        expr->form == Form::apply ? info(expr->op).name : forms[static_cast<size_t>(expr->form)];
-    text += fmt::format("e{} = {} {}", expr->id, name_of(expr->type), name);
-    if (expr->form != Form::apply)
-      text += fmt::format(" #{}", expr->memory != nullptr ? expr->memory->buffer : expr->number);
-    for (Expr operand : expr->operands) text += fmt::format(" e{}", operand->id);
-    for (const Index& index : expr->indices) text += fmt::format(" [{}]", to_string(index));
-    for (const Axis& axis : expr->axes) {
-      text += fmt::format(" for i{} in {} .. {}", axis.var.id, to_string(axis.begin), to_string(axis.end));
-    }
-    text += '\n';
-  }
-  return text;
 }
 
 }  // namespace sinter::jit

@@ -11,7 +11,7 @@
 #include <unordered_set>
 #include <vector>
 
-#include "base/step.hpp"
+#include "base/op.hpp"
 #include "ir/index.hpp"
 
 namespace sinter::jit {
@@ -23,7 +23,7 @@ struct Memory {
   DType type;
   int64_t size;
   size_t buffer = 0;      // the plan's, if global
-  bool is_padded = true;  // to whole packets
+  bool is_padded = true;  // to whole vectors
 };
 
 using Memories = std::vector<const Memory*>;
@@ -45,25 +45,99 @@ struct Axis {
   int64_t span;  // the most that end - begin can be
 };
 
-enum class Form : std::uint8_t {
-  constant,  // number: its bits
-  scalar,    // number: the tape node that holds its value
-  position,  // the value of indices[0]
-  negative,  // whether indices[0] < 0
-  load,      // memory[indices[0]]. Further indices only say what else the value varies with
-  gather,    // memory[indices[0] + the operand]
-  packet,    // number: how many elements are loaded at once, as packet indices[0] of memory
-  read,      // number: a stage of a streamed kernel, read at the coordinates in indices
-  draw,      // element indices[0] of a draw, whose key and number are the operands
-  apply,     // op of the operands
-  fold,      // the operands, a tuple, combined over the axes
-  loop,      // over one axis. The operands are the carried values, then their next values. number: 1 if it may settle
-  carried,   // number: tells it from others in the loop over indices[0]. The operand is its first value
-  pick,      // number: a part of a fold, a loop or a packet
-  exchange,  // the operand as it is in the lane whose number is indices[0] xor number
-  first,     // the operand as it is in lane 0 of axes[0]. number: 1 if all lanes are known to agree
-  variable,  // number: tells it from others. A schedule gives it its value
+/// What an expression does with its operands, indices and axes.
+namespace forms {
+
+struct Constant {
+  Bits bits;
+  friend bool operator==(Constant, Constant) = default;
 };
+
+/// The value of a scalar of the tape.
+struct Scalar {
+  size_t node;
+  friend bool operator==(Scalar, Scalar) = default;
+};
+
+/// The value of indices[0].
+struct Position : std::monostate {};
+
+/// Whether indices[0] < 0.
+struct Negative : std::monostate {};
+
+/// memory[indices[0]]. Further indices only say what else the value varies with.
+struct Load {
+  const Memory* memory;
+  friend bool operator==(Load, Load) = default;
+};
+
+/// memory[indices[0] + the operand].
+struct Gather : Load {};
+
+/// Aligned vector number indices[0] of memory.
+struct VectorLoad {
+  const Memory* memory;
+  int64_t width;
+  friend bool operator==(VectorLoad, VectorLoad) = default;
+};
+
+/// An earlier stage of a pipeline, at the coordinates in indices.
+struct StageRead {
+  size_t stage;
+  friend bool operator==(StageRead, StageRead) = default;
+};
+
+/// Element indices[0] of a draw, whose key and number are the operands.
+struct Draw : std::monostate {};
+
+using Apply = ops::Map;
+
+/// The operands, a tuple, combined over the axes.
+struct Reduction {
+  Combiner combiner;
+  friend bool operator==(Reduction, Reduction) = default;
+};
+
+/// Over one axis. The operands are the carried values, then their next values.
+struct Loop {
+  bool may_settle;
+  friend bool operator==(Loop, Loop) = default;
+};
+
+/// A value that passes from step to step of the loop over indices[0]. The operand is its first value.
+struct Carried {
+  size_t id;
+  friend bool operator==(Carried, Carried) = default;
+};
+
+/// A part of a reduction, a loop or a vector.
+struct Pick {
+  size_t part;
+  friend bool operator==(Pick, Pick) = default;
+};
+
+/// The operand as it is in the lane whose number is indices[0] xor the distance.
+struct Shuffle {
+  int64_t distance;
+  friend bool operator==(Shuffle, Shuffle) = default;
+};
+
+/// The operand as it is in lane 0 of axes[0].
+struct FirstLane {
+  bool lanes_agree;
+  friend bool operator==(FirstLane, FirstLane) = default;
+};
+
+struct Variable {
+  size_t id;
+  friend bool operator==(Variable, Variable) = default;
+};
+
+}  // namespace forms
+
+using Form = Variant<forms::Constant, forms::Scalar, forms::Position, forms::Negative, forms::Load, forms::Gather,
+                     forms::VectorLoad, forms::StageRead, forms::Draw, forms::Apply, forms::Reduction, forms::Loop,
+                     forms::Carried, forms::Pick, forms::Shuffle, forms::FirstLane, forms::Variable>;
 
 struct ExprNode;
 using Expr = const ExprNode*;
@@ -72,18 +146,25 @@ using Exprs = std::vector<Expr>;
 struct ExprNode {
   Form form;
   DType type;
-  uint64_t number = 0;
   Exprs operands{};
   std::vector<Index> indices{};
   std::vector<Axis> axes{};  // the variables that it binds
-  const Memory* memory = nullptr;
-  Op op = Op::cast;
-  Combiner combiner = Combiner::sum;
-  bool fast_math = false;
-  const UserFunction* function = nullptr;
 
   size_t id = 0;  // in order of creation, so operands come first
   VarSet free{};
+
+  template <class... Forms>
+  bool is() const {
+    return form.is<Forms...>();
+  }
+  template <class Kind>
+  const Kind& as() const {
+    return form.as<Kind>();
+  }
+  bool applies(Opcode opcode) const { return is<forms::Apply>() && as<forms::Apply>().opcode == opcode; }
+  Combiner combiner() const { return as<forms::Reduction>().combiner; }
+  /// What it reads, if anything.
+  const Memory* memory() const;
 };
 
 /// Owns the expressions, variables and memories of one kernel, and simplifies as it builds.
@@ -95,21 +176,24 @@ class Builder {
 
   Expr make(ExprNode node);
 
-  Expr constant(DType type, Bits bits) { return make({Form::constant, type, bits}); }
+  Expr constant(DType type, Bits bits) { return make({forms::Constant{bits}, type}); }
   Expr number(DType type, double value);
   Expr truth(bool value) { return constant(DType::boolean, value ? 1 : 0); }
-  Expr position(DType type, const Index& index) { return make({Form::position, type, 0, {}, {index}}); }
-  Expr less(const Index& a, const Index& b) { return make({Form::negative, DType::boolean, 0, {}, {a - b}}); }
+  Expr position(DType type, const Index& index) { return make({forms::Position{}, type, {}, {index}}); }
+  Expr less(const Index& a, const Index& b) { return make({forms::Negative{}, DType::boolean, {}, {a - b}}); }
   Expr within(const Index& index, const Index& begin, const Index& end);
   Expr load(const Memory* memory, std::vector<Index> indices);
-  Expr apply(Op op, Exprs operands, bool fast_math = false);
-  Expr cast(Expr value, DType type) { return make({Form::apply, type, 0, {value}}); }
-  Expr both(Expr a, Expr b) { return apply(Op::logical_and, {a, b}); }
-  Expr select(Expr condition, Expr chosen, Expr otherwise) { return apply(Op::where, {condition, chosen, otherwise}); }
+  Expr apply(Opcode opcode, Exprs operands, bool fast_math = false);
+  Expr cast(Expr value, DType type) { return make({forms::Apply{Opcode::cast}, type, {value}}); }
+  Expr both(Expr a, Expr b) { return apply(Opcode::logical_and, {a, b}); }
+  Expr select(Expr condition, Expr chosen, Expr otherwise) {
+    return apply(Opcode::where, {condition, chosen, otherwise});
+  }
   Expr pick(Expr tuple, size_t part);
-  /// Each part of a fold.
-  Exprs parts(Expr fold);
-  Expr variable(DType type) { return make({Form::variable, type, nodes_.size()}); }
+  Expr reduction(Combiner combiner, Exprs element, std::vector<Axis> axes);
+  /// Each part of a reduction.
+  Exprs parts(Expr reduction);
+  Expr variable(DType type) { return make({forms::Variable{nodes_.size()}, type}); }
 
   /// The final values of a loop that starts from `first`. `depends` must cover the variables from outside the loop
   /// that `next` uses: it keeps the carried values of unrolled copies apart. If `may_settle`, the last carried value
@@ -145,14 +229,12 @@ class Builder {
 
 /// Everything that `roots` are made of, operands first. The walk leaves out what `enter` refuses.
 Exprs reachable(const Exprs& roots, const std::function<bool(Expr)>& enter = {});
-Exprs find_all(const Exprs& roots, Form form);
 
-/// Roughly, the instructions of one node, and of all under `roots`. `cost` counts a loop's body once, as a compiler
-/// meets it, and `work` once for each trip.
-int64_t own_cost(Expr expr);
-int64_t cost(const Exprs& roots);
-double work(const Exprs& roots);
-
-std::string to_string(const Exprs& roots);
+template <class... Forms>
+Exprs find_all(const Exprs& roots) {
+  Exprs found = reachable(roots);
+  std::erase_if(found, [](Expr expr) { return !expr->is<Forms...>(); });
+  return found;
+}
 
 }  // namespace sinter::jit

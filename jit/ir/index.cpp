@@ -37,7 +37,7 @@ struct Split {
 
 Split split(const Index& index, int64_t divisor) {
   Split parts{floor_div(index.constant(), divisor), floor_mod(index.constant(), divisor)};
-  for (const Index::Term& term : index.terms()) {
+  for (const Index::Summand& term : index.terms()) {
     if (term.factor % divisor == 0) {
       parts.quotient = parts.quotient + Index({term.factor / divisor, term.atom});
     } else {
@@ -49,7 +49,7 @@ Split split(const Index& index, int64_t divisor) {
 
 /// A split by a factor of the divisor whose rest cannot carry: (4q + 1) / 12 is q / 3.
 std::optional<std::pair<int64_t, Split>> split_by_factor(const Index& index, int64_t divisor) {
-  for (const Index::Term& term : index.terms()) {
+  for (const Index::Summand& term : index.terms()) {
     const int64_t factor = std::gcd(term.factor, divisor);
     if (factor == 1) continue;
     Split parts = split(index, factor);
@@ -58,25 +58,25 @@ std::optional<std::pair<int64_t, Split>> split_by_factor(const Index& index, int
   return std::nullopt;
 }
 
-bool has_term(const Index& index, const Index::Term& wanted, int64_t scale) {
-  return any_of(index.terms(), [&](const Index::Term& term) {
+bool has_term(const Index& index, const Index::Summand& wanted, int64_t scale) {
+  return any_of(index.terms(), [&](const Index::Summand& term) {
     return term.factor == wanted.factor * scale && std::is_eq(compare(*term.atom, *wanted.atom));
   });
 }
 
 /// For a term that is a multiple of x % n: if the index holds `times` n * (x / n), puts x - x % n in their place.
-std::optional<Index> without_quotient(const Index& index, const Index::Term& term, int64_t times) {
+std::optional<Index> without_quotient(const Index& index, const Index::Summand& term, int64_t times) {
   if (term.atom->kind != AtomKind::mod) return std::nullopt;
   const int64_t divisor = term.atom->right.constant();
   const Index quotient = div(term.atom->left, divisor);
-  if (!all_of(quotient.terms(), [&](const Index::Term& part) { return has_term(index, part, times * divisor); }))
+  if (!all_of(quotient.terms(), [&](const Index::Summand& part) { return has_term(index, part, times * divisor); }))
     return std::nullopt;
   return index + (term.atom->left - Index({1, term.atom}) - quotient * divisor) * times;
 }
 
 /// Joins n * (x / n) + x % n into x, which makes a reshape of contiguous data free.
 Index recombine(const Index& index) {
-  for (const Index::Term& term : index.terms()) {
+  for (const Index::Summand& term : index.terms()) {
     if (const std::optional<Index> joined = without_quotient(index, term, term.factor)) return recombine(*joined);
   }
   return index;
@@ -133,35 +133,35 @@ Range Index::range() const {
 
 VarSet Index::vars() const {
   VarSet vars;
-  for (const Term& term : terms_) vars.add(term.atom->vars);
+  for (const Summand& term : terms_) vars.add(term.atom->vars);
   return vars;
 }
 
 int Index::weight() const {
   int weight = 0;
-  for (const Term& term : terms_) weight += term.atom->weight;
+  for (const Summand& term : terms_) weight += term.atom->weight;
   return weight;
 }
 
 uint64_t Index::hash() const {
   auto hash = static_cast<uint64_t>(constant_);
-  for (const Term& term : terms_) {
+  for (const Summand& term : terms_) {
     hash = hash_combine(hash_combine(hash, term.atom->hash), static_cast<uint64_t>(term.factor));
   }
   return hash;
 }
 
 bool Index::uses(const Var& var) const {
-  return any_of(terms_, [&](const Term& term) { return term.atom->vars.has(var); });
+  return any_of(terms_, [&](const Summand& term) { return term.atom->vars.has(var); });
 }
 
 bool Index::linear_in(const Var& var) const {
   return all_of(terms_,
-                [&](const Term& term) { return term.atom->kind == AtomKind::var || !term.atom->vars.has(var); });
+                [&](const Summand& term) { return term.atom->kind == AtomKind::var || !term.atom->vars.has(var); });
 }
 
 int64_t Index::stride(const Var& var) const {
-  for (const Term& term : terms_) {
+  for (const Summand& term : terms_) {
     if (term.atom->kind == AtomKind::var && term.atom->var == var) return term.factor;
   }
   return 0;
@@ -178,7 +178,7 @@ Index Index::substitute(const Var& var, const Index& replacement) const {
     return atom.kind == AtomKind::min ? min(left, right) : max(left, right);
   };
   Index result = constant_;
-  for (const Term& term : terms_) {
+  for (const Summand& term : terms_) {
     result = result + (term.atom->vars.has(var) ? rebuild(*term.atom) * term.factor : Index(term));
   }
   return recombine(result);
@@ -206,7 +206,7 @@ Index operator+(const Index& a, const Index& b) {
 Index operator*(Index a, int64_t factor) {
   if (factor == 0) return 0;
   a.constant_ *= factor;
-  for (Index::Term& term : a.terms_) term.factor *= factor;
+  for (Index::Summand& term : a.terms_) term.factor *= factor;
   return a;
 }
 
@@ -237,7 +237,7 @@ Index div(const Index& a, int64_t divisor) {
 
 Index mod(const Index& a, int64_t divisor) {
   Index rest = split(a, divisor).rest;
-  for (const Index::Term& term : rest.terms()) {
+  for (const Index::Summand& term : rest.terms()) {
     if (term.atom->kind == AtomKind::mod && term.factor == 1 && term.atom->right.constant() % divisor == 0) {
       return mod(rest - Index(term) + term.atom->left, divisor);
     }
@@ -281,7 +281,8 @@ Index flatten(std::span<const Index> coordinates, const Shape& shape) {
 
 Index without_opposed_quotients(const Index& index) {
   Index result = index;
-  for (const Index::Term& term : index.terms()) result = without_quotient(result, term, -term.factor).value_or(result);
+  for (const Index::Summand& term : index.terms())
+    result = without_quotient(result, term, -term.factor).value_or(result);
   return result;
 }
 
@@ -319,7 +320,7 @@ Index apply_border(const Index& coordinate, int64_t extent, Border border) {
 
 Straightened straighten(const Index& index) {
   Straightened result{index.constant(), {}};
-  for (const Index::Term& term : index.terms()) {
+  for (const Index::Summand& term : index.terms()) {
     const Atom& atom = *term.atom;
     if ((atom.kind != AtomKind::min && atom.kind != AtomKind::max) || !atom.right.is_constant()) {
       result.line = result.line + Index(term);

@@ -49,17 +49,17 @@ struct Atom;
 /// A constant plus multiples of atoms. Equal forms compare equal, which is how shared reads are found.
 class Index {
  public:
-  struct Term {
+  struct Summand {
     int64_t factor;
     std::shared_ptr<const Atom> atom;
   };
 
   Index(int64_t constant = 0) : constant_(constant) {}
   Index(const Var& var);
-  explicit Index(Term term) : terms_{std::move(term)} {}
+  explicit Index(Summand term) : terms_{std::move(term)} {}
 
   int64_t constant() const { return constant_; }
-  const std::vector<Term>& terms() const { return terms_; }
+  const std::vector<Summand>& terms() const { return terms_; }
   bool is_constant() const { return terms_.empty(); }
   /// The atom, if the index is nothing more than one.
   const Atom* sole_atom() const;
@@ -85,7 +85,7 @@ class Index {
 
  private:
   int64_t constant_ = 0;
-  std::vector<Term> terms_;
+  std::vector<Summand> terms_;
 };
 
 struct Atom {

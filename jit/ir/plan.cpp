@@ -38,13 +38,13 @@ std::string to_string(const Plan& plan) {
 void verify(const Plan& plan, const Tape& tape, const Target& target) {
   std::vector<bool> filled(plan.buffers.size());
   for (BufferId id = 0; id < filled.size(); ++id) {
-    filled[id] = id < tape.size() ? tape[id].kind == Kind::input : !plan.buffers[id].table.empty();
+    filled[id] = id < tape.size() ? tape[id].is<ops::Input>() : !plan.buffers[id].table.empty();
   }
   for (const Kernel& kernel : plan.kernels) {
     require(kernel.group_size <= target.max_group_size, "a group is larger than the device allows");
     require(kernel.local_bytes <= target.local_memory_bytes, "a kernel needs more local memory than the device has");
     for (const BufferId id : kernel.reads) require(filled[id], "a kernel reads a buffer that holds nothing");
-    for (const auto& [heir, donor] : kernel.takeovers) {
+    for (const auto& [receiver, donor] : kernel.donations) {
       require(filled[donor], "a kernel takes over a buffer that holds nothing");
       require(donor >= tape.size() || !tape[donor].survives, "a kernel overwrites a value that is still needed");
       filled[donor] = false;

@@ -36,9 +36,9 @@ struct Argument {
   bool is_written = false;
 };
 
-/// The heir takes over the memory of the donor.
-struct Takeover {
-  BufferId heir, donor;
+/// The receiver takes over the memory of the donor.
+struct Donation {
+  BufferId receiver, donor;
 };
 
 struct Traffic {
@@ -67,7 +67,7 @@ struct Kernel {
   std::vector<BufferId> reads, writes;
   /// If it is known to be less than those whole buffers.
   std::optional<Traffic> traffic;
-  std::vector<Takeover> takeovers;
+  std::vector<Donation> donations;
   /// No later kernel needs these.
   std::vector<BufferId> last_uses;
   /// For `explain`: the schedule's name, then a line for each decision.

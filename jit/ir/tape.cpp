@@ -11,36 +11,27 @@
 namespace sinter::jit {
 namespace {
 
-size_t input_count(const Step& step) {
-  switch (step.kind) {
-    case Kind::map:
-      return step.function != nullptr ? step.function->types.size() : static_cast<size_t>(info(step.op).arity);
-    case Kind::scatter: return 3;
-    case Kind::draw:
-    case Kind::gather:
-    case Kind::compact:
-    case Kind::matmul:
-    case Kind::update: return 2;
-    case Kind::alarm:
-    case Kind::scan:
-    case Kind::sort:
-    case Kind::view:
-    case Kind::reshape:
-    case Kind::reduce: return 1;
-    default: return 0;
-  }
+size_t input_count(const Op& op) {
+  if (const auto* map = op.get_if<ops::Map>())
+    return map->function != nullptr ? map->function->types.size() : static_cast<size_t>(info(map->opcode).arity);
+  if (op.is<ops::Input, ops::Scalar, ops::Constant, ops::Iota>()) return 0;
+  if (op.is<ops::Draw, ops::Gather, ops::Compact, ops::Matmul, ops::Update>()) return 2;
+  return op.is<ops::Scatter>() ? 3 : 1;
 }
 
 }  // namespace
 
-std::string_view label_of(const Step& step) {
+std::string_view name_of(Combiner combiner) {
+  static constexpr std::array<std::string_view, 7> names = {"sum", "prod", "min", "max", "argmin", "argmax", "var"};
+  return names.at(static_cast<size_t>(combiner));
+}
+
+std::string_view label_of(const Op& op) {
   static constexpr std::array<std::string_view, 17> kinds = {
       "input",  "scalar", "constant", "iota", "draw",    "map",     "view", "reshape", "reduce",
       "update", "gather", "check",    "scan", "compact", "scatter", "sort", "matmul"};
-  static constexpr std::array<std::string_view, 7> combiners = {"sum", "prod", "min", "max", "argmin", "argmax", "var"};
-  if (step.kind == Kind::map) return info(step.op).name;
-  if (step.kind == Kind::reduce) return combiners[static_cast<size_t>(step.combiner)];
-  return kinds[static_cast<size_t>(step.kind)];
+  if (op.is<ops::Map>()) return info(op.as<ops::Map>().opcode).name;
+  return op.is<ops::Reduce>() ? name_of(op.as<ops::Reduce>().combiner) : kinds[op.index()];
 }
 
 std::string describe(const Tape& tape, NodeId id) {
@@ -68,10 +59,11 @@ void verify(const Tape& tape) {
     require(node.size() > 0, "an empty array reached the tape");
     require(node.inputs.size() == input_count(node), "a node has the wrong number of inputs");
     for (const NodeId input : node.inputs) require(input < id, "a node comes before its input");
-    if (node.kind == Kind::view || node.kind == Kind::gather) {
-      require(node.rules.size() == tape[node.inputs[0]].shape.size(), "a view needs a rule for each axis");
+    if (node.is<ops::View, ops::Gather>()) {
+      const auto& rules = node.is<ops::View>() ? node.as<ops::View>().rules : node.as<ops::Gather>().rules;
+      require(rules.size() == tape[node.inputs[0]].shape.size(), "a view needs a rule for each axis");
     }
-    if (node.kind == Kind::reshape) require(node.size() == tape[node.inputs[0]].size(), "a reshape changes the size");
+    if (node.is<ops::Reshape>()) require(node.size() == tape[node.inputs[0]].size(), "a reshape changes the size");
   }
 }
 

@@ -5,13 +5,15 @@
 #include <string>
 #include <vector>
 
-#include "base/step.hpp"
+#include "base/op.hpp"
 
 namespace sinter::jit {
 
 using NodeId = size_t;
 
-struct TapeNode : Step {
+struct TapeNode : Op {
+  explicit TapeNode(Op op) : Op(std::move(op)) {}
+
   std::vector<NodeId> inputs{};
   /// The evaluation must leave it in memory.
   bool output = false;
@@ -25,8 +27,10 @@ struct TapeNode : Step {
 
 using Tape = std::vector<TapeNode>;
 
+using sinter::name_of;
+std::string_view name_of(Combiner combiner);
 /// A word for what the node does: `exp`, `sum`, `view`.
-std::string_view label_of(const Step& step);
+std::string_view label_of(const Op& op);
 /// `%7 exp float32(2, 3)`.
 std::string describe(const Tape& tape, NodeId id);
 std::string to_string(const Tape& tape);

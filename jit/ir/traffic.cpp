@@ -9,7 +9,7 @@ namespace sinter::jit {
 namespace {
 
 void add_vars(const Index& index, std::vector<Var>& vars) {
-  for (const Index::Term& term : index.terms()) {
+  for (const Index::Summand& term : index.terms()) {
     if (term.atom->kind == Atom::Kind::var) add_once(vars, term.atom->var);
     add_vars(term.atom->left, vars);
     add_vars(term.atom->right, vars);
@@ -48,14 +48,14 @@ class Footprint {
 
 }  // namespace
 
-Traffic traffic_of(const Formula& formula) {
+Traffic traffic_of(const KernelIR& ir) {
   std::map<size_t, Footprint> reads, writes;
-  for (Expr expr : reachable(formula.roots())) {
-    if (expr->memory != nullptr)
-      reads[expr->memory->buffer].add(expr->memory, expr->indices[0],
-                                      expr->form == Form::gather ? expr->operands[0] : nullptr);
+  for (Expr expr : reachable(ir.roots())) {
+    if (expr->memory() != nullptr)
+      reads[expr->memory()->buffer].add(expr->memory(), expr->indices[0],
+                                        expr->is<forms::Gather>() ? expr->operands[0] : nullptr);
   }
-  for (const Stage& stage : formula.stages) {
+  for (const Stage& stage : ir.stages) {
     for (const Store& store : stage.stores) writes[store.memory->buffer].add(store.memory, store.index, store.offset);
   }
   Traffic traffic;

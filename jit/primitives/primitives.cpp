@@ -13,14 +13,14 @@ std::array<Var, 3> three_axes(Builder& builder, const Stage& stage, const Shape&
   return vars;
 }
 
-void add_product(Workshop& shop, const Tape& tape, const Group& group) {
-  const TapeNode& node = tape[*group.primitive];
+void add_product(Workshop& shop, const Tape& tape, const Fusion& fusion) {
+  const TapeNode& node = tape[*fusion.primitive];
   const Shape& left = tape[node.inputs[0]].shape;
   const Shape& right = tape[node.inputs[1]].shape;
   Kernel kernel;
   kernel.product = {node.type, left[0], left[1], left[2], right[2]};
-  kernel.reads = group.stored_operands;
-  kernel.writes = {*group.primitive};
+  kernel.reads = fusion.stored_operands;
+  kernel.writes = {*fusion.primitive};
   kernel.schedule = "a matrix product, by CLBlast";
   shop.drafts.push_back({kernel});
 }
@@ -34,37 +34,38 @@ Store scattered_store(Workshop& shop, const Stage& stage, const Shape& places, B
   const DType type = memory->size <= INT32_MAX ? DType::i32 : DType::i64;
   // As an unsigned number, a negative place is too large.
   const DType bits = detail::unsigned_of_size(size_of(place->type));
-  Expr guard = builder.apply(Op::less, {builder.cast(place, bits), builder.position(bits, shape[1])});
+  Expr guard = builder.apply(Opcode::less, {builder.cast(place, bits), builder.position(bits, shape[1])});
   Expr offset = builder.cast(place, type);
-  if (shape[2] > 1) offset = builder.apply(Op::multiply, {offset, builder.position(type, shape[2])});
+  if (shape[2] > 1) offset = builder.apply(Opcode::multiply, {offset, builder.position(type, shape[2])});
   return {memory, flatten(Coordinates{outer, 0, inner}, shape), stage.operands[1], guard, offset};
 }
 
 }  // namespace
 
-std::vector<Draft> draft_primitive(const Tape& tape, const Target& target, const Group& group, Formula& formula,
+std::vector<Draft> draft_primitive(const Tape& tape, const Target& target, const Fusion& fusion, KernelIR& ir,
                                    std::vector<BufferPlan>& buffers) {
-  const NodeId id = *group.primitive;
+  const NodeId id = *fusion.primitive;
   const TapeNode& node = tape[id];
   const Shape& first = tape[node.inputs[0]].shape;
-  Stage& stage = formula.stages[0];
-  Workshop shop{formula.builder, target, buffers};
-  if (node.kind == Kind::matmul) {
-    add_product(shop, tape, group);
-  } else if (node.kind == Kind::sort) {
-    add_sort(shop, group.stored_operands[0], id, first[first.size() - 1], node.combiner == Combiner::argmin);
-  } else if (node.kind == Kind::scatter) {
-    stage.stores = {scattered_store(shop, stage, tape[node.inputs[1]].shape, group.update->donor)};
+  Stage& stage = ir.stages[0];
+  Workshop shop{ir.builder, target, buffers};
+  if (node.is<ops::Matmul>()) {
+    add_product(shop, tape, fusion);
+  } else if (node.is<ops::Sort>()) {
+    add_sort(shop, fusion.stored_operands[0], id, first[first.size() - 1], node.as<ops::Sort>().gives_positions);
+  } else if (node.is<ops::Scatter>()) {
+    stage.stores = {scattered_store(shop, stage, tape[node.inputs[1]].shape, fusion.update->donor)};
     stage.operands.clear();
-    add_scatter(shop, formula, node.combiner);
+    add_scatter(shop, ir, node.as<ops::Scatter>().combiner);
   } else {
-    const auto [outer, along, inner] = three_axes(*formula.builder, stage, first);
+    const auto [outer, along, inner] = three_axes(*ir.builder, stage, first);
+    const Combiner combiner = node.is<ops::Scan>() ? node.as<ops::Scan>().combiner : Combiner::sum;
     // Scaling a product would take a CPU's scan, which is not in vectors, longer than keeping to the order does.
-    const Tuple element = shop.target.gpu_schedule() ? partial_of(*formula.builder, node.combiner, stage.operands[0])
-                                                     : Tuple{stage.operands[0]};
-    Scan scan{outer, along, inner, node.combiner, element, {shop.memory(id, node.type)}};
-    if (node.kind == Kind::compact) {
-      scan.element = {formula.builder->cast(stage.operands[0], node.size() <= INT32_MAX ? DType::i32 : DType::i64)};
+    const Tuple element =
+        shop.target.gpu_schedules ? partial_of(*ir.builder, combiner, stage.operands[0]) : Tuple{stage.operands[0]};
+    Scan scan{outer, along, inner, combiner, element, {shop.memory(id, node.type)}};
+    if (node.is<ops::Compact>()) {
+      scan.element = {ir.builder->cast(stage.operands[0], node.size() <= INT32_MAX ? DType::i32 : DType::i64)};
       scan.kept = stage.operands[1];
     }
     add_scan(shop, scan);

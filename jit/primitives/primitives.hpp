@@ -11,8 +11,8 @@
 
 namespace sinter::jit {
 
-/// The kernels of a group's primitive, in order. The formula holds the operands that are computed inline.
-std::vector<Draft> draft_primitive(const Tape& tape, const Target& target, const Group& group, Formula& formula,
+/// The kernels of a fusion's primitive, in order. The kernel IR holds the operands that are computed inline.
+std::vector<Draft> draft_primitive(const Tape& tape, const Target& target, const Fusion& fusion, KernelIR& ir,
                                    std::vector<BufferPlan>& buffers);
 
 /// What a primitive makes its kernels with.
@@ -52,7 +52,7 @@ struct Scan {
 void add_scan(Workshop& shop, const Scan& scan);
 
 /// The stage has one store, with an offset. Where places meet, `combiner` decides.
-void add_scatter(Workshop& shop, Formula& formula, Combiner combiner);
+void add_scatter(Workshop& shop, KernelIR& ir, Combiner combiner);
 
 /// Sorts each row of `length` keys into `result`, or stores the positions that would.
 void add_sort(Workshop& shop, BufferId keys, BufferId result, int64_t length, bool gives_positions);

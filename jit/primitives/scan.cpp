@@ -7,11 +7,12 @@
 #include <bit>
 
 #include "base/containers.hpp"
+#include "cost/instructions.hpp"
 #include "emit/arithmetic.hpp"
 #include "primitives/primitives.hpp"
 #include "schedule/cpu_sweep.hpp"
-#include "schedule/folds.hpp"
-#include "schedule/packets.hpp"
+#include "schedule/reductions.hpp"
+#include "schedule/vector_access.hpp"
 
 namespace sinter::jit {
 namespace {
@@ -21,7 +22,7 @@ constexpr int64_t widest_cpu_part = 1024;
 
 /// Whether neighbouring lanes take neighbouring columns, and each walks down its own.
 bool scans_down_columns(const Scan& scan, const Target& target) {
-  return scan.inner.extent() >= (target.gpu_schedule() ? 16 : 8);
+  return scan.inner.extent() >= (target.gpu_schedules ? 16 : 8);
 }
 
 /// Unscaled, the product of some floats may overflow where the running one does not.
@@ -36,7 +37,7 @@ int64_t scan_block_length(const Scan& scan, const Target& target) {
   const bool columns = scans_down_columns(scan, target);
   if (rows * length <= small / 2 || must_keep_order(scan)) return length;
   // Lengths on a CPU ignore the count of cores, which keeps a sum the same from machine to machine.
-  if (!target.gpu_schedule()) {
+  if (!target.gpu_schedules) {
     if (columns) return scan.outer.extent() * ceil_div(scan.inner.extent(), 256) >= 8 ? length : 256;
     return rows >= 8 ? length : std::max<int64_t>(small, 64);
   }
@@ -60,7 +61,7 @@ class BlockScan {
         operands_(scan.element),
         nothing_(identity(builder_, scan.combiner, scan.element)) {
     if (scan.kept != nullptr) operands_.push_back(scan.kept);
-    operands_ = FoldLowering(builder_).lower(operands_);
+    operands_ = ReductionLowering(builder_).lower(operands_);
     // Only -0 leaves every number as it is, -0 too.
     if (scan.combiner == Combiner::sum) nothing_[0] = builder_.number(nothing_[0]->type, -0.0);
     seed_ = totals.empty() ? nothing_
@@ -68,7 +69,7 @@ class BlockScan {
   }
 
   Launch write() {
-    if (evaluator_.target().gpu_schedule()) return write_for_gpu();
+    if (evaluator_.target().gpu_schedules) return write_for_gpu();
     return scans_down_columns(scan_, evaluator_.target()) ? write_cpu_columns() : write_cpu_rows();
   }
 
@@ -99,11 +100,11 @@ class BlockScan {
       return store_parts(builder_, scan_.results, place_in(place, scan_.along.extent()),
                          keeps_parts ? running : Tuple{result_of(builder_, scan_.combiner, running)});
     }
-    Expr count_before = builder_.apply(Op::subtract, {running[0], operands[0]});
+    Expr count_before = builder_.apply(Opcode::subtract, {running[0], operands[0]});
     // A CPU would mispredict a test of the mask. It stores every element, and the next overwrites what is not kept.
     Expr end = totals_.empty() ? builder_.position(running[0]->type, scan_.results[0]->size) : total_through(block_)[0];
-    Expr guard = evaluator_.target().gpu_schedule() ? builder_.cast(operands[0], DType::boolean)
-                                                    : builder_.apply(Op::less, {count_before, end});
+    Expr guard = evaluator_.target().gpu_schedules ? builder_.cast(operands[0], DType::boolean)
+                                                   : builder_.apply(Opcode::less, {count_before, end});
     return {{scan_.results[0], 0, operands[1], guard, count_before}};
   }
 
@@ -112,9 +113,7 @@ class BlockScan {
     Tuple before = nothing_;
     for (int64_t distance = 1; distance < sharer_.extent(); distance *= 2) {
       Tuple other;
-      for (Expr part : total)
-        other.push_back(
-            builder_.make({Form::exchange, part->type, static_cast<uint64_t>(distance), {part}, {sharer_}}));
+      for (Expr part : total) other.push_back(builder_.make({forms::Shuffle{distance}, part->type, {part}, {sharer_}}));
       before = select(builder_.less(distance - 1, mod(sharer_, 2 * distance)), join(other, before), before);
       total = join(total, other);
     }
@@ -153,7 +152,7 @@ class BlockScan {
     }
     Exprs roots = roots_of(stores);
     append(roots, carried);
-    if (large_ && evaluator_.target().gpu_schedule()) roots = pack_loads(builder_, roots);
+    if (large_ && evaluator_.target().gpu_schedules) roots = vectorize_loads(builder_, roots);
     set_roots(stores, roots);
     evaluator_.hoist(roots);
     evaluator_.store(stores);
@@ -174,7 +173,7 @@ class BlockScan {
     const auto enough = static_cast<int64_t>(std::bit_ceil(static_cast<uint64_t>(ceil_div(length_, width))));
     const int64_t sharers = alone ? 1 : large_ ? std::min(most, enough) : most;
     // Several runs a step keep enough loads in flight.
-    const int64_t runs = large_ && length_ >= 4 * sharers * width && cost(operands_) <= 24 ? (alone ? 2 : 4) : 1;
+    const int64_t runs = large_ && length_ >= 4 * sharers * width && text_size(operands_) <= 24 ? (alone ? 2 : 4) : 1;
     // In ragged rows two warps share a line. Unless they keep in step, its halves go to memory one by one.
     const bool in_step = large_ && scans_down_columns(scan_, target) && scan_.inner.extent() % warp_items != 0;
 
@@ -259,11 +258,9 @@ class BlockScan {
 /// Adds the kernels that total each block and scan the totals.
 Memories add_block_totals(Workshop& shop, const Scan& scan, const Var& block, int64_t length) {
   Builder& builder = *shop.builder;
-  const DType type = scan.element[0]->type;
   const Axis axis(scan.along, Index(block) * length, min(Index(block) * length + length, scan.along.extent()), 1,
                   length);
-  Expr fold = builder.make(
-      {.form = Form::fold, .type = type, .operands = scan.element, .axes = {axis}, .combiner = scan.combiner});
+  Expr reduction = builder.reduction(scan.combiner, scan.element, {axis});
   Stage stage{{scan.outer, block, scan.inner}, {}};
   const Index place = flatten(Coordinates(stage.domain.begin(), stage.domain.end()), stage.shape());
   std::erase_if(stage.domain, [](const Var& var) { return var.extent() == 1; });
@@ -274,10 +271,10 @@ Memories add_block_totals(Workshop& shop, const Scan& scan, const Var& block, in
     return parts;
   };
   const Memories own = scratch();
-  stage.stores = store_parts(builder, own, place, builder.parts(fold));
-  const Formula formula{
-      .builder = shop.builder, .stages = {stage}, .along_folds = !scans_down_columns(scan, shop.target)};
-  shop.drafts.push_back({schedule(formula, shop.target)});
+  stage.stores = store_parts(builder, own, place, builder.parts(reduction));
+  const KernelIR ir{
+      .builder = shop.builder, .stages = {stage}, .along_reductions = !scans_down_columns(scan, shop.target)};
+  shop.drafts.push_back({schedule(ir, shop.target)});
 
   Memories running = scratch();
   add_scan(shop, {scan.outer, block, scan.inner, scan.combiner, load_parts(builder, own, place), running});

@@ -6,11 +6,12 @@
 #include <bit>
 
 #include "base/containers.hpp"
+#include "cost/instructions.hpp"
 #include "ir/traffic.hpp"
 #include "primitives/primitives.hpp"
 #include "schedule/cpu_sweep.hpp"
-#include "schedule/folds.hpp"
-#include "schedule/packets.hpp"
+#include "schedule/reductions.hpp"
+#include "schedule/vector_access.hpp"
 #include "transform/axes.hpp"
 
 namespace sinter::jit {
@@ -18,7 +19,7 @@ namespace {
 
 /// How many counters a group or an item has room for.
 int64_t counter_capacity(DType type, const Target& target) {
-  return (target.gpu_schedule() ? std::min<int64_t>(target.local_memory_bytes / 64 * 64, 32 << 10) : 128 << 10) /
+  return (target.gpu_schedules ? std::min<int64_t>(target.local_memory_bytes / 64 * 64, 32 << 10) : 128 << 10) /
          size_of(type);
 }
 
@@ -26,7 +27,7 @@ class Tally {
  public:
   Tally(Evaluator& evaluator, Stage stage, Combiner combiner)
       : evaluator_(evaluator), builder_(evaluator.builder()), combiner_(combiner), result_(stage.stores[0].memory) {
-    const bool gpu = evaluator.target().gpu_schedule();
+    const bool gpu = evaluator.target().gpu_schedules;
     const int64_t capacity = counter_capacity(result_->type, evaluator.target());
     // With a copy of each counter for every lane, a warp never meets in a bank, and a CPU's lanes never meet at all.
     // If they do now and then, Zen 4 expects it, and its wrong guesses cost five times the work.
@@ -34,18 +35,18 @@ class Tally {
     copies_ = std::min<int64_t>(static_cast<int64_t>(std::bit_floor(room)), gpu ? 32 : 16);
     counters_ = builder_.memory({gpu ? Memory::Space::group : Memory::Space::item, result_->type, capacity});
     element_ = flatten_axes(builder_, stage, std::vector<Var>(stage.domain));
-    FoldLowering(builder_).lower(stage.stores);
+    ReductionLowering(builder_).lower(stage.stores);
     count_ = stage.stores[0];
     count_.memory = counters_;
     count_.index = count_.index * copies_;
-    count_.offset = builder_.apply(Op::multiply,
+    count_.offset = builder_.apply(Opcode::multiply,
                                    {count_.offset, builder_.number(count_.offset->type, static_cast<double>(copies_))});
   }
 
   Launch write_for_gpu() {
     const Target& target = evaluator_.target();
     const int64_t group = std::min(512, target.max_group_size);
-    const int64_t runs = cost(roots_of({count_})) <= 24 ? 4 : 1;
+    const int64_t runs = text_size(roots_of({count_})) <= 24 ? 4 : 1;
     const int64_t span = runs * group * 4;
     const int64_t size = element_.extent();
     // Each group counts enough to be worth its counters.
@@ -64,7 +65,7 @@ class Tally {
     for (const Index& first : progression((Index(own) * step.extent() + step) * span + Index(id) * 4, runs, group * 4))
       append(places, progression(first, 4));
     stores = substitute_each(builder_, stores, padded, places);
-    pack_loads(builder_, stores);
+    vectorize_loads(builder_, stores);
 
     clear(id, group);
     evaluator_.writer().barrier();
@@ -117,7 +118,7 @@ class Tally {
 };
 
 Launch scatter_in_order(Evaluator& evaluator, Stage stage) {
-  FoldLowering(evaluator.builder()).lower(stage.stores);
+  ReductionLowering(evaluator.builder()).lower(stage.stores);
   const std::function<void(size_t)> walk = [&](size_t depth) {
     if (stage.domain.empty()) return evaluator.store(stage.stores);
     const Var& var = stage.domain[depth];
@@ -130,11 +131,11 @@ Launch scatter_in_order(Evaluator& evaluator, Stage stage) {
 
 }  // namespace
 
-void add_scatter(Workshop& shop, Formula& formula, Combiner combiner) {
+void add_scatter(Workshop& shop, KernelIR& ir, Combiner combiner) {
   const Target& target = shop.target;
-  const bool gpu = target.gpu_schedule();
-  simplify_axes(formula);
-  Stage& stage = formula.stages[0];
+  const bool gpu = target.gpu_schedules;
+  simplify_axes(ir);
+  Stage& stage = ir.stages[0];
   Store& store = stage.stores[0];
   const DType type = store.memory->type;
   const bool large = is_large(stage, target);
@@ -152,7 +153,7 @@ void add_scatter(Workshop& shop, Formula& formula, Combiner combiner) {
     if (gpu) return gpu_map(evaluator, stage, large);
     return combiner == Combiner::any ? cpu_map(evaluator, stage) : scatter_in_order(evaluator, stage);
   });
-  shop.drafts.back().kernel.traffic = traffic_of(formula);
+  shop.drafts.back().kernel.traffic = traffic_of(ir);
 }
 
 }  // namespace sinter::jit

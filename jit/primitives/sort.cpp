@@ -25,7 +25,7 @@ class Sorter {
         length_(length),
         rows_(keys_->size / length),
         gives_positions_(gives_positions),
-        in_groups_(shop.target.gpu_schedule() && shop.target.max_group_size >= radix_group &&
+        in_groups_(shop.target.gpu_schedules && shop.target.max_group_size >= radix_group &&
                    shop.target.local_memory_bytes >= 32 << 10) {}
 
   void add_kernels() {

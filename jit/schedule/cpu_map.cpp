@@ -1,8 +1,9 @@
 // Element-wise work on a CPU, with lanes along the innermost axis of the domain.
 
 #include "base/containers.hpp"
+#include "cost/instructions.hpp"
 #include "schedule/cpu_sweep.hpp"
-#include "schedule/folds.hpp"
+#include "schedule/reductions.hpp"
 #include "schedule/schedule.hpp"
 #include "transform/axes.hpp"
 
@@ -10,7 +11,7 @@ namespace sinter::jit {
 
 Launch cpu_map(Evaluator& evaluator, Stage stage) {
   const double work_each = work(stage.roots()) + 1;
-  FoldLowering(evaluator.builder(), is_large(stage, evaluator.target()) ? 4 : 1).lower(stage.stores);
+  ReductionLowering(evaluator.builder(), is_large(stage, evaluator.target()) ? 4 : 1).lower(stage.stores);
   if (stage.domain.empty()) {
     evaluator.store(stage.stores);
     return {"a single element", 1, 1};

@@ -3,8 +3,9 @@
 #include <map>
 
 #include "base/containers.hpp"
+#include "cost/instructions.hpp"
 #include "schedule/cpu_sweep.hpp"
-#include "schedule/folds.hpp"
+#include "schedule/reductions.hpp"
 #include "schedule/schedule.hpp"
 
 namespace sinter::jit {
@@ -21,7 +22,7 @@ class CpuRows {
         builder_(evaluator.builder()),
         stage_(std::move(stage)),
         columns_(row_vars(stage_)),
-        folds_(builder_) {}
+        reductions_(builder_) {}
 
   Launch write() {
     const std::vector<Var> rows(stage_.domain.begin(),
@@ -40,25 +41,26 @@ class CpuRows {
 
  private:
   Stores lowered(Stores stores) {
-    folds_.lower(stores, outer_folds(stage_.roots()), [&](const ExprNode& fold) {
-      return folds_.serial(fold.combiner, std::span(fold.axes).first(fold.axes.size() - 1), fold_in_vectors(fold));
+    reductions_.lower(stores, outer_reductions(stage_.roots()), [&](const ExprNode& reduction) {
+      return reductions_.serial(reduction.combiner(), std::span(reduction.axes).first(reduction.axes.size() - 1),
+                                reduction_in_vectors(reduction));
     });
     return stores;
   }
 
   /// The innermost axis: vectors along its longest plain stretch, and single elements before and after.
-  Tuple fold_in_vectors(const ExprNode& fold) {
-    const Axis& axis = fold.axes.back();
+  Tuple reduction_in_vectors(const ExprNode& reduction) {
+    const Axis& axis = reduction.axes.back();
     const auto singly = [&](int purpose, const Index& begin, const Index& end, int64_t span) {
-      const Var var = folds_.counter(axis.var, purpose, axis.var.range, fold.operands);
-      return folds_.accumulate(fold.combiner, {var, begin, end, 1, span},
-                               builder_.substitute(fold.operands, axis.var, var));
+      const Var var = reductions_.counter(axis.var, purpose, axis.var.range, reduction.operands);
+      return reductions_.accumulate(reduction.combiner(), {var, begin, end, 1, span},
+                                    builder_.substitute(reduction.operands, axis.var, var));
     };
-    const std::vector<Range> stretches = plain_stretches(fold.operands, axis.var, 16);
+    const std::vector<Range> stretches = plain_stretches(reduction.operands, axis.var, 16);
     if (stretches.empty()) return singly(0, axis.begin, axis.end, 16 * axis.span);
     Range plain = stretches[0];
-    Vectors vectors = choose_vectors(fold.operands, axis.var, plain.extent());
-    if (std::min(plain.extent(), axis.span) >= 1024 && cost(fold.operands) <= 24) vectors.copies = 2;
+    Vectors vectors = choose_vectors(reduction.operands, axis.var, plain.extent());
+    if (std::min(plain.extent(), axis.span) >= 1024 && text_size(reduction.operands) <= 24) vectors.copies = 2;
     if (plain.extent() < 128 && plain.extent() % 16 >= 8)
       vectors.width = std::min<int64_t>(vectors.width, 8);  // a shorter tail
     const int64_t span = vectors.span();
@@ -67,31 +69,32 @@ class CpuRows {
 
     const Index begin = clamp(axis.begin, plain.low, plain.high + 1);
     const Index end = begin + div(clamp(axis.end, plain.low, plain.high + 1) - begin, span) * span;
-    const Var pass = folds_.counter(axis.var, 1 + static_cast<int>(span),
-                                    {plain.low / unit, (plain.high + 1 - span) / unit}, fold.operands);
+    const Var pass = reductions_.counter(axis.var, 1 + static_cast<int>(span),
+                                         {plain.low / unit, (plain.high + 1 - span) / unit}, reduction.operands);
     const Axis passes(pass, div(begin, unit), div(end, unit), span / unit, ceil_div(axis.span, unit));
     const Var lane = evaluator_.lanes(vectors.width);
     const std::vector<Index> places = progression(Index(pass) * unit + lane, vectors.copies, vectors.width);
     const Tuple element =
-        combine_all(builder_, fold.combiner, builder_.substitute_each(fold.operands, axis.var, places));
+        combine_all(builder_, reduction.combiner(), builder_.substitute_each(reduction.operands, axis.var, places));
 
     std::vector<Tuple> parts;
     if (plain.low > 0) parts.push_back(singly(0, axis.begin, min(begin, axis.end), plain.low));
-    parts.push_back(folds_.across(fold.combiner, lane, folds_.accumulate(fold.combiner, passes, element)));
+    parts.push_back(
+        reductions_.across(reduction.combiner(), lane, reductions_.accumulate(reduction.combiner(), passes, element)));
     parts.push_back(singly(1, max(end, axis.begin), axis.end, plain.high == axis.var.range.high ? 16 : axis.span));
-    return combine_all(builder_, fold.combiner, parts);
+    return combine_all(builder_, reduction.combiner(), parts);
   }
 
   /// The first costly value that several passes over the row need.
   Expr next_to_cache() const {
     if (columns_.size() != 1 || columns_[0].extent() > max_cached_row) return nullptr;
     const auto varies = [&](Expr expr) { return expr->free.has(columns_[0]); };
-    const Exprs folds = outer_folds(stage_.roots());
+    const Exprs reductions = outer_reductions(stage_.roots());
     std::vector<Exprs> passes{roots_of(stage_.stores)};
     VarSet domain;
     for (const Var& var : stage_.domain) domain.add(var);
-    for (Expr fold : folds) {
-      if (fold->axes[0].var == columns_[0]) passes.push_back(fold->operands);
+    for (Expr reduction : reductions) {
+      if (reduction->axes[0].var == columns_[0]) passes.push_back(reduction->operands);
     }
     std::unordered_map<Expr, size_t> readers;
     for (const Exprs& pass : passes) {
@@ -102,10 +105,9 @@ class CpuRows {
       // The walk stops at the first shared value on each path.
       reachable(pass, [&](Expr expr) {
         if (!varies(expr)) return false;
-        if (readers[expr] < 2 || !expr->free.within(domain) || expr->form == Form::loop || expr->form == Form::fold)
-          return true;
+        if (readers[expr] < 2 || !expr->free.within(domain) || expr->is<forms::Loop, forms::Reduction>()) return true;
         int64_t saved = 0;
-        for (Expr part : reachable({expr}, varies)) saved += own_cost(part);
+        for (Expr part : reachable({expr}, varies)) saved += instructions_of(part);
         if (saved >= worth_caching) shared.push_back(expr);
         return false;
       });
@@ -118,11 +120,11 @@ class CpuRows {
     const Memory* row = builder_.memory({Memory::Space::item, costly->type, max_cached_row});
     // This pass computes and does not wait for memory, so it is the time to ask for the next row.
     SweepOptions options;
-    for (Expr load : find_all({costly}, Form::load)) {
+    for (Expr load : find_all<forms::Load>({costly})) {
       const Index& index = load->indices[0];
-      if (load->memory->space == Memory::Space::global && !rows.empty() && index.stride(column) == 1 &&
+      if (load->memory()->space == Memory::Space::global && !rows.empty() && index.stride(column) == 1 &&
           index.stride(rows.back()) != 0 && index.vars().within(costly->free)) {
-        options.prefetches.push_back(builder_.load(load->memory, {index + index.stride(rows.back())}));
+        options.prefetches.push_back(builder_.load(load->memory(), {index + index.stride(rows.back())}));
       }
     }
     sweep(evaluator_, column, 0, column.extent(), lowered({{row, column, costly, builder_.truth(true)}}), options);
@@ -144,7 +146,7 @@ class CpuRows {
   Builder& builder_;
   Stage stage_;
   std::vector<Var> columns_;
-  FoldLowering folds_;
+  ReductionLowering reductions_;
 };
 
 }  // namespace

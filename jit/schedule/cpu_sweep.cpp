@@ -8,6 +8,7 @@
 #include <set>
 
 #include "base/containers.hpp"
+#include "cost/instructions.hpp"
 
 namespace sinter::jit {
 namespace {
@@ -34,7 +35,7 @@ void add_crossing(std::set<int64_t>& breaks, const Index& index, const Var& var,
 }
 
 void add_breaks(std::set<int64_t>& breaks, const Index& index, const Var& var) {
-  for (const Index::Term& term : index.terms()) {
+  for (const Index::Summand& term : index.terms()) {
     const Atom& atom = *term.atom;
     if (atom.kind == Atom::Kind::var || !atom.vars.has(var)) continue;
     add_breaks(breaks, atom.left, var);
@@ -104,7 +105,7 @@ class Sweep {
                                                                    std::countr_zero(static_cast<uint64_t>(unit)))));
       for (Expr load : options_.prefetches) {
         for (int64_t ahead = 0; ahead < span; ahead += elements_per_line(load->type)) {
-          evaluator_.access().prefetch(load->memory, load->indices[0].substitute(var_, start + ahead));
+          evaluator_.access().prefetch(load->memory(), load->indices[0].substitute(var_, start + ahead));
         }
       }
       evaluator_.store(stores, static_cast<int>(vectors.width), past_caches);
@@ -147,14 +148,13 @@ class Sweep {
 
 Vectors choose_vectors(const Exprs& roots, const Var& var, int64_t extent) {
   const Exprs all = reachable(roots, [&](Expr expr) { return expr->free.has(var); });
-  const bool wide = any_of(all, [](Expr expr) {
-    return size_of(expr->type) == 8 && (expr->form == Form::load || expr->type == DType::f64);
-  });
+  const bool wide = any_of(
+      all, [](Expr expr) { return size_of(expr->type) == 8 && (expr->is<forms::Load>() || expr->type == DType::f64); });
   Vectors vectors{wide ? 8 : 16, 1};
   // A loop's steps wait for each other, so only other elements can fill the time.
-  const bool chained = any_of(all, [](Expr expr) { return expr->form == Form::loop; });
-  vectors.aligned = extent >= 256 && any_of(all, [](Expr expr) { return expr->form == Form::draw; });
-  if ((chained || vectors.aligned) && extent >= 256 && cost(roots) <= 300) vectors.copies = 2;
+  const bool chained = any_of(all, [](Expr expr) { return expr->is<forms::Loop>(); });
+  vectors.aligned = extent >= 256 && any_of(all, [](Expr expr) { return expr->is<forms::Draw>(); });
+  if ((chained || vectors.aligned) && extent >= 256 && text_size(roots) <= 300) vectors.copies = 2;
   while (vectors.width > min_width && vectors.width > extent) vectors.width /= 2;
   return vectors;
 }
@@ -163,7 +163,7 @@ std::vector<Range> plain_stretches(const Exprs& roots, const Var& var, int64_t a
   std::set<int64_t> breaks, tests;
   for (Expr expr : reachable(roots, [&](Expr expr) { return expr->free.has(var); })) {
     for (const Index& index : expr->indices) add_breaks(breaks, index, var);
-    if (expr->form == Form::negative) add_crossing(tests, expr->indices[0], var, 0);
+    if (expr->is<forms::Negative>()) add_crossing(tests, expr->indices[0], var, 0);
   }
   // A test in the middle costs a vector only a mask, where a break would cost another copy of the loop.
   for (const int64_t place : tests) {

@@ -62,7 +62,7 @@ Launch cpu_tiles(Evaluator& evaluator, Stage stage, const Transposition& transpo
     const std::string rows = indices.bound(right - left).text;
     const std::string columns = indices.bound(bottom - top).text;
     writer.line(fmt::format("{}({} + {}, {}, {}, {}, {}, {});", writer.helpers().call("transpose_block", {stored, 8}),
-                            writer.pointer(old->memory), from, indices.stride(index.stride(x)).text,
+                            writer.pointer(old->memory()), from, indices.stride(index.stride(x)).text,
                             writer.pointer(tile), pitch, rows, columns));
     return builder.load(tile, {(Index(y) - top) * pitch + x - left});
   });

@@ -5,9 +5,10 @@
 #include <unordered_set>
 
 #include "base/containers.hpp"
+#include "cost/instructions.hpp"
 #include "emit/arithmetic.hpp"
 #include "ir/tape.hpp"
-#include "schedule/packets.hpp"
+#include "schedule/vector_access.hpp"
 
 namespace sinter::jit {
 namespace {
@@ -17,7 +18,7 @@ constexpr int64_t warp_size = 32;
 constexpr int64_t max_unrolled_loop_cost = 64;
 constexpr size_t max_early_loads = 48;
 
-bool is_load(Expr expr) { return expr->form == Form::load || expr->form == Form::packet; }
+bool is_load(Expr expr) { return expr->is<forms::Load, forms::VectorLoad>(); }
 
 }  // namespace
 
@@ -62,8 +63,8 @@ void Evaluator::loop(const Axis& axis, const std::function<void()>& body) {
   const Value counter{writer_.fresh_name('i'), {writer_.index_type()}};
   const std::string begin = indices_.bound(axis.begin).text;
   const std::string end = indices_.bound(axis.end).text;
-  block(fmt::format("{0}for ({1} {2} = {3}; {2} < {4}; {2} += {5})", std::exchange(pragma_, ""), spell(counter.type),
-                    counter.text, begin, end, axis.step),
+  block(fmt::format("{0}for ({1} {2} = {3}; {2} < {4}; {2} += {5})", std::exchange(pragma_, ""),
+                    type_name(counter.type), counter.text, begin, end, axis.step),
         [&] {
           bind(axis.var, counter);
           const double outer = std::exchange(trips_, trips_ * static_cast<double>(axis.trips()));
@@ -73,9 +74,9 @@ void Evaluator::loop(const Axis& axis, const std::function<void()>& body) {
 }
 
 void Evaluator::when(Expr condition, const std::function<void()>& body) {
-  if (condition->form != Form::constant) {
+  if (!condition->is<forms::Constant>()) {
     block(fmt::format("if ({})", value(condition).text), body);
-  } else if (condition->number != 0) {
+  } else if (condition->as<forms::Constant>().bits != 0) {
     scope(body);
   }
 }
@@ -100,10 +101,10 @@ Value Evaluator::value(Expr expr) {
 }
 
 void Evaluator::hoist(const Exprs& roots) {
-  const auto is_ready = [&](Expr expr) { return expr->form != Form::variable && expr->free.within(indices_.bound()); };
+  const auto is_ready = [&](Expr expr) { return !expr->is<forms::Variable>() && expr->free.within(indices_.bound()); };
   for (;;) {
     const Exprs pending = reachable(roots, [&](Expr expr) { return find(expr) == nullptr; });
-    if (target().gpu_schedule()) {
+    if (target().gpu_schedules) {
       Exprs loads = pending;
       std::erase_if(loads, [&](Expr expr) { return !is_load(expr) || !is_ready(expr); });
       if (loads.size() <= max_early_loads) {
@@ -115,12 +116,12 @@ void Evaluator::hoist(const Exprs& roots) {
     std::unordered_set<Expr> waiting, unknown;
     for (Expr expr : pending) {
       if (find(expr) != nullptr) continue;
-      if (expr->form == Form::variable ||
+      if (expr->is<forms::Variable>() ||
           any_of(expr->operands, [&](Expr operand) { return unknown.contains(operand); })) {
         unknown.insert(expr);
       } else if (any_of(expr->operands, [&](Expr operand) { return waiting.contains(operand); })) {
         waiting.insert(expr);
-      } else if (is_ready(expr) && expr->form == Form::loop) {
+      } else if (is_ready(expr) && expr->is<forms::Loop>()) {
         waiting.insert(expr);
         if (loops.empty() || loops[0]->axes == expr->axes) loops.push_back(expr);
       } else if (is_ready(expr)) {
@@ -146,12 +147,12 @@ void Evaluator::run_loops(const Exprs& loops) {
   }
   const Exprs body = reachable(next, [&](Expr expr) { return find(expr) == nullptr; });
   int64_t body_cost = 0;
-  for (Expr expr : body) body_cost += expr->form == Form::loop ? max_unrolled_loop_cost : own_cost(expr);
+  for (Expr expr : body) body_cost += expr->is<forms::Loop>() ? max_unrolled_loop_cost : instructions_of(expr);
   // A step's scalars are one small load, which needs no registers to wait in.
   const auto is_item_load = [&](Expr expr) {
     return is_load(expr) && !expr->free.within(Index(loops[0]->axes[0].var).vars());
   };
-  if (target().gpu_schedule() && !target().is_cpu) {
+  if (target().gpu_schedules && !target().is_cpu) {
     pragma_ = fmt::format("_Pragma(\"unroll {}\") ", body_cost > max_unrolled_loop_cost ? 1
                                                      : any_of(body, is_item_load)       ? 4
                                                                                         : 8);
@@ -160,7 +161,7 @@ void Evaluator::run_loops(const Exprs& loops) {
     for (size_t i = 0; i < carried.size(); ++i)
       provide(carried[i], writer_.snapshot(variables[i].type, variables[i].text));
     hoist(next);
-    if (all_of(loops, [](Expr whole) { return whole->number != 0; }))
+    if (all_of(loops, [](Expr whole) { return whole->as<forms::Loop>().may_settle; }))
       leave_if_settled(loops[0]->axes[0].var, carried, next);
     for (size_t i = 0; i < carried.size(); ++i) {
       writer_.line(
@@ -184,9 +185,9 @@ void Evaluator::leave_if_settled(const Var& step, const Exprs& carried, const Ex
       const Value before = value(carried[i]);
       const Type bits = before.type.with(
           before.type.element == DType::boolean ? DType::i32 : detail::signed_of_size(size_of(before.type.element)));
-      auto& [type, text] = changes[spell(bits)];
+      auto& [type, text] = changes[type_name(bits)];
       type = bits;
-      text += fmt::format("{0}(as_{1}({2}) != as_{1}({3}))", text.empty() ? "" : " | ", spell(bits), before.text,
+      text += fmt::format("{0}(as_{1}({2}) != as_{1}({3}))", text.empty() ? "" : " | ", type_name(bits), before.text,
                           splat(writer_, value(next[i]), bits.lanes).text);
     }
     std::string changed = "0";
@@ -197,35 +198,36 @@ void Evaluator::leave_if_settled(const Var& step, const Exprs& carried, const Ex
 }
 
 Value Evaluator::compute(Expr expr) {
-  work_ += trips_ * static_cast<double>(own_cost(expr));
+  work_ += trips_ * static_cast<double>(instructions_of(expr));
   const Type type = type_of(expr);
   std::vector<Value> operands;
   for (Expr operand : expr->operands) operands.push_back(value(operand));
-  switch (expr->form) {
-    case Form::constant: return literal(writer_, expr->type, expr->number);
-    case Form::scalar: return writer_.scalar(expr->number, expr->type);
-    case Form::position: return convert(writer_, indices_.offset(expr->indices[0]), expr->type);
-    case Form::negative: {
-      const int64_t constant = expr->indices[0].constant();
-      return apply(writer_, Op::less, type, {indices_.offset(expr->indices[0] - constant), indices_.bound(-constant)});
-    }
-    case Form::load: return access_.load(expr->memory, expr->indices[0]);
-    case Form::gather:
-      return operands[0].type.lanes > 1
-                 ? access_.gather(expr->memory, expr->indices[0], operands[0])
-                 : access_.load(expr->memory, expr->indices[0] + as_index(operands[0], expr->memory));
-    case Form::packet: return access_.load_packet(expr->memory, expr->indices[0], static_cast<int64_t>(expr->number));
-    case Form::pick:
-      return access_.unpack(operands[0], expr->type, static_cast<int64_t>(expr->operands[0]->number),
-                            static_cast<int64_t>(expr->number));
-    case Form::draw: return access_.draw(expr->type, operands[0], operands[1], expr->indices[0]);
-    case Form::apply:
-      return expr->function != nullptr ? call(writer_, *expr->function, type, operands)
-                                       : apply(writer_, expr->op, type, operands, expr->fast_math);
-    case Form::exchange:
-    case Form::first: return from_other_lane(expr);
-    default: require(false, "a schedule left an expression that has no statement"); return {};
-  }
+  const Index index = expr->indices.empty() ? Index() : expr->indices[0];
+  return expr->form.match(
+      [&](forms::Constant constant) { return literal(writer_, expr->type, constant.bits); },
+      [&](forms::Scalar scalar) { return writer_.scalar(scalar.node, expr->type); },
+      [&](forms::Position) { return convert(writer_, indices_.offset(index), expr->type); },
+      [&](forms::Negative) {
+        return apply(writer_, Opcode::less, type,
+                     {indices_.offset(index - index.constant()), indices_.bound(-index.constant())});
+      },
+      [&](forms::Load load) { return access_.load(load.memory, index); },
+      [&](forms::Gather gather) {
+        return operands[0].type.lanes > 1 ? access_.gather(gather.memory, index, operands[0])
+                                          : access_.load(gather.memory, index + as_index(operands[0], gather.memory));
+      },
+      [&](forms::VectorLoad load) { return access_.load_aligned_vector(load.memory, index, load.width); },
+      [&](forms::Pick pick) { return access_.unpack(operands[0], expr->type, static_cast<int64_t>(pick.part)); },
+      [&](forms::Draw) { return access_.draw(expr->type, operands[0], operands[1], index); },
+      [&](forms::Apply map) {
+        return map.function != nullptr ? call(writer_, *map.function, type, operands)
+                                       : apply(writer_, map.opcode, type, operands, map.fast_math);
+      },
+      [&](forms::Shuffle) { return from_other_lane(expr); }, [&](forms::FirstLane) { return from_other_lane(expr); },
+      [](auto) {
+        require(false, "a schedule left an expression that has no statement");
+        return Value();
+      });
 }
 
 // Its range passes the end of the memory, so that a GPU guards the access.
@@ -235,9 +237,9 @@ Var Evaluator::as_index(const Value& offset, const Memory* memory) {
 
 Value Evaluator::from_other_lane(Expr expr) {
   Value own = value(expr->operands[0]);
-  const bool is_first = expr->form == Form::first;
+  const bool is_first = expr->is<forms::FirstLane>();
   const Var lane = is_first ? expr->axes[0].var : expr->indices[0].sole_atom()->var;
-  const auto distance = static_cast<int64_t>(expr->number);
+  const int64_t distance = is_first ? 0 : expr->as<forms::Shuffle>().distance;
   if (indices_.lanes_in(Index(lane).vars())) {
     if (own.type.lanes == 1) return own;
     if (is_first)
@@ -246,7 +248,7 @@ Value Evaluator::from_other_lane(Expr expr) {
     for (int64_t i = 0; i < lane.extent(); ++i) order += fmt::format("{:x}", i ^ distance);
     return writer_.define(own.type, fmt::format("{}.s{}", own.text, order));
   }
-  if (is_first && expr->number != 0) return own;
+  if (is_first && expr->as<forms::FirstLane>().lanes_agree) return own;
   const std::string id = indices_.offset(*local_id_).text;
   const std::string source =
       is_first ? fmt::format("{} & {}", id, ~(lane.extent() - 1)) : fmt::format("{} ^ {}", id, distance);
@@ -262,21 +264,21 @@ Value Evaluator::from_other_lane(Expr expr) {
         own.type, fmt::format("as_{0}((uint2)({1}(as_uint2({2}).x, {3}), {1}(as_uint2({2}).y, {3})))", name, helper,
                               own.text, argument));
   }
-  auto& [mailbox, turn] = mailboxes_[own.type.element];
-  if (mailbox == nullptr) mailbox = builder_.memory({Memory::Space::group, own.type.element, 2 * local_id_->extent()});
+  auto& [buffer, turn] = shuffle_buffers_[own.type.element];
+  if (buffer == nullptr) buffer = builder_.memory({Memory::Space::group, own.type.element, 2 * local_id_->extent()});
   const int64_t half = turn++ % 2 * local_id_->extent();
-  access_.store(mailbox, Index(*local_id_) + half, own);
+  access_.store(buffer, Index(*local_id_) + half, own);
   writer_.barrier();
-  return access_.load(mailbox, Index(input(source, local_id_->range)) + half);
+  return access_.load(buffer, Index(input(source, local_id_->range)) + half);
 }
 
 void Evaluator::store(const Stores& stores, int lanes, bool past_caches) {
   hoist(roots_of(stores));
-  for (const Stores& group : group_stores(stores, target().gpu_schedule())) {
+  for (const Stores& group : group_stores(stores, target().gpu_schedules)) {
     if (group.size() == 1) {
       store_one(group[0], lanes, past_caches);
     } else {
-      store_packet(group);
+      store_aligned_vector(group);
     }
   }
 }
@@ -296,7 +298,7 @@ void Evaluator::store_one(const Store& store, int lanes, bool past_caches) {
   });
 }
 
-void Evaluator::store_packet(const Stores& elements) {
+void Evaluator::store_aligned_vector(const Stores& elements) {
   Expr all = builder_.truth(true);
   Exprs guards;
   std::vector<Value> values;
@@ -306,9 +308,9 @@ void Evaluator::store_packet(const Stores& elements) {
   }
   for (Expr guard : guards) all = builder_.both(all, guard);
   const auto size = static_cast<int64_t>(elements.size());
-  when(all, [&] { access_.store_packet(elements[0].memory, div(elements[0].index, size), values); });
+  when(all, [&] { access_.store_aligned_vector(elements[0].memory, div(elements[0].index, size), values); });
   if (guards.size() == 1) return;
-  when(builder_.apply(Op::logical_not, {all}), [&] {
+  when(builder_.apply(Opcode::logical_not, {all}), [&] {
     for (const Store& element : elements) store_one(element, 1, false);
   });
 }

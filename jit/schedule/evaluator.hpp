@@ -12,7 +12,7 @@
 #include "emit/access.hpp"
 #include "emit/indices.hpp"
 #include "emit/writer.hpp"
-#include "ir/formula.hpp"
+#include "ir/kernel_ir.hpp"
 
 namespace sinter::jit {
 
@@ -70,7 +70,7 @@ class Evaluator {
   Var as_index(const Value& offset, const Memory* memory);
   Value from_other_lane(Expr expr);
   void store_one(const Store& store, int lanes, bool past_caches);
-  void store_packet(const Stores& elements);
+  void store_aligned_vector(const Stores& elements);
 
   Builder& builder_;
   Writer& writer_;
@@ -82,7 +82,7 @@ class Evaluator {
   double work_ = 0, trips_ = 1;  // of the loops that are open
   std::string pragma_;           // for the next loop
   /// Two arrays for each type are used in turn, so that an exchange needs one barrier.
-  std::map<DType, std::pair<const Memory*, int64_t>> mailboxes_;
+  std::map<DType, std::pair<const Memory*, int64_t>> shuffle_buffers_;
 };
 
 }  // namespace sinter::jit

@@ -6,9 +6,10 @@
 #include <bit>
 
 #include "base/containers.hpp"
-#include "schedule/folds.hpp"
-#include "schedule/packets.hpp"
+#include "cost/instructions.hpp"
+#include "schedule/reductions.hpp"
 #include "schedule/schedule.hpp"
+#include "schedule/vector_access.hpp"
 #include "transform/axes.hpp"
 
 namespace sinter::jit {
@@ -26,7 +27,7 @@ class GpuRows {
         builder_(evaluator.builder()),
         stage_(std::move(stage)),
         large_(large),
-        folds_(builder_) {
+        reductions_(builder_) {
     flatten_all();
     choose_shape();
   }
@@ -44,9 +45,9 @@ class GpuRows {
     evaluator_.bind(row_, min(row, row_.extent() - 1));
 
     Stores stores = stage_.stores;
-    folds_.lower(stores, outer_folds(stage_.roots()), [&](const ExprNode& fold) {
-      const Tuple share = held_ ? fold_held(fold) : fold_in_loop(fold);
-      return folds_.across(fold.combiner, sharer_, share);
+    reductions_.lower(stores, outer_reductions(stage_.roots()), [&](const ExprNode& reduction) {
+      const Tuple share = held_ ? reduction_held(reduction) : reduction_in_loop(reduction);
+      return reductions_.across(reduction.combiner(), sharer_, share);
     });
     restrict_to(builder_, stores, builder_.less(row, row_.extent()));
     if (!column_) {
@@ -65,25 +66,27 @@ class GpuRows {
     const std::vector<Var> columns = row_vars(stage_);
     if (!columns.empty()) column_ = flatten_axes(builder_, stage_, columns);
     row_ = flatten_axes(builder_, stage_, {stage_.domain.begin(), stage_.domain.end() - (column_ ? 1 : 0)});
-    // Rewriting changes the folds' order, so the search starts again each time.
+    // Rewriting changes the reductions' order, so the search starts again each time.
     for (;;) {
-      const Exprs folds = outer_folds(stage_.roots());
-      const auto nest = std::find_if(folds.begin(), folds.end(), [](Expr fold) { return fold->axes.size() > 1; });
-      if (nest == folds.end()) return;
+      const Exprs reductions = outer_reductions(stage_.roots());
+      const auto nest =
+          std::find_if(reductions.begin(), reductions.end(), [](Expr reduction) { return reduction->axes.size() > 1; });
+      if (nest == reductions.end()) return;
       flatten_axes(builder_, stage_, vars_of((*nest)->axes));
     }
   }
 
   void choose_shape() {
     const Target& target = evaluator_.target();
-    const Exprs folds = outer_folds(stage_.roots());
+    const Exprs reductions = outer_reductions(stage_.roots());
     int64_t length = 1;
     bool revisits = column_.has_value();
     bool whole = true;
-    for (Expr fold : folds) {
-      length = std::max(length, fold->axes[0].span);
-      whole = whole && fold->axes[0] == Axis(fold->axes[0].var);
-      revisits = revisits || any_of(reachable(fold->operands), [&](Expr inner) { return contains(folds, inner); });
+    for (Expr reduction : reductions) {
+      length = std::max(length, reduction->axes[0].span);
+      whole = whole && reduction->axes[0] == Axis(reduction->axes[0].var);
+      revisits =
+          revisits || any_of(reachable(reduction->operands), [&](Expr inner) { return contains(reductions, inner); });
     }
     const int64_t limit = target.power_of_two_group();
     group_ = std::min<int64_t>(limit, revisits && length > 256 * max_held_share ? 512 : 256);
@@ -94,17 +97,18 @@ class GpuRows {
     while (sharers_ * row_.extent() < 1024 * int64_t{target.compute_units} && 4 * sharers_ < length) sharers_ *= 2;
     sharers_ = std::min({sharers_, group_, power_of_two_above(ceil_div(length, 4))});
     const int64_t share = ceil_div(length, sharers_);
-    held_ = large_ && revisits && whole && share <= max_held_share && share * cost(stage_.roots()) <= 4000;
+    held_ = large_ && revisits && whole && share <= max_held_share && share * text_size(stage_.roots()) <= 4000;
   }
 
   /// How many neighbouring elements an item takes at once.
   int64_t neighbours(const Var& var) const {
     if (!large_) return 1;
     const Exprs all = reachable(stage_.roots());
-    if (any_of(all, [&](Expr expr) { return expr->form == Form::draw && expr->free.has(var); })) return 4;
-    const bool aligned = all_of(
-        all, [&](Expr expr) { return expr->form != Form::load || suits_packets(builder_, expr->indices[0], var, 4); });
-    return aligned && (var.extent() % 4 == 0 || !held_) && cost(stage_.roots()) <= 400 ? 4 : 1;
+    if (any_of(all, [&](Expr expr) { return expr->is<forms::Draw>() && expr->free.has(var); })) return 4;
+    const bool aligned = all_of(all, [&](Expr expr) {
+      return !expr->is<forms::Load>() || suits_vector_access(builder_, expr->indices[0], var, 4);
+    });
+    return aligned && (var.extent() % 4 == 0 || !held_) && text_size(stage_.roots()) <= 400 ? 4 : 1;
   }
 
   /// An element of the row that an item holds, and whether the row reaches it.
@@ -124,14 +128,14 @@ class GpuRows {
     return held;
   }
 
-  Tuple fold_held(const ExprNode& fold) {
+  Tuple reduction_held(const ExprNode& reduction) {
     std::vector<Tuple> parts;
-    for (const Held& held : held_elements(fold.axes[0].var)) {
-      const Tuple part =
-          combine_all(builder_, fold.combiner, builder_.substitute_each(fold.operands, fold.axes[0].var, held.places));
-      parts.push_back(identity_unless(builder_, fold.combiner, held.valid, part));
+    for (const Held& held : held_elements(reduction.axes[0].var)) {
+      const Tuple part = combine_all(builder_, reduction.combiner(),
+                                     builder_.substitute_each(reduction.operands, reduction.axes[0].var, held.places));
+      parts.push_back(identity_unless(builder_, reduction.combiner(), held.valid, part));
     }
-    return combine_all(builder_, fold.combiner, parts);
+    return combine_all(builder_, reduction.combiner(), parts);
   }
 
   void store_held(const Stores& stores) {
@@ -155,25 +159,26 @@ class GpuRows {
     const int64_t width = extent >= 4 && mod(axis.begin, 4) == 0 && (axis.span % 4 == 0 || axis.span == extent)
                               ? neighbours(axis.var)
                               : 1;
-    const Var group = folds_.counter(axis.var, 0, {0, extent / width - 1}, body);
+    const Var group = reductions_.counter(axis.var, 0, {0, extent / width - 1}, body);
     std::vector<Share> all{
         {{group, div(axis.begin, width) + sharer_, div(axis.end, width), sharers_, ceil_div(axis.span, width)},
          progression(Index(group) * width, width)}};
     if (extent % width != 0) {
-      const Var last = folds_.counter(axis.var, 1, axis.var.range, body);
+      const Var last = reductions_.counter(axis.var, 1, axis.var.range, body);
       all.push_back({{last, div(axis.end, width) * width + sharer_, axis.end, sharers_, width}, {last}});
     }
     return all;
   }
 
-  Tuple fold_in_loop(const ExprNode& fold) {
+  Tuple reduction_in_loop(const ExprNode& reduction) {
     std::vector<Tuple> parts;
-    for (const Share& share : shares(fold.axes[0], fold.operands)) {
+    for (const Share& share : shares(reduction.axes[0], reduction.operands)) {
       const Tuple element =
-          combine_all(builder_, fold.combiner, builder_.substitute_each(fold.operands, fold.axes[0].var, share.places));
-      parts.push_back(folds_.accumulate(fold.combiner, share.axis, element));
+          combine_all(builder_, reduction.combiner(),
+                      builder_.substitute_each(reduction.operands, reduction.axes[0].var, share.places));
+      parts.push_back(reductions_.accumulate(reduction.combiner(), share.axis, element));
     }
-    return combine_all(builder_, fold.combiner, parts);
+    return combine_all(builder_, reduction.combiner(), parts);
   }
 
   void store_in_loop(const Stores& stores) {
@@ -185,7 +190,7 @@ class GpuRows {
       append(every, substitute_each(builder_, stores, *column_, share.places));
       ends.push_back(every.size());
     }
-    if (large_) pack_loads(builder_, every);
+    if (large_) vectorize_loads(builder_, every);
     evaluator_.hoist(roots_of(every));
     for (size_t i = 0; i < all.size(); ++i) {
       const Stores part(every.begin() + static_cast<std::ptrdiff_t>(i == 0 ? 0 : ends[i - 1]),
@@ -195,7 +200,7 @@ class GpuRows {
   }
 
   void finish(Stores stores) {
-    if (large_) pack_loads(builder_, stores);
+    if (large_) vectorize_loads(builder_, stores);
     evaluator_.store(stores);
   }
 
@@ -203,7 +208,7 @@ class GpuRows {
   Builder& builder_;
   Stage stage_;
   bool large_;
-  FoldLowering folds_;
+  ReductionLowering reductions_;
   Var row_, sharer_;
   std::optional<Var> column_;
   int64_t group_ = 1, sharers_ = 1;

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "base/containers.hpp"
+#include "cost/instructions.hpp"
 #include "schedule/schedule.hpp"
 
 namespace sinter::jit {
@@ -13,7 +14,7 @@ Launch gpu_tiles(Evaluator& evaluator, Stage stage, const Transposition& transpo
   const Var& y = transposition.along;
   int64_t bytes = 0;
   for (Expr load : transposition.loads) bytes += size_of(load->type);
-  const bool roomy = bytes <= 4 && std::min(x.extent(), y.extent()) >= 128 && cost(stage.roots()) <= 100;
+  const bool roomy = bytes <= 4 && std::min(x.extent(), y.extent()) >= 128 && text_size(stage.roots()) <= 100;
   const int64_t side = roomy ? 64 : bytes <= 24 ? 32 : 16;
   const int64_t group = roomy && evaluator.target().max_group_size >= 512 ? 512 : 256;
   const int64_t pitch = side + 1;  // puts a column's elements in different banks
@@ -58,8 +59,8 @@ Launch gpu_tiles(Evaluator& evaluator, Stage stage, const Transposition& transpo
 
   // All global loads come before the barrier, so that they are in flight together.
   Exprs early = roots_of(fills);
-  for (Expr load : find_all(roots_of(stores), Form::load)) {
-    if (load->memory->space == Memory::Space::global) early.push_back(load);
+  for (Expr load : find_all<forms::Load>(roots_of(stores))) {
+    if (load->memory()->space == Memory::Space::global) early.push_back(load);
   }
   evaluator.hoist(early);
   evaluator.store(fills);

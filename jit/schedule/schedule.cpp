@@ -15,19 +15,19 @@ constexpr size_t max_tiles = 4;
 
 /// Equal parts, each with enough groups to fill the device.
 int64_t groups_per_launch(const Launch& launch, double work_per_item, const Target& target) {
-  if (!target.gpu_schedule()) return launch.groups;
+  if (!target.gpu_schedules) return launch.groups;
   const double work = work_per_item * static_cast<double>(launch.groups * launch.group_size);
   const int64_t most = std::max<int64_t>(launch.groups / (Target::groups_per_unit * target.compute_units), 1);
   const double launches = std::clamp(std::ceil(work / target.max_launch_work()), 1.0, static_cast<double>(most));
   return ceil_div(launch.groups, static_cast<int64_t>(launches));
 }
 
-Launch choose_and_write(Evaluator& evaluator, const Formula& formula, bool large) {
+Launch choose_and_write(Evaluator& evaluator, const KernelIR& ir, bool large) {
   const Target& target = evaluator.target();
-  const bool gpu = target.gpu_schedule();
-  if (formula.streamed()) return gpu ? gpu_stream(evaluator, formula) : cpu_stream(evaluator, formula);
-  const Stage& stage = formula.stages[0];
-  if (formula.along_folds) return gpu ? gpu_rows(evaluator, stage, large) : cpu_rows(evaluator, stage);
+  const bool gpu = target.gpu_schedules;
+  if (ir.is_pipeline()) return gpu ? gpu_window(evaluator, ir) : cpu_window(evaluator, ir);
+  const Stage& stage = ir.stages[0];
+  if (ir.along_reductions) return gpu ? gpu_rows(evaluator, stage, large) : cpu_rows(evaluator, stage);
   if (const auto transposition = find_transposition(stage); transposition && large && !works_in_place(stage.stores)) {
     if (!gpu) return cpu_tiles(evaluator, stage, *transposition);
     if (target.max_group_size >= 256) return gpu_tiles(evaluator, stage, *transposition);
@@ -55,29 +55,29 @@ Kernel write_kernel(Builder& builder, const Target& target, bool large, const st
   }
 }
 
-Kernel schedule(const Formula& formula, const Target& target) {
-  const bool large = formula.streamed() || is_large(formula.stages[0], target);
-  Kernel kernel = write_kernel(*formula.builder, target, large,
-                               [&](Evaluator& evaluator) { return choose_and_write(evaluator, formula, large); });
-  kernel.traffic = traffic_of(formula);
+Kernel schedule(const KernelIR& ir, const Target& target) {
+  const bool large = ir.is_pipeline() || is_large(ir.stages[0], target);
+  Kernel kernel = write_kernel(*ir.builder, target, large,
+                               [&](Evaluator& evaluator) { return choose_and_write(evaluator, ir, large); });
+  kernel.traffic = traffic_of(ir);
   return kernel;
 }
 
-bool stream_fits(const Formula& formula, const Target& target) {
-  return target.gpu_schedule() ? gpu_stream_fits(formula, target) : cpu_stream_fits(formula);
+bool window_fits(const KernelIR& ir, const Target& target) {
+  return target.gpu_schedules ? gpu_window_fits(ir, target) : cpu_window_fits(ir);
 }
 
-bool may_work_in_place(const Formula& formula) {
-  return !formula.streamed() && find_all(formula.roots(), Form::fold).empty() && !find_transposition(formula.stages[0]);
+bool may_work_in_place(const KernelIR& ir) {
+  return !ir.is_pipeline() && find_all<forms::Reduction>(ir.roots()).empty() && !find_transposition(ir.stages[0]);
 }
 
 std::optional<Transposition> find_transposition(const Stage& stage) {
   if (stage.domain.size() < 2 || stage.domain.back().extent() < min_tile_extent) return std::nullopt;
-  if (!find_all(stage.roots(), Form::fold).empty()) return std::nullopt;
+  if (!find_all<forms::Reduction>(stage.roots()).empty()) return std::nullopt;
   const Var& inner = stage.domain.back();
   VarSet domain;
   for (const Var& var : stage.domain) domain.add(var);
-  const Exprs loads = find_all(stage.roots(), Form::load);
+  const Exprs loads = find_all<forms::Load>(stage.roots());
   for (auto var = stage.domain.rbegin() + 1; var != stage.domain.rend(); ++var) {
     Transposition found{*var, loads};
     std::erase_if(found.loads, [&](Expr load) {

@@ -11,13 +11,14 @@ namespace {
 /// The most elements that any schedule draws at once.
 constexpr int64_t longest_run = 32;
 
-/// How far into a run the fold's draws start. It is 0 if the fold reads memory, which has nothing before its start.
-int64_t phase_of(const ExprNode& fold) {
-  const Var& var = fold.axes[0].var;
+/// How far into a run the reduction's draws start. It is 0 if the reduction reads memory, which has nothing before its
+/// start.
+int64_t phase_of(const ExprNode& reduction) {
+  const Var& var = reduction.axes[0].var;
   int64_t phase = 0;
-  for (Expr expr : reachable(fold.operands, [&](Expr each) { return each->free.has(var); })) {
-    if (expr->memory != nullptr) return 0;
-    if (expr->form != Form::draw) continue;
+  for (Expr expr : reachable(reduction.operands, [&](Expr each) { return each->free.has(var); })) {
+    if (expr->memory() != nullptr) return 0;
+    if (!expr->is<forms::Draw>()) continue;
     if (const Index start = expr->indices[0] - var; start.is_constant()) phase = start.constant() % longest_run;
   }
   return std::max<int64_t>(phase, 0);
@@ -25,22 +26,22 @@ int64_t phase_of(const ExprNode& fold) {
 
 }  // namespace
 
-void align_draws(Formula& formula, const Target& target) {
-  Stage& stage = formula.stages[0];
-  if (formula.streamed() || !stage.domain.empty()) return;
-  Builder& builder = *formula.builder;
-  std::map<std::pair<int, int64_t>, Var> widened;  // folds that shared a loop still do
-  rewrite(builder, stage, [&](Expr /*old*/, ExprNode& fold) {
-    const bool is_long =
-        fold.form == Form::fold && fold.axes.size() == 1 && fold.axes[0].span >= target.large_kernel_elements;
-    if (const int64_t phase = is_long ? phase_of(fold) : 0; phase > 0) {
-      const Var var = fold.axes[0].var;
+void align_draws(KernelIR& ir, const Target& target) {
+  Stage& stage = ir.stages[0];
+  if (ir.is_pipeline() || !stage.domain.empty()) return;
+  Builder& builder = *ir.builder;
+  std::map<std::pair<int, int64_t>, Var> widened;  // reductions that shared a loop still do
+  rewrite(builder, stage, [&](Expr /*old*/, ExprNode& reduction) {
+    const bool is_long = reduction.is<forms::Reduction>() && reduction.axes.size() == 1 &&
+                         reduction.axes[0].span >= target.large_kernel_elements;
+    if (const int64_t phase = is_long ? phase_of(reduction) : 0; phase > 0) {
+      const Var var = reduction.axes[0].var;
       const Var wide = widened.try_emplace({var.id, phase}, builder.var(var.extent() + phase)).first->second;
-      fold.operands = identity_unless(builder, fold.combiner, builder.less(phase - 1, wide),
-                                      builder.substitute(fold.operands, var, Index(wide) - phase));
-      fold.axes = {wide};
+      reduction.operands = identity_unless(builder, reduction.combiner(), builder.less(phase - 1, wide),
+                                           builder.substitute(reduction.operands, var, Index(wide) - phase));
+      reduction.axes = {wide};
     }
-    return builder.make(std::move(fold));
+    return builder.make(std::move(reduction));
   });
 }
 

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "base/containers.hpp"
+#include "cost/instructions.hpp"
 #include "fuse/costs.hpp"
 #include "transform/combine.hpp"
 
@@ -32,7 +33,7 @@ void rebind(Builder& builder, Stage& stage, const std::vector<Var>& old, const s
       renew(axis.begin);
       renew(axis.end);
     }
-    if (node.form == Form::fold && contains(vars_of(node.axes), old[0])) {
+    if (node.is<forms::Reduction>() && contains(vars_of(node.axes), old[0])) {
       const std::vector<Var> vars = splice(vars_of(node.axes));
       node.axes.assign(vars.begin(), vars.end());
     }
@@ -46,22 +47,22 @@ std::vector<Index> all_indices(const Stage& stage) {
   std::vector<Index> indices;
   for (const Store& store : stage.stores) indices.push_back(store.index);
   for (Expr expr : reachable(stage.roots())) {
-    if (expr->form != Form::carried) append(indices, expr->indices);
+    if (!expr->is<forms::Carried>()) append(indices, expr->indices);
   }
   return indices;
 }
 
-/// The domain, and the axes of each fold.
+/// The domain, and the axes of each reduction.
 std::vector<std::vector<Var>> all_nests(const Stage& stage) {
   std::vector<std::vector<Var>> nests{stage.domain};
-  for (Expr fold : find_all(stage.roots(), Form::fold)) add_once(nests, vars_of(fold->axes));
+  for (Expr reduction : find_all<forms::Reduction>(stage.roots())) add_once(nests, vars_of(reduction->axes));
   return nests;
 }
 
 bool split_one(Builder& builder, Stage& stage) {
   const std::vector<std::vector<Var>> nests = all_nests(stage);
   for (const Index& index : all_indices(stage)) {
-    for (const Index::Term& term : index.terms()) {
+    for (const Index::Summand& term : index.terms()) {
       const Atom& atom = *term.atom;
       const Atom* operand =
           atom.kind == Atom::Kind::div || atom.kind == Atom::Kind::mod ? atom.left.sole_atom() : nullptr;
@@ -81,7 +82,7 @@ bool split_one(Builder& builder, Stage& stage) {
 
 bool walks_as_one(const Index& index, const Var& outer, const Var& inner) {
   return index.stride(outer) == index.stride(inner) * inner.extent() &&
-         all_of(index.terms(), [&](const Index::Term& term) {
+         all_of(index.terms(), [&](const Index::Summand& term) {
            return term.atom->kind == Atom::Kind::var ||
                   (walks_as_one(term.atom->left, outer, inner) && walks_as_one(term.atom->right, outer, inner));
          });
@@ -107,9 +108,9 @@ bool merge_one(Builder& builder, Stage& stage) {
   return false;
 }
 
-void order_fold_axes(Builder& builder, Stage& stage) {
-  const Exprs folds = find_all(stage.roots(), Form::fold);
-  const Exprs loads = find_all(stage.roots(), Form::load);
+void order_reduction_axes(Builder& builder, Stage& stage) {
+  const Exprs reductions = find_all<forms::Reduction>(stage.roots());
+  const Exprs loads = find_all<forms::Load>(stage.roots());
   const auto stride = [&](const Axis& axis) {
     int64_t total = 0;
     for (Expr load : loads) total += std::abs(load->indices[0].stride(axis.var));
@@ -117,8 +118,10 @@ void order_fold_axes(Builder& builder, Stage& stage) {
   };
   rewrite(builder, stage, [&](Expr /*old*/, ExprNode& node) {
     // Positions must come in order, and so must the axes of a row.
-    const auto fixes_order = [&](Expr fold) { return finds_position(fold->combiner) && fold->axes == node.axes; };
-    if (node.form == Form::fold && !any_of(folds, fixes_order) && !contains(stage.domain, node.axes[0].var) &&
+    const auto fixes_order = [&](Expr reduction) {
+      return finds_position(reduction->combiner()) && reduction->axes == node.axes;
+    };
+    if (node.is<forms::Reduction>() && !any_of(reductions, fixes_order) && !contains(stage.domain, node.axes[0].var) &&
         all_of(node.axes, [&](const Axis& axis) { return stride(axis) > 0; })) {
       std::stable_sort(node.axes.begin(), node.axes.end(),
                        [&](const Axis& a, const Axis& b) { return stride(a) > stride(b); });
@@ -127,10 +130,11 @@ void order_fold_axes(Builder& builder, Stage& stage) {
   });
 }
 
-Tuple expand(Builder& builder, const ExprNode& fold) {
-  Tuple tuple = fold.operands;
-  for (auto axis = fold.axes.rbegin(); axis != fold.axes.rend(); ++axis) {
-    tuple = combine_all(builder, fold.combiner, builder.substitute_each(tuple, axis->var, progression(0, axis->span)));
+Tuple expand(Builder& builder, const ExprNode& reduction) {
+  Tuple tuple = reduction.operands;
+  for (auto axis = reduction.axes.rbegin(); axis != reduction.axes.rend(); ++axis) {
+    tuple = combine_all(builder, reduction.combiner(),
+                        builder.substitute_each(tuple, axis->var, progression(0, axis->span)));
   }
   return tuple;
 }
@@ -138,49 +142,49 @@ Tuple expand(Builder& builder, const ExprNode& fold) {
 int64_t cost_along(const Exprs& roots, const std::vector<Var>& vars) {
   int64_t total = 0;
   for (Expr expr : reachable(roots)) {
-    if (any_of(vars, [&](const Var& var) { return expr->free.has(var); })) total += own_cost(expr);
+    if (any_of(vars, [&](const Var& var) { return expr->free.has(var); })) total += instructions_of(expr);
   }
   return total * element_count(shape_of(vars));
 }
 
-void expand_folds(Builder& builder, Stage& stage, const std::function<bool(Expr old, const ExprNode&)>& is_short) {
-  stage.set_roots(replace_folds(builder, stage.roots(), [&](Expr old, const ExprNode& fold) {
-    return is_short(old, fold) ? expand(builder, fold) : Tuple();
+void expand_reductions(Builder& builder, Stage& stage, const std::function<bool(Expr old, const ExprNode&)>& is_short) {
+  stage.set_roots(replace_reductions(builder, stage.roots(), [&](Expr old, const ExprNode& reduction) {
+    return is_short(old, reduction) ? expand(builder, reduction) : Tuple();
   }));
 }
 
 }  // namespace
 
-void simplify_axes(Formula& formula) {
-  if (formula.streamed()) return;
-  Builder& builder = *formula.builder;
-  Stage& stage = formula.stages[0];
+void simplify_axes(KernelIR& ir) {
+  if (ir.is_pipeline()) return;
+  Builder& builder = *ir.builder;
+  Stage& stage = ir.stages[0];
   while (split_one(builder, stage)) {
   }
-  order_fold_axes(builder, stage);
+  order_reduction_axes(builder, stage);
   while (merge_one(builder, stage)) {
   }
 }
 
-void unroll_short_axes(Formula& formula, const Target& target) {
-  Builder& builder = *formula.builder;
-  if (formula.streamed()) {
-    for (Stage& stage : formula.stages) expand_folds(builder, stage, [](Expr, const ExprNode&) { return true; });
+void unroll_short_axes(KernelIR& ir, const Target& target) {
+  Builder& builder = *ir.builder;
+  if (ir.is_pipeline()) {
+    for (Stage& stage : ir.stages) expand_reductions(builder, stage, [](Expr, const ExprNode&) { return true; });
     return;
   }
-  Stage& stage = formula.stages[0];
+  Stage& stage = ir.stages[0];
   if (!is_large(stage, target)) return;
   // Longer rows are read best by several lanes each.
-  const int64_t longest_row = target.gpu_schedule() ? 8 : 16;
-  const Exprs outer = outer_folds(stage.roots());
+  const int64_t longest_row = target.gpu_schedules ? 8 : 16;
+  const Exprs outer = outer_reductions(stage.roots());
   const std::vector<Var> row = row_vars(stage);
   const bool unrolls_row = !row.empty() && element_count(shape_of(row)) <= longest_row &&
                            cost_along(stage.roots(), row) <= max_unrolled_cost;
-  expand_folds(builder, stage, [&](Expr old, const ExprNode& fold) {
-    const std::vector<Var> vars = vars_of(fold.axes);
+  expand_reductions(builder, stage, [&](Expr old, const ExprNode& reduction) {
+    const std::vector<Var> vars = vars_of(reduction.axes);
     if (contains(row, vars[0])) return unrolls_row;
-    const int64_t limit = contains(outer, old) && vars.size() == 1 ? longest_row : max_expanded_fold;
-    return element_count(shape_of(vars)) <= limit && cost_along(fold.operands, vars) <= max_unrolled_cost;
+    const int64_t limit = contains(outer, old) && vars.size() == 1 ? longest_row : max_expanded_reduction;
+    return element_count(shape_of(vars)) <= limit && cost_along(reduction.operands, vars) <= max_unrolled_cost;
   });
 
   const auto unroll_last = [&] {
@@ -193,7 +197,7 @@ void unroll_short_axes(Formula& formula, const Target& target) {
   } else if (row.empty() && !stage.domain.empty()) {
     // A GPU flattens its domain, so there only work that the copies can share makes this worth while.
     const Var last = stage.domain.back();
-    const bool shares = !outer.empty() || !target.gpu_schedule();
+    const bool shares = !outer.empty() || !target.gpu_schedules;
     if (shares && last.extent() <= 4 && cost_along(stage.roots(), {last}) <= max_unrolled_cost) unroll_last();
   }
 }
@@ -212,9 +216,10 @@ Var flatten_axes(Builder& builder, Stage& stage, const std::vector<Var>& vars) {
 
 double points_of(const Stage& stage) {
   double longest = 1;
-  for (Expr fold : outer_folds(stage.roots())) {
+  for (Expr reduction : outer_reductions(stage.roots())) {
     double length = 1;
-    for (const Axis& axis : fold->axes) length *= contains(stage.domain, axis.var) ? 1 : static_cast<double>(axis.span);
+    for (const Axis& axis : reduction->axes)
+      length *= contains(stage.domain, axis.var) ? 1 : static_cast<double>(axis.span);
     longest = std::max(longest, length);
   }
   return longest * static_cast<double>(stage.size());

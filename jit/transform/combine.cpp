@@ -8,16 +8,17 @@ namespace {
 
 Tuple combine_extremes(Builder& builder, bool least, const Tuple& a, const Tuple& b, bool in_order) {
   const auto beats = [&](Expr challenger, Expr holder) {
-    if (!is_float(holder->type)) return builder.apply(least ? Op::less : Op::greater, {challenger, holder});
+    if (!is_float(holder->type)) return builder.apply(least ? Opcode::less : Opcode::greater, {challenger, holder});
     // A NaN beats every number, and nothing beats a NaN.
-    Expr no_better = builder.apply(least ? Op::greater_equal : Op::less_equal, {challenger, holder});
-    return builder.both(builder.apply(Op::logical_not, {no_better}), builder.apply(Op::equal, {holder, holder}));
+    Expr no_better = builder.apply(least ? Opcode::greater_equal : Opcode::less_equal, {challenger, holder});
+    return builder.both(builder.apply(Opcode::logical_not, {no_better}),
+                        builder.apply(Opcode::equal, {holder, holder}));
   };
   Expr take_b = beats(b[0], a[0]);
   if (!in_order) {
-    Expr holds_its_own = builder.apply(Op::logical_not, {beats(a[0], b[0])});
-    take_b =
-        builder.apply(Op::logical_or, {take_b, builder.both(holds_its_own, builder.apply(Op::less, {b[1], a[1]}))});
+    Expr holds_its_own = builder.apply(Opcode::logical_not, {beats(a[0], b[0])});
+    take_b = builder.apply(Opcode::logical_or,
+                           {take_b, builder.both(holds_its_own, builder.apply(Opcode::less, {b[1], a[1]}))});
   }
   return {builder.select(take_b, b[0], a[0]), builder.select(take_b, b[1], a[1])};
 }
@@ -28,24 +29,26 @@ Tuple combine_moments(Builder& builder, const Tuple& a, const Tuple& b) {
   enum Part { count, origin, mean, squares };
   const DType type = a[count]->type;
   Expr zero = builder.number(type, 0);
-  const auto add = [&](Expr x, Expr y) { return y == zero ? x : x == zero ? y : builder.apply(Op::add, {x, y}); };
-  const auto subtract = [&](Expr x, Expr y) { return y == zero ? x : builder.apply(Op::subtract, {x, y}); };
-  const auto multiply = [&](Expr x, Expr y) { return builder.apply(Op::multiply, {x, y}); };
+  const auto add = [&](Expr x, Expr y) { return y == zero ? x : x == zero ? y : builder.apply(Opcode::add, {x, y}); };
+  const auto subtract = [&](Expr x, Expr y) { return y == zero ? x : builder.apply(Opcode::subtract, {x, y}); };
+  const auto multiply = [&](Expr x, Expr y) { return builder.apply(Opcode::multiply, {x, y}); };
   if (a[count] == zero) return b;
   if (b[count] == zero) return a;
 
   Expr total = nullptr;
   Expr share = nullptr;
   Expr from = a[origin];
-  if (a[count]->form == Form::constant && b[count]->form == Form::constant) {
-    const double sum = real_of_bits(type, a[count]->number) + real_of_bits(type, b[count]->number);
+  if (a[count]->is<forms::Constant>() && b[count]->is<forms::Constant>()) {
+    const double sum = real_of_bits(type, a[count]->as<forms::Constant>().bits) +
+                       real_of_bits(type, b[count]->as<forms::Constant>().bits);
     total = builder.number(type, sum);
-    share = builder.number(type, real_of_bits(type, b[count]->number) / sum);
+    share = builder.number(type, real_of_bits(type, b[count]->as<forms::Constant>().bits) / sum);
   } else {
     total = add(a[count], b[count]);
     // A weight that is an ulp off does no harm.
-    share = builder.apply(Op::divide, {b[count], builder.apply(Op::maximum, {total, builder.number(type, 1)})}, true);
-    from = builder.select(builder.apply(Op::equal, {a[count], zero}), b[origin], from);
+    share = builder.apply(Opcode::divide, {b[count], builder.apply(Opcode::maximum, {total, builder.number(type, 1)})},
+                          true);
+    from = builder.select(builder.apply(Opcode::equal, {a[count], zero}), b[origin], from);
   }
   Expr gap = add(subtract(b[origin], from), subtract(b[mean], a[mean]));
   Expr shift = multiply(gap, share);
@@ -60,29 +63,29 @@ double product_radix(DType type) { return type == DType::f32 ? 0x1p64 : 0x1p512;
 Tuple rescaled(Builder& builder, Expr mantissa, Expr count) {
   const double radix = product_radix(mantissa->type);
   const auto number = [&](double value) { return builder.number(mantissa->type, value); };
-  Expr size = builder.apply(Op::abs, {mantissa});
-  Expr is_large = builder.apply(Op::greater, {size, number(std::sqrt(radix))});
-  Expr is_small = builder.apply(Op::less, {size, number(1 / std::sqrt(radix))});
+  Expr size = builder.apply(Opcode::abs, {mantissa});
+  Expr is_large = builder.apply(Opcode::greater, {size, number(std::sqrt(radix))});
+  Expr is_small = builder.apply(Opcode::less, {size, number(1 / std::sqrt(radix))});
   const auto choose = [&](double large, double small, double usual) {
     return builder.select(is_large, number(large), builder.select(is_small, number(small), number(usual)));
   };
-  return {builder.apply(Op::multiply, {mantissa, choose(1 / radix, radix, 1)}),
-          builder.apply(Op::add, {count, choose(1, -1, 0)})};
+  return {builder.apply(Opcode::multiply, {mantissa, choose(1 / radix, radix, 1)}),
+          builder.apply(Opcode::add, {count, choose(1, -1, 0)})};
 }
 
 Tuple combine_products(Builder& builder, const Tuple& a, const Tuple& b) {
-  Expr product = builder.apply(Op::multiply, {a[0], b[0]});
-  return a.size() == 1 ? Tuple{product} : rescaled(builder, product, builder.apply(Op::add, {a[1], b[1]}));
+  Expr product = builder.apply(Opcode::multiply, {a[0], b[0]});
+  return a.size() == 1 ? Tuple{product} : rescaled(builder, product, builder.apply(Opcode::add, {a[1], b[1]}));
 }
 
 /// Three factors of the radix take any mantissa out of range.
 Expr unscaled(Builder& builder, Expr mantissa, Expr count) {
   const double radix = product_radix(mantissa->type);
   const auto number = [&](double value) { return builder.number(mantissa->type, value); };
-  Expr factor = builder.select(builder.apply(Op::less, {count, number(0)}), number(1 / radix), number(radix));
+  Expr factor = builder.select(builder.apply(Opcode::less, {count, number(0)}), number(1 / radix), number(radix));
   for (const int done : {0, 1, 2}) {
-    Expr is_due = builder.apply(Op::greater, {builder.apply(Op::abs, {count}), number(done)});
-    mantissa = builder.apply(Op::multiply, {mantissa, builder.select(is_due, factor, number(1))});
+    Expr is_due = builder.apply(Opcode::greater, {builder.apply(Opcode::abs, {count}), number(done)});
+    mantissa = builder.apply(Opcode::multiply, {mantissa, builder.select(is_due, factor, number(1))});
   }
   return mantissa;
 }
@@ -101,16 +104,16 @@ Expr result_of(Builder& builder, Combiner combiner, const Tuple& partial) {
   if (combiner == Combiner::prod && partial.size() > 1) return unscaled(builder, partial[0], partial[1]);
   if (combiner != Combiner::moments) return partial.back();
   // There is no deviation from a mean that is not finite, even of one element.
-  Expr mean = builder.apply(Op::add, {partial[1], partial[2]});
-  return builder.apply(Op::add, {partial[3], builder.apply(Op::subtract, {mean, mean})});
+  Expr mean = builder.apply(Opcode::add, {partial[1], partial[2]});
+  return builder.apply(Opcode::add, {partial[3], builder.apply(Opcode::subtract, {mean, mean})});
 }
 
 Tuple combine(Builder& builder, Combiner combiner, const Tuple& a, const Tuple& b, bool in_order) {
   switch (combiner) {
-    case Combiner::sum: return {builder.apply(Op::add, {a[0], b[0]})};
+    case Combiner::sum: return {builder.apply(Opcode::add, {a[0], b[0]})};
     case Combiner::prod: return combine_products(builder, a, b);
-    case Combiner::min: return {builder.apply(Op::minimum, {a[0], b[0]})};
-    case Combiner::max: return {builder.apply(Op::maximum, {a[0], b[0]})};
+    case Combiner::min: return {builder.apply(Opcode::minimum, {a[0], b[0]})};
+    case Combiner::max: return {builder.apply(Opcode::maximum, {a[0], b[0]})};
     case Combiner::moments: return combine_moments(builder, a, b);
     default: return combine_extremes(builder, combiner == Combiner::argmin, a, b, in_order);
   }
@@ -142,11 +145,12 @@ Tuple identity_unless(Builder& builder, Combiner combiner, Expr valid, const Tup
   return tuple;
 }
 
-Exprs replace_folds(Builder& builder, const Exprs& roots, const LowerFold& lower) {
+Exprs replace_reductions(Builder& builder, const Exprs& roots, const LowerReduction& lower) {
   std::unordered_map<Expr, Tuple> lowered;
   return builder.rewrite(roots, [&](Expr old, ExprNode& copy) {
-    if (old->form == Form::pick && lowered.contains(old->operands[0])) return lowered[old->operands[0]][old->number];
-    if (old->form == Form::fold) {
+    if (old->is<forms::Pick>() && lowered.contains(old->operands[0]))
+      return lowered[old->operands[0]][old->as<forms::Pick>().part];
+    if (old->is<forms::Reduction>()) {
       if (Tuple tuple = lower(old, copy); !tuple.empty()) {
         lowered[old] = std::move(tuple);
         return old;

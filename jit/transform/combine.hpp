@@ -25,8 +25,8 @@ Tuple combine_all(Builder& builder, Combiner combiner, std::vector<Tuple> parts)
 Tuple identity(Builder& builder, Combiner combiner, const Tuple& like);
 Tuple identity_unless(Builder& builder, Combiner combiner, Expr valid, const Tuple& element);
 
-/// Replaces each fold for which `lower` returns a tuple, innermost first. It sees the fold with new operands.
-using LowerFold = std::function<Tuple(Expr old, const ExprNode& fold)>;
-Exprs replace_folds(Builder& builder, const Exprs& roots, const LowerFold& lower);
+/// Replaces each reduction for which `lower` returns a tuple, innermost first. It sees the reduction with new operands.
+using LowerReduction = std::function<Tuple(Expr old, const ExprNode& reduction)>;
+Exprs replace_reductions(Builder& builder, const Exprs& roots, const LowerReduction& lower);
 
 }  // namespace sinter::jit

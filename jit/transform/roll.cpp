@@ -48,11 +48,7 @@ class Roller {
       Expr model = at(0, place);
       for (size_t step = 0; step < run_.count; ++step) {
         Expr other = at(step, place);
-        if (std::tie(other->form, other->op, other->type, other->fast_math, other->memory, other->function,
-                     other->indices) != std::tie(model->form, model->op, model->type, model->fast_math, model->memory,
-                                                 model->function, model->indices)) {
-          return false;
-        }
+        if (other->form != model->form || other->type != model->type || other->indices != model->indices) return false;
         depends_.add(other->free);
       }
       sources_.emplace_back();
@@ -85,7 +81,7 @@ class Roller {
           case Source::Kind::carried: return current[heads[source.place]];
           case Source::Kind::table: return columns[source.place];
           case Source::Kind::stepping_load:
-            return builder_.load(source.first->memory, {source.first->indices[0] + Index(step) * source.stride});
+            return builder_.load(source.first->memory(), {source.first->indices[0] + Index(step) * source.stride});
           default: return source.first;
         }
       });
@@ -126,15 +122,17 @@ class Roller {
     }
     if (all_of(operands, [&](Expr operand) { return operand == first; }))
       return Source{Source::Kind::invariant, 0, first};
-    if (!all_of(operands, [&](Expr operand) { return operand->form == first->form && operand->type == first->type; })) {
+    if (!all_of(operands, [&](Expr operand) {
+          return operand->form.index() == first->form.index() && operand->type == first->type;
+        })) {
       return std::nullopt;
     }
-    if (first->form == Form::scalar) return Source{Source::Kind::table, add_once(columns_, operands)};
-    if (first->form != Form::load) return std::nullopt;
+    if (first->is<forms::Scalar>()) return Source{Source::Kind::table, add_once(columns_, operands)};
+    if (!first->is<forms::Load>()) return std::nullopt;
     const int64_t stride = (operands[1]->indices[0] - first->indices[0]).constant();
     Index expected = first->indices[0];
     for (Expr operand : operands) {
-      if (operand->memory != first->memory || operand->indices[0] != expected) return std::nullopt;
+      if (operand->memory() != first->memory() || operand->indices[0] != expected) return std::nullopt;
       expected = expected + stride;
     }
     return Source{Source::Kind::stepping_load, 0, first, stride};
@@ -177,11 +175,11 @@ class Roller {
   bool is_masked_iteration() const {
     bool masks = false;
     for (size_t place = 0; place < run_.period; ++place) {
-      if (at(0, place)->form == Form::draw) return false;
+      if (at(0, place)->is<forms::Draw>()) return false;
       for (size_t slot = 0; slot < sources_[place].size(); ++slot) {
         const Source::Kind kind = sources_[place][slot].kind;
         if (kind == Source::Kind::stepping_load) return false;
-        masks = masks || (at(0, place)->op == Op::where && slot > 0 && kind == Source::Kind::carried);
+        masks = masks || (at(0, place)->applies(Opcode::where) && slot > 0 && kind == Source::Kind::carried);
       }
     }
     return masks;
@@ -195,7 +193,7 @@ class Roller {
     for (const auto& [type, columns] : by_type) {
       BufferPlan table{type, static_cast<int64_t>(columns.size() * run_.count + 1), {}, columns.size()};
       for (size_t row = 0; row < run_.count; ++row) {
-        for (const size_t column : columns) table.table.push_back(columns_[column][row]->number);
+        for (const size_t column : columns) table.table.push_back(columns_[column][row]->as<forms::Scalar>().node);
       }
       const Memory* memory = builder_.memory({Memory::Space::global, type, table.size, buffers.size()});
       rows_are_equal =
@@ -232,27 +230,25 @@ class Roller {
   VarSet depends_;
 };
 
-bool is_operation(Expr expr) {
-  return expr->form == Form::apply || expr->form == Form::draw || expr->form == Form::gather;
-}
+bool is_operation(Expr expr) { return expr->is<forms::Apply, forms::Draw>() || expr->is<forms::Gather>(); }
 
 std::optional<Repetition> roll_one(Builder& builder, Stage& stage, std::vector<BufferPlan>& buffers) {
   const Exprs roots = stage.roots();
   VarSet steps;
-  for (Expr loop : find_all(roots, Form::loop)) steps.add(loop->axes[0].var);
+  for (Expr loop : find_all<forms::Loop>(roots)) steps.add(loop->axes[0].var);
   Exprs operations = reachable(roots);
   std::erase_if(operations, [&](Expr expr) { return !is_operation(expr) || expr->free.meets(steps); });
   if (operations.size() < min_operations) return std::nullopt;
 
   Trace trace;
   for (Expr operation : operations) {
-    trace.begin_operation(static_cast<uint64_t>(operation->op) << 8 | static_cast<uint64_t>(operation->type),
-                          operation->id);
+    const Opcode opcode = operation->is<forms::Apply>() ? operation->as<forms::Apply>().opcode : Opcode::cast;
+    trace.begin_operation(static_cast<uint64_t>(opcode) << 8 | static_cast<uint64_t>(operation->type), operation->id);
     for (Expr operand : operation->operands) {
       if (is_operation(operand)) {
         trace.add_operand(operand->id);
       } else {
-        trace.add_leaf(static_cast<uint64_t>(operand->form));
+        trace.add_leaf(operand->form.index());
       }
     }
   }
@@ -276,10 +272,10 @@ std::optional<Repetition> roll_one(Builder& builder, Stage& stage, std::vector<B
 
 }  // namespace
 
-std::string roll_loops(Formula& formula, std::vector<BufferPlan>& buffers) {
+std::string roll_loops(KernelIR& ir, std::vector<BufferPlan>& buffers) {
   std::string notes;
-  if (formula.streamed()) return notes;
-  while (const std::optional<Repetition> run = roll_one(*formula.builder, formula.stages[0], buffers)) {
+  if (ir.is_pipeline()) return notes;
+  while (const std::optional<Repetition> run = roll_one(*ir.builder, ir.stages[0], buffers)) {
     notes += fmt::format("  rolls {} steps of {} operations into a loop\n", run->count, run->period);
   }
   return notes;

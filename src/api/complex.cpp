@@ -6,11 +6,11 @@
 namespace sinter::detail {
 
 Handle make_pair(Handle real, Handle imag) {
-  const Shape shape = common_shape(real->step.shape, imag->step.shape, "complex");
+  const Shape shape = common_shape(real->op.shape, imag->op.shape, "complex");
   runtime::Context& context = real->context;
-  Step step{.kind = Kind::pair, .type = to_complex(real->step.type), .shape = shape};
+  Op op{ops::Pair{}, to_complex(real->op.type), shape};
   graph::Inputs parts{broadcast_to(std::move(real), shape), broadcast_to(std::move(imag), shape)};
-  return std::make_shared<graph::Node>(context, std::move(step), std::move(parts));
+  return std::make_shared<graph::Node>(context, std::move(op), std::move(parts));
 }
 
 Handle interleaved(const Handle& pair) {
@@ -23,15 +23,14 @@ Handle from_interleaved(const Handle& parts, const Shape& shape) {
   return make_pair(columns.along(1, 0).reshaped(shape), columns.along(1, 1).reshaped(shape));
 }
 
-Handle real(Handle array) { return is_complex(array->step.type) ? part_of(array, 0) : array; }
+Handle real(Handle array) { return is_complex(array->op.type) ? part_of(array, 0) : array; }
 
 Handle imag(Handle array) {
-  return is_complex(array->step.type) ? part_of(array, 1)
-                                      : filled(array->context, array->step.type, array->step.shape, 0);
+  return is_complex(array->op.type) ? part_of(array, 1) : filled(array->context, array->op.type, array->op.shape, 0);
 }
 
 Handle conj(Handle array) {
-  return is_complex(array->step.type) ? make_pair(part_of(array, 0), map(Op::negative, part_of(array, 1))) : array;
+  return is_complex(array->op.type) ? make_pair(part_of(array, 0), map(Opcode::negative, part_of(array, 1))) : array;
 }
 
 }  // namespace sinter::detail

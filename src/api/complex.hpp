@@ -18,6 +18,6 @@ Handle interleaved(const Handle& pair);
 Handle from_interleaved(const Handle& parts, const Shape& shape);
 
 /// An element-wise operation, with the special values of C's Annex G.
-Handle complex_map(Op op, const Handle& a, const Handle& b);
+Handle complex_map(Opcode opcode, const Handle& a, const Handle& b);
 
 }  // namespace sinter::detail

@@ -166,56 +166,56 @@ Parts power(const Parts& base, const Parts& exponent) {
   return {choose(trivial, 1, value.x), choose(trivial, 0, value.y)};
 }
 
-Parts complex_result(Op op, const Parts& a, const Parts& b) {
-  switch (op) {
-    case Op::add: return {a.x + b.x, a.y + b.y};
-    case Op::subtract: return {a.x - b.x, a.y - b.y};
-    case Op::multiply:
-    case Op::square: return product(a, b);
-    case Op::divide: return quotient(a, b);
-    case Op::reciprocal: return inverse(a);
-    case Op::pow: return power(a, b);
-    case Op::sign: return direction(a);
-    case Op::sqrt: return square_root(a);
-    case Op::exp: return exponential(a);
-    case Op::expm1: return exponential_less_one(a);
-    case Op::log: return logarithm(a);
-    case Op::log1p: return logarithm_of_successor(a);
-    case Op::log2: return logarithm(a).scaled(std::numbers::log2e);
-    case Op::log10: return logarithm(a).scaled(std::numbers::log10e);
-    case Op::sinh: return hyperbolic(a, true);
-    case Op::cosh: return hyperbolic(a, false);
-    case Op::tanh: return hyperbolic_tangent(a);
-    case Op::sin: return hyperbolic(a.times_i(), true).over_i();
-    case Op::cos: return hyperbolic(a.times_i(), false);
-    case Op::tan: return hyperbolic_tangent(a.times_i()).over_i();
-    case Op::asin: return arc(a, false);
-    case Op::acos: return arc(a, true);
-    case Op::atan: return area_tangent(a.swapped()).swapped();
-    case Op::asinh: return arc(a.swapped(), false).swapped();
-    case Op::atanh: return area_tangent(a);
-    case Op::acosh: {
+Parts complex_result(Opcode opcode, const Parts& a, const Parts& b) {
+  switch (opcode) {
+    case Opcode::add: return {a.x + b.x, a.y + b.y};
+    case Opcode::subtract: return {a.x - b.x, a.y - b.y};
+    case Opcode::multiply:
+    case Opcode::square: return product(a, b);
+    case Opcode::divide: return quotient(a, b);
+    case Opcode::reciprocal: return inverse(a);
+    case Opcode::pow: return power(a, b);
+    case Opcode::sign: return direction(a);
+    case Opcode::sqrt: return square_root(a);
+    case Opcode::exp: return exponential(a);
+    case Opcode::expm1: return exponential_less_one(a);
+    case Opcode::log: return logarithm(a);
+    case Opcode::log1p: return logarithm_of_successor(a);
+    case Opcode::log2: return logarithm(a).scaled(std::numbers::log2e);
+    case Opcode::log10: return logarithm(a).scaled(std::numbers::log10e);
+    case Opcode::sinh: return hyperbolic(a, true);
+    case Opcode::cosh: return hyperbolic(a, false);
+    case Opcode::tanh: return hyperbolic_tangent(a);
+    case Opcode::sin: return hyperbolic(a.times_i(), true).over_i();
+    case Opcode::cos: return hyperbolic(a.times_i(), false);
+    case Opcode::tan: return hyperbolic_tangent(a.times_i()).over_i();
+    case Opcode::asin: return arc(a, false);
+    case Opcode::acos: return arc(a, true);
+    case Opcode::atan: return area_tangent(a.swapped()).swapped();
+    case Opcode::asinh: return arc(a.swapped(), false).swapped();
+    case Opcode::atanh: return area_tangent(a);
+    case Opcode::acosh: {
       const Parts angle = arc(a, true);
       return {abs(angle.y), copysign(angle.x, a.y)};
     }
-    default: return {map(op, a.x), map(op, a.y)};
+    default: return {map(opcode, a.x), map(opcode, a.y)};
   }
 }
 
 }  // namespace
 
-Handle complex_map(Op op, const Handle& a, const Handle& b) {
+Handle complex_map(Opcode opcode, const Handle& a, const Handle& b) {
   const Parts left{part_of(a, 0), part_of(a, 1)};
   const Parts right = b ? Parts{part_of(b, 0), part_of(b, 1)} : left;
-  switch (op) {
-    case Op::abs: return hypot(left.x, left.y);
-    case Op::equal: return left.x == right.x && left.y == right.y;
-    case Op::not_equal: return left.x != right.x || left.y != right.y;
-    case Op::isnan: return is_nan(left.x) || is_nan(left.y);
-    case Op::isinf: return isinf(left.x) || isinf(left.y);
-    case Op::isfinite: return isfinite(left.x) && isfinite(left.y);
+  switch (opcode) {
+    case Opcode::abs: return hypot(left.x, left.y);
+    case Opcode::equal: return left.x == right.x && left.y == right.y;
+    case Opcode::not_equal: return left.x != right.x || left.y != right.y;
+    case Opcode::isnan: return is_nan(left.x) || is_nan(left.y);
+    case Opcode::isinf: return isinf(left.x) || isinf(left.y);
+    case Opcode::isfinite: return isfinite(left.x) && isfinite(left.y);
     default: {
-      const Parts result = complex_result(op, left, right);
+      const Parts result = complex_result(opcode, left, right);
       return make_pair(result.x, result.y);
     }
   }

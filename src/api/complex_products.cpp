@@ -6,13 +6,13 @@ namespace sinter::detail {
 namespace {
 
 Term times_power_of_two(const Term& z, const Term& exponent) {
-  return make_pair(map(Op::ldexp, part_of(z, 0), exponent), map(Op::ldexp, part_of(z, 1), exponent));
+  return make_pair(map(Opcode::ldexp, part_of(z, 0), exponent), map(Opcode::ldexp, part_of(z, 1), exponent));
 }
 
 /// Numbers with their exponents apart, so that a product of some factors cannot overflow where that of all does not.
 struct Scaled {
   static Scaled of(const Term& z) {
-    const Term size = map(Op::logb, maximum(abs(Term(part_of(z, 0))), abs(Term(part_of(z, 1)))));
+    const Term size = map(Opcode::logb, maximum(abs(Term(part_of(z, 0))), abs(Term(part_of(z, 1)))));
     const Term exponent = choose(isfinite(size), size, 0);
     return {times_power_of_two(z, -exponent), exponent};
   }

@@ -40,8 +40,8 @@ Handle ramp(DType type, int64_t count, Bits first, Bits step) {
     return cast(ramp(DType::f32, count, widened(first), widened(step)), type);
   }
   Handle steps = cast(positions(context, Shape{count}), type);
-  steps = map(Op::multiply, std::move(steps), scalar_node(context, type, step));
-  return map(Op::add, std::move(steps), scalar_node(context, type, first));
+  steps = map(Opcode::multiply, std::move(steps), scalar_node(context, type, step));
+  return map(Opcode::add, std::move(steps), scalar_node(context, type, first));
 }
 
 /// Each element's column less its row.
@@ -53,7 +53,7 @@ Term diagonals(runtime::Context& context, int64_t rows, int64_t columns) {
 
 const Shape& shape_of(const Handle& array) {
   static const Shape empty{0};
-  return array ? array->step.shape : empty;
+  return array ? array->op.shape : empty;
 }
 
 int64_t size_of(const Handle& array) { return element_count(shape_of(array)); }
@@ -65,18 +65,17 @@ Handle upload(DType type, const void* values, size_t count, const Shape& shape) 
   }
   if (is_complex(type)) return from_interleaved(upload(part_of(type), values, 2 * count, {2 * count}), shape);
   runtime::Context& context = runtime::current_context();
-  Handle node = record(context, {.type = type, .shape = shape});
+  Handle node = record(context, {ops::Input{}, type, shape});
   if (count == 0) return node;
-  std::shared_ptr<runtime::Buffer> buffer = context.allocate(node->step.bytes());
-  context.upload(*buffer, values, node->step.bytes());
+  std::shared_ptr<runtime::Buffer> buffer = context.allocate(node->op.bytes());
+  context.upload(*buffer, values, node->op.bytes());
   node->store(std::move(buffer));
   return node;
 }
 
 Handle full(DType type, const Shape& shape, Scalar value) {
   check_shape(shape, "full");
-  return record({.kind = Kind::view, .type = type, .shape = shape},
-                {number_node(runtime::current_context(), type, value, "full")});
+  return record({ops::View{}, type, shape}, {number_node(runtime::current_context(), type, value, "full")});
 }
 
 Handle arange(DType type, Scalar start, Scalar stop, Scalar step) {
@@ -112,7 +111,7 @@ Handle linspace(DType type, double start, double stop, int64_t count, bool endpo
     Handle end = real_node(values, stop);
     values = update(std::move(values), std::move(end), {{count - 1, 1, 1}});
   }
-  return cast(is_integer(type) ? map(Op::floor, std::move(values)) : std::move(values), type);
+  return cast(is_integer(type) ? map(Opcode::floor, std::move(values)) : std::move(values), type);
 }
 
 Handle eye(DType type, int64_t rows, int64_t columns, int64_t diagonal) {

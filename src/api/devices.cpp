@@ -28,7 +28,7 @@ Device detail::device_of(const Handle& array) {
 // Contexts share no memory, so the way leads through the host.
 detail::Handle detail::to_device(Handle array, const Device& device) {
   if (device_of(array) == device) return array;
-  return upload_to(device, array->step.type, download_bytes(array).data(), array->step.shape);
+  return upload_to(device, array->op.type, download_bytes(array).data(), array->op.shape);
 }
 
 }  // namespace sinter

@@ -59,7 +59,7 @@ Term checked_parameter(Operand& operand, const Family& family, const Domain& dom
   }
   const Term values = cast(std::move(operand.array), type);
   const Term valid = values >= domain.least && values <= domain.most;
-  return with_check(map(Op::positive, values), !(domain.is_whole ? valid && values == floor(values) : valid), fail);
+  return with_check(map(Opcode::positive, values), !(domain.is_whole ? valid && values == floor(values) : valid), fail);
 }
 
 Term by_rejection(const Family& family, const Term& words, const Term& first, const Term& second) {
@@ -75,7 +75,7 @@ Term by_rejection(const Family& family, const Term& words, const Term& first, co
 
 }  // namespace
 
-Handle normal_cdf(Handle x) { return 0.5 * Term(map(Op::erfc, Term(std::move(x)) * (-std::numbers::sqrt2 / 2))); }
+Handle normal_cdf(Handle x) { return 0.5 * Term(map(Opcode::erfc, Term(std::move(x)) * (-std::numbers::sqrt2 / 2))); }
 
 // Abramowitz and Stegun's 26.2.23 is right to three places, and each of Halley's steps triples that.
 Handle normal_quantile(Handle probabilities) {
@@ -85,7 +85,7 @@ Handle normal_quantile(Handle probabilities) {
   const Term t = sqrt(-2 * log_tail);
   Term x = (2.515517 + t * (0.802853 + t * 0.010328)) / (1 + t * (1.432788 + t * (0.189269 + t * 0.001308))) - t;
   for (int step = 0; step < (p.type() == DType::f64 ? 2 : 1); ++step) {
-    const Term centred = 0.5 * Term(map(Op::erf, x * (std::numbers::sqrt2 / 2))) - (tail - 0.5);
+    const Term centred = 0.5 * Term(map(Opcode::erf, x * (std::numbers::sqrt2 / 2))) - (tail - 0.5);
     const Term excess = choose(tail > 0.25, centred, Term(normal_cdf(x)) - tail) / tail;
     const Term newton = excess * exp(0.5 * x * x + log_tail) * std::sqrt(2 * std::numbers::pi);
     x = x - newton / (1 + 0.5 * x * newton);
@@ -136,7 +136,7 @@ Handle Generator::draw_correlated(const Shape& shape, const Handle& mean, const 
     throw ShapeError(fmt::format("multivariate_normal: the shapes {} and {} are not those of a mean and its covariance",
                                  to_string(detail::shape_of(mean)), to_string(detail::shape_of(covariance))));
   }
-  const DType type = mean->step.type;
+  const DType type = mean->op.type;
   const std::vector<double> factor =
       detail::covariance_factor(Term(covariance).read<double>(), static_cast<size_t>(size), type);
   const Handle turned = detail::permute_dims(detail::upload_reals(current_device(), type, factor, {size, size}), none);
@@ -158,7 +158,7 @@ Handle Generator::draw_choice(const Handle& array, const Shape& shape, const Han
   const Term top = given.reduced(detail::Reduction::max);
   const Term ends = scan(Combiner::sum, (given / top * (0x1p62 / static_cast<double>(whole[0]))).as(DType::u64), 0);
   const Term places =
-      rank_among(ends, detail::map(Op::mul_hi, draw(DType::u64, shape), ends.along(0, -1)), Side::right);
+      rank_among(ends, detail::map(Opcode::mul_hi, draw(DType::u64, shape), ends.along(0, -1)), Side::right);
   return gather(Term(array), 0, with_check(places, !(given >= 0 && isfinite(given) && top > 0), [](Bits /*value*/) {
                   throw Error("choice: the weights must be finite, not negative, and not all 0");
                 }));

@@ -18,7 +18,7 @@ void for_each_device(std::span<const Handle* const> arrays,
   rest.reserve(arrays.size());
   for (const Handle* array : arrays) {
     if (size_of(*array) == 0) continue;
-    if (is_complex((*array)->step.type)) {
+    if (is_complex((*array)->op.type)) {
       rest.insert(rest.end(), {&part_of(*array, 0), &part_of(*array, 1)});
     } else {
       rest.push_back(array);
@@ -48,7 +48,7 @@ void download(const Handle& array, void* values, size_t count, const char* calle
     throw ShapeError(fmt::format("{}: an array of shape {} has {} elements, not {}", caller, to_string(shape_of(array)),
                                  size_of(array), count));
   }
-  if (count > 0) lazy::download(is_complex(array->step.type) ? interleaved(array) : array, values);
+  if (count > 0) lazy::download(is_complex(array->op.type) ? interleaved(array) : array, values);
 }
 
 }  // namespace detail

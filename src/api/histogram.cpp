@@ -108,8 +108,8 @@ class EvenEdges {
 Binned histogram(Handle array, int64_t bins, std::optional<Interval> range, Handle weights) {
   if (bins < 1 || bins > max_bins)
     throw Error(fmt::format("histogram: the count of bins is {}, and must lie in [1, 2^30]", bins));
-  array->context.check_fits(bins * size_of(weights ? weights->step.type : DType::i64));
-  const DType type = to_quotient(array->step.type);
+  array->context.check_fits(bins * size_of(weights ? weights->op.type : DType::i64));
+  const DType type = to_quotient(array->op.type);
   const DType working = working_type_on(array->context, type);
   const Sample sample(std::move(array), std::move(weights));
   if (!range && sample.values.size() == 0) range = {0, 1};
@@ -140,7 +140,7 @@ Handle histogram_between(Handle array, Handle edges, Handle weights) {
   if (bins < 1) throw ShapeError(fmt::format("histogram: {} edges make no bin", bins + 1));
   const Sample sample(std::move(array), std::move(weights));
   const Term bounds =
-      Term(edges).as(working_type_on(sample.values.context(), promote(sample.values.type(), edges->step.type)));
+      Term(edges).as(working_type_on(sample.values.context(), promote(sample.values.type(), edges->op.type)));
   const Term x = sample.values.as(bounds.type());
   const Term bin = minimum(rank_among(bounds, x, Side::right) - 1, bins - 1);
   Term counts = tally(choose(x <= bounds.along(0, -1), bin, -1), sample.weights, bins);

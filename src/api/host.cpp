@@ -21,7 +21,7 @@ std::string download_bytes(const Handle& array, std::string prefix) {
   // First, so that an array too large for the device fails there. A slice of a stored one is read where it lies.
   bring_into_memory(array);
   const size_t start = prefix.size();
-  std::string bytes = host_bytes(array->step.bytes(), std::move(prefix));
+  std::string bytes = host_bytes(array->op.bytes(), std::move(prefix));
   download(array, &bytes[start], static_cast<size_t>(size_of(array)), "download");
   return bytes;
 }

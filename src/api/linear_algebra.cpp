@@ -45,8 +45,7 @@ Term matrix_product(const Term& a, const Term& b) {
   };
   const auto left = [&] { return as_batch(a, product.rows, product.depth); };
   const auto right = [&] { return as_batch(b, product.depth, product.columns); };
-  if (suits_blas(product, a.context()))
-    return record({.kind = Kind::matmul, .type = a.type(), .shape = shape}, {left(), right()});
+  if (suits_blas(product, a.context())) return record({ops::Matmul{}, a.type(), shape}, {left(), right()});
   // The terms need one more axis.
   if (shape.size() == max_rank) return matrix_product(left(), right()).reshaped(shape);
   return sum_of_products(a.extended(1) * Term(expand_dims(b, -3)), -2);
@@ -60,11 +59,9 @@ Term sum_of_products(const Term& products, int64_t axis) {
   if (size_of(products.type()) > 4 || is_inexact(products.type()) || products.size() == 0)
     return products.reduced(Reduction::sum, axis).as(products.type());
   // The total wraps anyway, so 32 bits are enough.
-  const Step step{.kind = Kind::reduce,
-                  .type = DType::i32,
-                  .reduced_axes = static_cast<std::uint16_t>(1U << along),
-                  .shape = reduced_shape(products.shape(), axis, {})};
-  return Term(record(Step(step), {products.as(DType::i32)})).as(products.type());
+  Op total{ops::Reduce{Combiner::sum, static_cast<std::uint16_t>(1U << along)}, DType::i32,
+           reduced_shape(products.shape(), axis, {})};
+  return Term(record(std::move(total), {products.as(DType::i32)})).as(products.type());
 }
 
 Handle matmul(Handle a, Handle b) {
@@ -125,7 +122,7 @@ Handle tensordot(Handle a, Handle b, const Axes& of_a, const Axes& of_b) {
 }
 
 Handle vecdot(Handle a, Handle b, int64_t axis) {
-  const DType type = promote(a->step.type, b->step.type);
+  const DType type = promote(a->op.type, b->op.type);
   const Term left = as_rows(a, axis, "vecdot");
   const Term right = as_rows(b, axis, "vecdot");
   if (left.shape()[left.rank() - 1] != right.shape()[right.rank() - 1]) fail_to_align("vecdot", a, b);

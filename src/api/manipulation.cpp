@@ -21,7 +21,7 @@ std::vector<AxisRule> box_of(const Shape& shape) {
 }  // namespace
 
 Handle reshape(Handle array, const Shape& shape) {
-  const Shape& old = array->step.shape;
+  const Shape& old = array->op.shape;
   Shape resolved = shape;
   const auto unknown = static_cast<size_t>(std::find(shape.begin(), shape.end(), -1) - shape.begin());
   if (unknown < shape.size()) resolved[unknown] = 1;
@@ -33,12 +33,12 @@ Handle reshape(Handle array, const Shape& shape) {
     throw ShapeError(fmt::format("reshape: the shape {} cannot become {}", to_string(old), to_string(shape)));
   }
   if (resolved == old) return array;
-  Step step{.kind = Kind::reshape, .type = array->step.type, .shape = resolved};
-  return record(std::move(step), {std::move(array)});
+  Op op{ops::Reshape{}, array->op.type, resolved};
+  return record(std::move(op), {std::move(array)});
 }
 
 Handle permute_dims(Handle array, const Axes& axes) {
-  const Shape old = array->step.shape;
+  const Shape old = array->op.shape;
   std::vector<size_t> order = resolve_axes(axes, old.size(), "permute_dims", old);
   if (axes.all()) std::reverse(order.begin(), order.end());
   if (order.size() != old.size()) {
@@ -55,7 +55,7 @@ Handle permute_dims(Handle array, const Axes& axes) {
 }
 
 Handle moveaxis(Handle array, const Axes& from, const Axes& to) {
-  const Shape shape = array->step.shape;
+  const Shape shape = array->op.shape;
   const std::vector<size_t> sources = resolve_axes(from, shape.size(), "moveaxis", shape);
   const std::vector<size_t> targets = resolve_axes(to, shape.size(), "moveaxis", shape);
   if (sources.size() != targets.size()) {
@@ -72,7 +72,7 @@ Handle moveaxis(Handle array, const Axes& from, const Axes& to) {
 }
 
 Handle swapaxes(Handle array, int64_t first, int64_t second) {
-  const Shape shape = array->step.shape;
+  const Shape shape = array->op.shape;
   std::vector<size_t> order = resolve_axes(none, shape.size(), "swapaxes", shape);
   std::swap(order[resolve_axis(first, shape.size(), "swapaxes", shape)],
             order[resolve_axis(second, shape.size(), "swapaxes", shape)]);
@@ -80,7 +80,7 @@ Handle swapaxes(Handle array, int64_t first, int64_t second) {
 }
 
 Handle broadcast_to(Handle array, const Shape& shape) {
-  const Shape old = array->step.shape;
+  const Shape old = array->op.shape;
   check_shape(shape, "broadcast_to");
   if (broadcast_shapes(old, shape) != shape) {
     throw ShapeError(
@@ -95,7 +95,7 @@ Handle broadcast_to(Handle array, const Shape& shape) {
 }
 
 Handle expand_dims(Handle array, const Axes& axes) {
-  const Shape old = array->step.shape;
+  const Shape old = array->op.shape;
   if (axes.all()) throw ShapeError("expand_dims: the new axes must be named");
   const size_t rank = old.size() + axes.list().size();
   const std::vector<size_t> added = resolve_axes(axes, rank, "expand_dims", old);
@@ -106,7 +106,7 @@ Handle expand_dims(Handle array, const Axes& axes) {
 }
 
 Handle squeeze(Handle array, const Axes& axes) {
-  const Shape old = array->step.shape;
+  const Shape old = array->op.shape;
   const std::vector<size_t> named = resolve_axes(axes, old.size(), "squeeze", old);
   Shape shape;
   for (size_t axis = 0; axis < old.size(); ++axis) {
@@ -120,7 +120,7 @@ Handle squeeze(Handle array, const Axes& axes) {
 }
 
 Handle flip(Handle array, const Axes& axes) {
-  const Shape shape = array->step.shape;
+  const Shape shape = array->op.shape;
   std::vector<AxisRule> rules = identity_rules(shape);
   for (const size_t axis : resolve_axes(axes, shape.size(), "flip", shape)) {
     rules[axis].start = shape[axis] - 1;
@@ -130,7 +130,7 @@ Handle flip(Handle array, const Axes& axes) {
 }
 
 Handle roll(Handle array, const Shape& shifts, const Axes& axes) {
-  const Shape shape = array->step.shape;
+  const Shape shape = array->op.shape;
   if (axes.all()) return reshape(roll(reshape(std::move(array), Shape{element_count(shape)}), shifts, 0), shape);
   const Shape& named = axes.list();
   if (shifts.size() != named.size() && shifts.size() != 1 && named.size() != 1) {
@@ -147,7 +147,7 @@ Handle roll(Handle array, const Shape& shifts, const Axes& axes) {
 }
 
 Handle tile(Handle array, const Shape& counts) {
-  Shape shape = array->step.shape;
+  Shape shape = array->op.shape;
   while (shape.size() < counts.size()) shape = Shape{1} + shape;
   array = reshape(std::move(array), shape);
   std::vector<AxisRule> rules = identity_rules(shape);
@@ -162,9 +162,9 @@ Handle tile(Handle array, const Shape& counts) {
 }
 
 Handle repeat(Handle array, int64_t count, const Axes& axis) {
-  const std::optional<size_t> named = resolve_one_axis(axis, "repeat", array->step.shape);
+  const std::optional<size_t> named = resolve_one_axis(axis, "repeat", array->op.shape);
   if (!named) array = Term(std::move(array)).flat();
-  Shape shape = array->step.shape;
+  Shape shape = array->op.shape;
   const size_t along = named.value_or(0);
   check_shape({element_count(shape), count}, "repeat");
   // The copies need an axis of their own, so at the limit the others make room.
@@ -180,7 +180,7 @@ Handle repeat(Handle array, int64_t count, const Axes& axis) {
 }
 
 Handle sliding_window_view(Handle array, const Shape& window, const Axes& axes) {
-  const Shape old = array->step.shape;
+  const Shape old = array->op.shape;
   const Shape named = axes.all() ? Shape(resolve_axes(axes, old.size(), "sliding_window_view", old)) : axes.list();
   if (named.size() != window.size()) {
     throw ShapeError(fmt::format("sliding_window_view: the window {} does not match the axes {} of {}",
@@ -188,7 +188,7 @@ Handle sliding_window_view(Handle array, const Shape& window, const Axes& axes) 
   }
   for (size_t i = 0; i < window.size(); ++i) {
     const size_t axis = resolve_axis(named[i], old.size(), "sliding_window_view", old);
-    Shape shape = array->step.shape;
+    Shape shape = array->op.shape;
     if (window[i] < 0 || window[i] > shape[axis]) {
       throw ShapeError(fmt::format("sliding_window_view: the window {} does not fit the shape {}", to_string(window),
                                    to_string(old)));
@@ -205,12 +205,11 @@ Handle sliding_window_view(Handle array, const Shape& window, const Axes& axes) 
 
 Handle stack(std::span<Handle> arrays, int64_t axis) {
   if (arrays.empty()) throw ShapeError("stack: there are no arrays to join");
-  const Shape first = arrays[0]->step.shape;
+  const Shape first = arrays[0]->op.shape;
   const size_t along = resolve_axis(axis, first.size() + 1, "stack", first);
   for (Handle& array : arrays) {
-    if (array->step.shape != first) {
-      throw ShapeError(
-          fmt::format("stack: the shapes {} and {} differ", to_string(first), to_string(array->step.shape)));
+    if (array->op.shape != first) {
+      throw ShapeError(fmt::format("stack: the shapes {} and {} differ", to_string(first), to_string(array->op.shape)));
     }
     array = expand_dims(std::move(array), along);
   }
@@ -252,25 +251,25 @@ Shape broadcast_all(std::span<const Shape> shapes) {
 Handle concat(std::span<Handle> arrays, const Axes& axis) {
   if (arrays.empty()) throw ShapeError("concat: there are no arrays to join");
   for (size_t i = 0; axis.all() && i < arrays.size(); ++i) arrays[i] = reshape(std::move(arrays[i]), Shape{-1});
-  const Shape first = arrays[0]->step.shape;
+  const Shape first = arrays[0]->op.shape;
   const size_t along = resolve_one_axis(axis, "concat", first).value_or(0);
   Shape shape = first;
   shape[along] = 0;
   for (const Handle& array : arrays) {
-    Shape other = array->step.shape;
+    Shape other = array->op.shape;
     if (other.size() == first.size()) shape[along] += std::exchange(other[along], first[along]);
     if (other != first) {
       throw ShapeError(fmt::format("concat: the shapes {} and {} differ outside axis {}", to_string(first),
-                                   to_string(array->step.shape), along));
+                                   to_string(array->op.shape), along));
     }
     check_shape(shape, "concat");
   }
-  if (element_count(shape) == 0) return filled(arrays[0]->context, arrays[0]->step.type, shape, 0);
+  if (element_count(shape) == 0) return filled(arrays[0]->context, arrays[0]->op.type, shape, 0);
 
   Handle joined;
   int64_t start = 0;
   for (Handle& array : arrays) {
-    std::vector<AxisRule> box = box_of(array->step.shape);
+    std::vector<AxisRule> box = box_of(array->op.shape);
     box[along].start = start;
     start += box[along].count;
     if (box[along].count == 0) continue;
@@ -281,7 +280,7 @@ Handle concat(std::span<Handle> arrays, const Axes& axis) {
 }
 
 Handle pad(Handle array, std::span<const PadWidth> widths, Border border, Scalar value) {
-  const Shape old = array->step.shape;
+  const Shape old = array->op.shape;
   if (widths.size() != 1 && widths.size() != old.size()) {
     throw ShapeError(fmt::format("pad: {} pairs of widths do not suit the shape {}", widths.size(), to_string(old)));
   }
@@ -304,7 +303,7 @@ Handle pad(Handle array, std::span<const PadWidth> widths, Border border, Scalar
   }
   check_shape(shape, "pad");
   if (border != Border::constant) return view(std::move(array), shape, std::move(rules));
-  Handle ground = broadcast_to(number_node(array->context, array->step.type, value, "pad"), shape);
+  Handle ground = broadcast_to(number_node(array->context, array->op.type, value, "pad"), shape);
   return update(std::move(ground), std::move(array), std::move(box));
 }
 

@@ -77,7 +77,7 @@ Handle diff(Handle array, int64_t order, int64_t axis) {
 }
 
 Handle gradient(Handle array, Operand spacing, const Axes& axis) {
-  const DType type = to_quotient(array->step.type);
+  const DType type = to_quotient(array->op.type);
   const Term f = Term(array).as(type == DType::f64 ? working_type_on(array->context, type) : type);
   const size_t along = only_axis(axis, f.shape(), "gradient");
   const int64_t length = f.shape()[along];
@@ -95,8 +95,7 @@ Handle gradient(Handle array, Operand spacing, const Axes& axis) {
     throw ShapeError(fmt::format("gradient: coordinates of shape {} do not suit axis {} of the shape {}",
                                  to_string(shape_of(spacing.array)), along, to_string(f.shape())));
   }
-  const Term steps =
-      diff(cast(spacing.array, working_type_on(f.context(), to_quotient(spacing.array->step.type))), 1, 0);
+  const Term steps = diff(cast(spacing.array, working_type_on(f.context(), to_quotient(spacing.array->op.type))), 1, 0);
   const auto step = [&](int which) { return steps.along(0, which).as(f.type()); };
   return joined({first / step(0), uneven_slopes(f, steps, along), last / step(-1)}, along).as(type);
 }
@@ -113,11 +112,11 @@ Handle interp(Handle x, Handle xs, Handle ys, const Scalar* left, const Scalar* 
     const auto end = [&](const Scalar* given, int place) {
       if (given == nullptr) return values.along(0, place);
       return Term(
-          part(number_node(x->context, is_complex(ys->step.type) ? to_complex(working) : working, *given, "interp")));
+          part(number_node(x->context, is_complex(ys->op.type) ? to_complex(working) : working, *given, "interp")));
     };
     return interpolate(cast(x, working), cast(xs, working), values, end(left, 0), end(right, -1)).as(DType::f64);
   };
-  return is_complex(ys->step.type) ? make_pair(of_part(real), of_part(imag)) : Handle(of_part(real));
+  return is_complex(ys->op.type) ? make_pair(of_part(real), of_part(imag)) : Handle(of_part(real));
 }
 
 Handle convolve(Handle a, Handle b, Overlap overlap) {
@@ -126,7 +125,7 @@ Handle convolve(Handle a, Handle b, Overlap overlap) {
                                  to_string(shape_of(a)), to_string(shape_of(b))));
   }
   if (size_of(a) < size_of(b)) std::swap(a, b);
-  const DType type = promote(a->step.type, b->step.type);
+  const DType type = promote(a->op.type, b->op.type);
   const Term signal = Term(std::move(a)).flat().as(product_type(type));
   const Term taps = flip(Term(std::move(b)).flat().as(product_type(type)), 0);
   const int64_t reach = taps.size() - 1;

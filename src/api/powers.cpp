@@ -13,7 +13,7 @@ namespace {
 /// NumPy multiplies complex numbers for the exponents below this.
 constexpr int complex_exponent_end = 100;
 
-Term square(const Term& x) { return map(Op::square, x); }
+Term square(const Term& x) { return map(Opcode::square, x); }
 
 /// For an exponent of 1.5, 2 or 3, or 0.5: the power over the base, and the base. The magnitudes make the halves right
 /// for -0 and minus infinity too.
@@ -25,12 +25,12 @@ std::pair<Term, Term> two_factors(const Term& x, double exponent) {
 Handle real_power(const Term& x, double exponent) {
   const double size = std::abs(exponent);
   if (exponent == 1) return x;
-  if (exponent == -1) return map(Op::reciprocal, x);
+  if (exponent == -1) return map(Opcode::reciprocal, x);
   if (exponent == 2 || exponent == 4) return exponent == 2 ? square(x) : square(square(x));
   if (exponent == 0.5) return sqrt(x);  // as NumPy does
   if (size != 2 && size != 3 && !(is_float(x.type()) && (size == 0.5 || size == 1.5))) return nullptr;
   const auto [rest, last] = two_factors(x, size);
-  if (size == 0.5) return map(Op::reciprocal, rest);
+  if (size == 0.5) return map(Opcode::reciprocal, rest);
   if (exponent > 0) return rest * last;
   // The power may overflow where its reciprocal is subnormal, or the reverse, so both sides of the quotient are scaled.
   const auto constant = [&](double value) {
@@ -42,7 +42,7 @@ Handle real_power(const Term& x, double exponent) {
 
 /// The reciprocal of what has overflowed is 0, whatever its parts have become.
 Term inverse_of_power(const Term& base, const Term& power) {
-  return choose(isfinite(base) && !isfinite(power), 0, Term(map(Op::reciprocal, power)));
+  return choose(isfinite(base) && !isfinite(power), 0, Term(map(Opcode::reciprocal, power)));
 }
 
 Handle complex_power(const Term& z, double exponent) {
@@ -54,13 +54,13 @@ Handle complex_power(const Term& z, double exponent) {
     if (bits % 2 != 0) power = power ? *power * factor : factor;
     if (bits > 1) factor = square(factor);
   }
-  return exponent == -1 ? Term(map(Op::reciprocal, z)) : exponent < 0 ? inverse_of_power(z, *power) : *power;
+  return exponent == -1 ? Term(map(Opcode::reciprocal, z)) : exponent < 0 ? inverse_of_power(z, *power) : *power;
 }
 
 }  // namespace
 
 Handle small_power(const Handle& base, double exponent) {
-  const DType type = base->step.type;
+  const DType type = base->op.type;
   if (exponent < 0 && !is_inexact(type))
     throw Error(fmt::format("pow: integers cannot be raised to the negative power {}", exponent));
   return is_complex(type) ? complex_power(base, exponent) : real_power(base, exponent);
@@ -72,7 +72,7 @@ Term with_whole_powers(const Term& base, const Term& exponent, const Term& gener
   Term power = base.filled({}, 1);
   Term factor = base;
   for (int bit = 1; bit < complex_exponent_end; bit *= 2) {
-    power = choose(Term::call(Op::bitwise_and, bits, bit) != 0, power * factor, power);
+    power = choose(Term::call(Opcode::bitwise_and, bits, bit) != 0, power * factor, power);
     factor = square(factor);
   }
   const Term is_small_and_whole =

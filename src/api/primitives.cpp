@@ -19,16 +19,14 @@ Shape around(const Shape& shape, size_t axis) {
 
 Term record_gather(const Term& source, const Shape& shape, std::vector<AxisRule> rules, const Term& places) {
   check_shape(shape, "take");
-  return record({.kind = Kind::gather, .type = source.type(), .shape = shape, .rules = std::move(rules)},
-                {source, places});
+  return record({ops::Gather{std::move(rules)}, source.type(), shape}, {source, places});
 }
 
 Term record_scatter(Combiner combiner, const Term& base, const Term& places, const Term& values) {
   graph::Inputs inputs{nullptr, places.extended(1).broadcast(values.shape()), values};
   // The compiler makes this copy only if the base's own memory cannot be taken over. Nothing else may hold it.
-  inputs.all()[0] = record({.kind = Kind::map, .type = base.type(), .op = Op::cast, .shape = base.shape()}, {base});
-  return record({.kind = Kind::scatter, .type = base.type(), .combiner = combiner, .shape = base.shape()},
-                std::move(inputs));
+  inputs.all()[0] = record({ops::Map{Opcode::cast}, base.type(), base.shape()}, {base});
+  return record({ops::Scatter{combiner}, base.type(), base.shape()}, std::move(inputs));
 }
 
 int64_t middle_extent(const Term& base, const Term& values) {
@@ -52,22 +50,24 @@ Term scatter_float_sums(const Term& base, const Term& places, const Term& values
   const auto per_place = [&](Combiner combiner, const Term& terms) {
     return record_scatter(combiner, terms.filled(base.shape(), 0), places, terms);
   };
-  const Term exponents = (maximum(Term(map(Op::logb, values)), 1 - bias) + bias).as(DType::i32);
+  const Term exponents = (maximum(Term(map(Opcode::logb, values)), 1 - bias) + bias).as(DType::i32);
   const Term largest = per_place(Combiner::max, choose(isfinite(values), exponents, not_finite));
   const Term own_largest = gather(largest.reshaped({values.shape()[0], -1, values.shape()[2]}), 1, places);
 
   // A term leaves room for the sum of all. Where that leaves it too few bits, its remainder goes into a second word.
   const int64_t bits = 62 - static_cast<int64_t>(std::bit_width(static_cast<uint64_t>(places.size() - 1)));
-  const auto shifted = [&](const Term& term, const Term& shift) { return Term(map(Op::ldexp, term, shift.as(type))); };
+  const auto shifted = [&](const Term& term, const Term& shift) {
+    return Term(map(Opcode::ldexp, term, shift.as(type)));
+  };
   const Term scaled = shifted(values, bits + bias - own_largest);
-  const Term whole = map(Op::round, scaled);
+  const Term whole = map(Opcode::round, scaled);
   // Where a value is not finite, the word's halves count the infinities of each sign instead. NaN counts as both.
   const Term infinities =
       (!(values < infinity)).as(DType::i64) + (!(values > -infinity)).as(DType::i64) * (int64_t{1} << 32);
   const Term words = per_place(Combiner::sum, choose(own_largest == not_finite, infinities, whole.as(DType::i64)));
   Term total = words.as(type);
   if (type == DType::f64 || bits < 36) {
-    const Term rest = map(Op::round, (scaled - whole) * std::ldexp(1.0, static_cast<int>(bits)));
+    const Term rest = map(Opcode::round, (scaled - whole) * std::ldexp(1.0, static_cast<int>(bits)));
     total = total + per_place(Combiner::sum, rest.as(DType::i64)).as(type) * std::ldexp(1.0, static_cast<int>(-bits));
   }
   const Term infinite =
@@ -76,9 +76,9 @@ Term scatter_float_sums(const Term& base, const Term& places, const Term& values
                 base + choose(largest == not_finite, infinite, shifted(total, largest - (bits + bias))));
 }
 
-Term record_sort(const Term& array, Combiner combiner, DType type) {
+Term record_sort(const Term& array, bool gives_positions) {
   if (array.shape()[array.rank() - 1] > INT32_MAX) throw ShapeError("sort: an axis may have at most 2^31 - 1 elements");
-  return record({.kind = Kind::sort, .type = type, .combiner = combiner, .shape = array.shape()}, {array});
+  return record({ops::Sort{gives_positions}, gives_positions ? DType::i32 : array.type(), array.shape()}, {array});
 }
 
 }  // namespace
@@ -104,8 +104,7 @@ Term scan(Combiner combiner, const Term& array, size_t axis) {
   if (array.shape()[axis] <= 1) return array;
   if (array.type() == DType::f16) return scan(combiner, array.as(DType::f32), axis).as(DType::f16);
   if (is_complex(array.type()) && combiner == Combiner::prod) return complex_running_product(array, axis);
-  return record({.kind = Kind::scan, .type = array.type(), .combiner = combiner, .shape = array.shape()},
-                {array.reshaped(around(array.shape(), axis))});
+  return record({ops::Scan{combiner}, array.type(), array.shape()}, {array.reshaped(around(array.shape(), axis))});
 }
 
 Compactor::Compactor(const Term& selection) : mask(selection.as(DType::boolean)) {
@@ -118,8 +117,7 @@ Compactor::Compactor(const Term& selection) : mask(selection.as(DType::boolean))
 
 Term Compactor::operator()(const Term& values) const {
   const Shape line{1, mask.size(), 1};
-  return record({.kind = Kind::compact, .type = values.type(), .shape = {count}},
-                {mask.reshaped(line), values.reshaped(line)});
+  return record({ops::Compact{}, values.type(), {count}}, {mask.reshaped(line), values.reshaped(line)});
 }
 
 Term scatter(Combiner combiner, const Term& base, const Term& places, const Term& values) {
@@ -136,13 +134,13 @@ Term scatter(Combiner combiner, const Term& base, const Term& places, const Term
     return scatter(combiner, base.as(wide), places, values.as(wide)).as(type);
   }
   const Target& target = base.context().target();
-  if (target.gpu_schedule() && places.size() > INT32_MAX)
+  if (target.gpu_schedules && places.size() > INT32_MAX)
     throw ShapeError("a GPU writes through at most 2^31 - 1 indices at once");
-  if (target.gpu_schedule() && places.size() > 1 && combiner == Combiner::last)
+  if (target.gpu_schedules && places.size() > 1 && combiner == Combiner::last)
     return scatter_last(base, places, values);
-  if (target.gpu_schedule() && combiner == Combiner::sum && is_float(type))
+  if (target.gpu_schedules && combiner == Combiner::sum && is_float(type))
     return scatter_float_sums(base, places, values);
-  return record_scatter(target.gpu_schedule() && combiner == Combiner::last ? Combiner::any : combiner, base, places,
+  return record_scatter(target.gpu_schedules && combiner == Combiner::last ? Combiner::any : combiner, base, places,
                         values);
 }
 
@@ -153,7 +151,7 @@ Term totals_at(const Term& places, const Term& values, int64_t count) {
   const Term terms = values.reshaped({1, values.size(), 1});
   const auto total = [&](const Term& each) { return scatter(Combiner::sum, each.filled({count}, 0), places, each); };
   const Target& target = values.context().target();
-  if (!is_inexact(type) || type == DType::f64 || target.gpu_schedule() || values.size() == 0) return total(terms);
+  if (!is_inexact(type) || type == DType::f64 || target.gpu_schedules || values.size() == 0) return total(terms);
   // One float after another would drift, as the total outgrows the terms.
   if (target.has_fp64) return total(terms.as(DType::f64)).as(type);
   const Term floats = terms.as(DType::f32);
@@ -163,11 +161,11 @@ Term totals_at(const Term& places, const Term& values, int64_t count) {
 Term sorted(const Term& array) {
   if (array.size() == 0 || array.shape()[array.rank() - 1] == 1) return array;
   if (is_complex(array.type())) return gather_along(array, array.rank() - 1, sort_order(array));
-  return record_sort(array, Combiner::min, array.type());
+  return record_sort(array, false);
 }
 
 Term sort_order(const Term& array) {
-  if (!is_complex(array.type())) return record_sort(array, Combiner::argmin, DType::i32);
+  if (!is_complex(array.type())) return record_sort(array, true);
   // By each key in turn, the least significant first. NumPy's first key is which parts are NaN.
   const Term real = part_of(array, 0);
   const Term imag = part_of(array, 1);
@@ -178,12 +176,12 @@ Term sort_order(const Term& array) {
   return order;
 }
 
-Term with_check(Term value, const Term& alarms, std::function<void(Bits)> raise) {
-  if (alarms.size() == 0) return value;
+Term with_check(Term value, const Term& assertions, std::function<void(Bits)> raise) {
+  if (assertions.size() == 0) return value;
   const auto check = std::make_shared<graph::Check>();
   check->raise = std::move(raise);
-  const DType type = promote(alarms.type(), DType::i32);
-  check->alarm = record({.kind = Kind::alarm, .type = type, .shape = {2}}, {alarms.as(type)});
+  const DType type = promote(assertions.type(), DType::i32);
+  check->assertion = record({ops::Assert{}, type, {2}}, {assertions.as(type)});
   const Handle node = std::move(value);
   node->checks = graph::merge(node->checks, std::make_shared<graph::Checks::element_type>(1, check));
   return node;
@@ -202,8 +200,8 @@ Term checked_places(const Term& indices, const Shape& shape, size_t axis) {
 
   // As an unsigned number, a negative place is too large. An index that is out of range is never 0.
   const Term place = choose(index < 0, is_signed(own) ? index + extent : index.filled({}, -1), index);
-  const Term alarms = choose(place.as(unsigned_of_size(size_of(type))) >= extent, index, 0);
-  return with_check(map(Op::positive, place), alarms, [=](Bits bits) {
+  const Term assertions = choose(place.as(unsigned_of_size(size_of(type))) >= extent, index, 0);
+  return with_check(map(Opcode::positive, place), assertions, [=](Bits bits) {
     const int64_t value = signed_value(type, bits);
     fail(is_signed(own) ? fmt::format("index {}", value) : fmt::format("index {}", bits));
   });

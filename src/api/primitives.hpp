@@ -39,9 +39,9 @@ Term totals_at(const Term& places, const Term& values, int64_t count);
 Term sorted(const Term& array);
 Term sort_order(const Term& array);
 
-/// `value`, which now raises an error when anything made from it is read, if an element of `alarms` is not 0.
+/// `value`, which now raises an error when anything made from it is read, if an element of `assertions` is not 0.
 /// `raise` gets one such element. `value` must be a new node.
-Term with_check(Term value, const Term& alarms, std::function<void(Bits)> raise);
+Term with_check(Term value, const Term& assertions, std::function<void(Bits)> raise);
 
 /// Indices that may count from the end, as places on `axis` of `shape`. One out of range is an IndexError when read.
 Term checked_places(const Term& indices, const Shape& shape, size_t axis);

@@ -152,14 +152,14 @@ Words format_elements(const std::vector<Bits>& elements, DType type, bool alone)
 
 class Printer {
  public:
-  explicit Printer(Handle array) : whole_(array->step.shape), summarised_(array->step.size() > summary_threshold) {
-    const DType type = array->step.type;
-    for (size_t axis = 0; axis < whole_.size() && array->step.size() > max_downloaded; ++axis) {
+  explicit Printer(Handle array) : whole_(array->op.shape), summarised_(array->op.size() > summary_threshold) {
+    const DType type = array->op.type;
+    for (size_t axis = 0; axis < whole_.size() && array->op.size() > max_downloaded; ++axis) {
       if (is_cut(axis)) array = ends_of(array, axis);
     }
-    fetched_ = array->step.shape;
-    data_.resize(static_cast<size_t>(array->step.bytes()));
-    download(array, data_.data(), static_cast<size_t>(array->step.size()), "print");
+    fetched_ = array->op.shape;
+    data_.resize(static_cast<size_t>(array->op.bytes()));
+    download(array, data_.data(), static_cast<size_t>(array->op.size()), "print");
     std::vector<Bits> shown;
     collect(0, 0, type, shown);
     words_ = format_elements(shown, type, whole_.empty());
@@ -192,7 +192,7 @@ class Printer {
   bool is_cut(size_t axis) const { return summarised_ && whole_[axis] > 2 * edge_items; }
 
   static Handle ends_of(const Handle& array, size_t axis) {
-    Shape shape = array->step.shape;
+    Shape shape = array->op.shape;
     std::vector<AxisRule> rules = identity_rules(shape);
     const int64_t extent = std::exchange(shape[axis], edge_items);
     std::array<Handle, 2> ends{view(array, shape, rules)};

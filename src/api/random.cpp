@@ -23,15 +23,15 @@ std::mutex generators_mutex;
 
 Handle scaled(Handle values, double factor, double offset) {
   const Handle scale = real_node(values, factor);
-  values = map(Op::multiply, std::move(values), scale);
-  return map(Op::add, std::move(values), real_node(scale, offset));
+  values = map(Opcode::multiply, std::move(values), scale);
+  return map(Opcode::add, std::move(values), real_node(scale, offset));
 }
 
 /// The whole part of `range` times a fraction of 128 bits, given as its high and low words.
 Handle scale_fraction(const Handle& high, const Handle& low, const Handle& range) {
-  const Handle middle = map(Op::multiply, high, range);
-  const Handle carry = map(Op::less, map(Op::add, middle, map(Op::mul_hi, low, range)), middle);
-  return map(Op::add, map(Op::mul_hi, high, range), detail::cast(carry, DType::u64));
+  const Handle middle = map(Opcode::multiply, high, range);
+  const Handle carry = map(Opcode::less, map(Opcode::add, middle, map(Opcode::mul_hi, low, range)), middle);
+  return map(Opcode::add, map(Opcode::mul_hi, high, range), detail::cast(carry, DType::u64));
 }
 
 }  // namespace
@@ -51,8 +51,7 @@ Handle Generator::draw(DType type, const Shape& shape) {
     key_ = key;
     lock.unlock();
   }
-  return detail::record({.kind = Kind::draw, .type = type, .shape = shape},
-                        {key, detail::scalar_node(context, DType::u64, number)});
+  return detail::record({ops::Draw{}, type, shape}, {key, detail::scalar_node(context, DType::u64, number)});
 }
 
 Generator::State Generator::state() const {
@@ -74,11 +73,11 @@ Handle Generator::draw_uniform(DType type, const Shape& shape, double low, doubl
   const int precision = bytes == 4 ? 24 : 53;
   Handle words = draw(detail::unsigned_of_size(bytes), shape);
   runtime::Context& context = words->context;
-  Handle shift = detail::constant_node(context, words->step.type, static_cast<Bits>(8 * bytes - precision));
+  Handle shift = detail::constant_node(context, words->op.type, static_cast<Bits>(8 * bytes - precision));
   Handle top =
-      detail::cast(map(Op::bitwise_right_shift, std::move(words), std::move(shift)), detail::signed_of_size(bytes));
+      detail::cast(map(Opcode::bitwise_right_shift, std::move(words), std::move(shift)), detail::signed_of_size(bytes));
   top = detail::cast(std::move(top), type);
-  Handle unit = map(Op::multiply, std::move(top),
+  Handle unit = map(Opcode::multiply, std::move(top),
                     detail::constant_node(context, type, bits_of_real(type, std::ldexp(1, -precision))));
   if (low == 0 && high == 1) return unit;
 
@@ -86,7 +85,7 @@ Handle Generator::draw_uniform(DType type, const Shape& shape, double low, doubl
       bytes == 4 ? std::nextafter(static_cast<float>(high), static_cast<float>(low)) : std::nextafter(high, low);
   Handle values = scaled(std::move(unit), high - low, low);
   Handle limit = real_node(values, last);
-  return map(Op::minimum, std::move(values), std::move(limit));
+  return map(Opcode::minimum, std::move(values), std::move(limit));
 }
 
 Handle Generator::draw_normal(DType type, const Shape& shape) { return draw(type, shape); }
@@ -111,7 +110,7 @@ Handle Generator::draw_integers(DType type, const Shape& shape, detail::Scalar l
   const Handle range = detail::scalar_node(runtime::current_context(), DType::u64, count);
   Handle offset;
   if (count <= uint64_t{1} << 32) {
-    offset = map(Op::mul_hi, draw(DType::u64, shape), range);
+    offset = map(Opcode::mul_hi, draw(DType::u64, shape), range);
   } else {
     const Handle pairs = draw(DType::u64, {element_count(shape), 2});
     const auto word = [&](int which) {
@@ -119,7 +118,8 @@ Handle Generator::draw_integers(DType type, const Shape& shape, detail::Scalar l
     };
     offset = detail::reshape(scale_fraction(word(1), word(0), range), shape);
   }
-  return detail::cast(map(Op::add, std::move(offset), detail::scalar_node(range->context, DType::u64, low.bits)), type);
+  return detail::cast(map(Opcode::add, std::move(offset), detail::scalar_node(range->context, DType::u64, low.bits)),
+                      type);
 }
 
 }  // namespace sinter

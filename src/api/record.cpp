@@ -14,40 +14,39 @@ namespace sinter::detail {
 namespace {
 
 /// Without fp64, doubles can still be stored, moved, and converted to and from floats.
-bool computes_in_doubles(const Step& step, const graph::Inputs& inputs) {
-  const auto is_double = [](const Handle& input) { return input->step.type == DType::f64; };
-  if (step.type != DType::f64 && !any_of(inputs.all(), is_double)) return false;
-  if (step.kind == Kind::map && step.op == Op::cast)
-    return !is_float(step.type) || !is_float(inputs.all()[0]->step.type);
-  const bool moves = step.kind == Kind::input || step.only_moves_indices() || step.kind == Kind::update ||
-                     step.kind == Kind::gather || (step.kind == Kind::map && step.op == Op::where);
+bool computes_in_doubles(const Op& op, const graph::Inputs& inputs) {
+  const auto is_double = [](const Handle& input) { return input->op.type == DType::f64; };
+  if (op.type != DType::f64 && !any_of(inputs.all(), is_double)) return false;
+  if (op.maps(Opcode::cast)) return !is_float(op.type) || !is_float(inputs.all()[0]->op.type);
+  const bool moves = op.is<ops::Input, ops::Update, ops::Gather>() || op.only_moves_indices() || op.maps(Opcode::where);
   return !moves;
 }
 
-Handle record_on(runtime::Context& context, Step&& step, graph::Inputs&& inputs) {
-  if (is_complex(step.type)) {
+Handle record_on(runtime::Context& context, Op&& op, graph::Inputs&& inputs) {
+  if (is_complex(op.type)) {
     std::array<Handle, 2> parts;
     for (size_t which = 0; which < parts.size(); ++which) {
-      Step own = step;
-      own.type = part_of(step.type);
-      if (which == 1) own.value = 0;
+      Op own = op;
+      own.type = part_of(op.type);
+      if (which == 1 && op.is_number())
+        own = {op.is<ops::Scalar>() ? ops::Kind(ops::Scalar{0}) : ops::Constant{0}, own.type};
       graph::Inputs own_inputs = inputs;
       for (Handle& input : own_inputs.all()) {
-        if (is_complex(input->step.type)) input = Handle(part_of(input, which));
+        if (is_complex(input->op.type)) input = Handle(part_of(input, which));
       }
       parts[which] = record_on(context, std::move(own), std::move(own_inputs));
     }
     return make_pair(std::move(parts[0]), std::move(parts[1]));
   }
-  if (!context.target().has_fp64 && computes_in_doubles(step, inputs)) check_has_doubles(context);
-  if (contains(step.shape, 0)) return lazy::record(context, {.type = step.type, .shape = step.shape});
-  return lazy::record(context, std::move(step), std::move(inputs));
+  if (!context.target().has_fp64 && computes_in_doubles(op, inputs)) check_has_doubles(context);
+  if (contains(op.shape, 0)) return lazy::record(context, {ops::Input{}, op.type, op.shape});
+  return lazy::record(context, std::move(op), std::move(inputs));
 }
 
 /// Halves are spaced by their own precision, so this one cannot go through float.
 Handle next_half(const Handle& from, const Handle& to) {
   const auto recast = [](const Term& term, DType type) -> Term {
-    return record({.kind = Kind::map, .type = type, .op = Op::cast, .shape = term.shape()}, {term});
+    return record({ops::Map{Opcode::cast}, type, term.shape()}, {term});
   };
   const Term start(from);
   const Term goal(to);
@@ -73,20 +72,20 @@ void check_same_device(const runtime::Context& one, const runtime::Context& othe
       fmt::format("an operation mixes arrays on {} and on {}: move one with to_device", one.label(), other.label()));
 }
 
-Handle record(Step&& step, graph::Inputs&& inputs) {
+Handle record(Op&& op, graph::Inputs&& inputs) {
   runtime::Context& context = inputs.all()[0]->context;
   for (const Handle& input : inputs.all()) check_same_device(context, input->context);
-  return record_on(context, std::move(step), std::move(inputs));
+  return record_on(context, std::move(op), std::move(inputs));
 }
 
-Handle record(runtime::Context& context, Step&& step) { return record_on(context, std::move(step), {}); }
+Handle record(runtime::Context& context, Op&& op) { return record_on(context, std::move(op), {}); }
 
 Handle scalar_node(runtime::Context& context, DType type, Bits bits) {
-  return record(context, {.kind = Kind::scalar, .type = type, .value = bits});
+  return record(context, {ops::Scalar{bits}, type});
 }
 
 Handle constant_node(runtime::Context& context, DType type, Bits bits) {
-  return record(context, {.kind = Kind::constant, .type = type, .value = bits});
+  return record(context, {ops::Constant{bits}, type});
 }
 
 Handle number_node(runtime::Context& context, DType type, const Scalar& value, std::string_view caller) {
@@ -105,50 +104,46 @@ Handle as_type(Operand& operand, DType type, runtime::Context& context, std::str
 }
 
 Handle real_node(const Handle& like, double value) {
-  return scalar_node(like->context, like->step.type, bits_of_real(like->step.type, value));
+  return scalar_node(like->context, like->op.type, bits_of_real(like->op.type, value));
 }
 
 Handle filled(runtime::Context& context, DType type, const Shape& shape, Bits bits) {
-  return record({.kind = Kind::view, .type = type, .shape = shape}, {scalar_node(context, type, bits)});
+  return record({ops::View{}, type, shape}, {scalar_node(context, type, bits)});
 }
 
 Handle positions(runtime::Context& context, const Shape& shape) {
-  std::vector<AxisRule> rules(shape.size());
+  std::vector<int64_t> strides(shape.size());
   int64_t stride = 1;
-  for (size_t axis = shape.size(); axis-- > 0; stride *= shape[axis]) rules[axis].step = stride;
+  for (size_t axis = shape.size(); axis-- > 0; stride *= shape[axis]) strides[axis] = stride;
   // Vectors of 64-bit integers are slow to convert.
   const DType type = stride <= INT32_MAX ? DType::i32 : DType::i64;
-  return record(context, {.kind = Kind::iota, .type = type, .shape = shape, .rules = std::move(rules)});
+  return record(context, {ops::Iota{0, std::move(strides)}, type, shape});
 }
 
-Handle map(Op op, Handle a, Handle b, Handle c) {
-  Step step{.kind = Kind::map,
-            .type = result_type(op, (c ? c : a)->step.type),
-            .op = op,
-            .fast_math = lazy::modes().fast_math,
-            .shape = a->step.shape};
+Handle map(Opcode opcode, Handle a, Handle b, Handle c) {
+  Op op{ops::Map{opcode, lazy::modes().fast_math}, result_type(opcode, (c ? c : a)->op.type), a->op.shape};
   for (const Handle* other : {&b, &c}) {
-    if (!*other || (*other)->step.shape.empty() || (*other)->step.shape == step.shape) continue;
-    step.shape = common_shape(step.shape, (*other)->step.shape, info(op).name);
+    if (!*other || (*other)->op.shape.empty() || (*other)->op.shape == op.shape) continue;
+    op.shape = common_shape(op.shape, (*other)->op.shape, info(opcode).name);
   }
-  if (op != Op::where && is_complex(a->step.type)) return complex_map(op, a, b);
-  if (op != Op::where && a->step.type == DType::f16) {
-    if (op == Op::nextafter) return next_half(a, b);
-    return cast(map(op, cast(a, DType::f32), b ? cast(b, DType::f32) : nullptr, c ? cast(c, DType::f32) : nullptr),
-                step.type);
+  if (opcode != Opcode::where && is_complex(a->op.type)) return complex_map(opcode, a, b);
+  if (opcode != Opcode::where && a->op.type == DType::f16) {
+    if (opcode == Opcode::nextafter) return next_half(a, b);
+    return cast(map(opcode, cast(a, DType::f32), b ? cast(b, DType::f32) : nullptr, c ? cast(c, DType::f32) : nullptr),
+                op.type);
   }
-  return record(std::move(step), {std::move(a), std::move(b), std::move(c)});
+  return record(std::move(op), {std::move(a), std::move(b), std::move(c)});
 }
 
 Handle view(Handle source, const Shape& shape, std::vector<AxisRule> rules) {
-  bool changes = shape != source->step.shape;
+  bool changes = shape != source->op.shape;
   for (size_t axis = 0; axis < rules.size(); ++axis) {
     changes = changes || rules[axis].axis != static_cast<int>(axis) || rules[axis].start != 0 ||
               rules[axis].step != 1 || rules[axis].window_axis >= 0;
   }
   if (!changes) return source;
-  Step step{.kind = Kind::view, .type = source->step.type, .shape = shape, .rules = std::move(rules)};
-  return record(std::move(step), {std::move(source)});
+  Op op{ops::View{std::move(rules)}, source->op.type, shape};
+  return record(std::move(op), {std::move(source)});
 }
 
 Handle update(Handle base, Handle value, std::vector<AxisRule> box) {
@@ -156,12 +151,12 @@ Handle update(Handle base, Handle value, std::vector<AxisRule> box) {
   check_same_device(base->context, value->context);
   int64_t size = 1;
   for (const AxisRule& rule : box) size *= rule.count;
-  if (size == base->step.size()) {
-    if (value->step.is_number()) return filled(value->context, value->step.type, base->step.shape, value->step.value);
-    return broadcast_to(std::move(value), base->step.shape);
+  if (size == base->op.size()) {
+    if (value->op.is_number()) return filled(value->context, value->op.type, base->op.shape, value->op.value());
+    return broadcast_to(std::move(value), base->op.shape);
   }
-  Step step{.kind = Kind::update, .type = base->step.type, .shape = base->step.shape, .rules = std::move(box)};
-  return record(std::move(step), {std::move(base), std::move(value)});
+  Op op{ops::Update{std::move(box)}, base->op.type, base->op.shape};
+  return record(std::move(op), {std::move(base), std::move(value)});
 }
 
 }  // namespace sinter::detail

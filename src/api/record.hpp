@@ -7,7 +7,7 @@
 
 #include "api/scalars.hpp"
 #include "api/shapes.hpp"
-#include "base/step.hpp"
+#include "base/op.hpp"
 #include "eval/evaluate.hpp"
 
 namespace sinter::detail {
@@ -21,10 +21,10 @@ void check_has_doubles(const runtime::Context& context);
 /// Throws DeviceError, which names both, unless they are the same.
 void check_same_device(const runtime::Context& one, const runtime::Context& other);
 
-/// Adds a node on the device of its inputs, or on `context` if it has none. An empty result needs no step.
-/// A complex result gets the step once for each part, which suits every step that only moves or adds.
-Handle record(Step&& step, graph::Inputs&& inputs);
-Handle record(runtime::Context& context, Step&& step);
+/// Adds a node on the device of its inputs, or on `context` if it has none. An empty result needs no op.
+/// A complex result gets the op once for each part, which suits every op that only moves or adds.
+Handle record(Op&& op, graph::Inputs&& inputs);
+Handle record(runtime::Context& context, Op&& op);
 
 /// A value that reaches its kernel as an argument.
 Handle scalar_node(runtime::Context& context, DType type, Bits bits);
@@ -41,7 +41,7 @@ Handle filled(runtime::Context& context, DType type, const Shape& shape, Bits bi
 Handle positions(runtime::Context& context, const Shape& shape);
 
 /// An element-wise operation on inputs of one type. Halves are computed as floats, and rounded.
-Handle map(Op op, Handle a, Handle b = nullptr, Handle c = nullptr);
+Handle map(Opcode opcode, Handle a, Handle b = nullptr, Handle c = nullptr);
 Handle view(Handle source, const Shape& shape, std::vector<AxisRule> rules);
 /// `base` with the box replaced by `value`, which broadcasts to it.
 Handle update(Handle base, Handle value, std::vector<AxisRule> box);

@@ -22,15 +22,16 @@ class Reducer {
   Reducer(Reduction reduction, const Shape& input, const Axes& axes, bool keep)
       : name_(spelling(reduction)), input_(input) {
     for (const size_t axis : resolve_axes(axes, input.size(), name_, input))
-      step_.reduced_axes |= static_cast<std::uint16_t>(1U << axis);
+      axes_ |= static_cast<std::uint16_t>(1U << axis);
     for (size_t axis = 0; axis < input.size(); ++axis) {
-      if (step_.reduces(axis)) count_ *= input[axis];
-      if (keep || !step_.reduces(axis)) step_.shape.push_back(step_.reduces(axis) ? 1 : input[axis]);
+      if (ops::Reduce{{}, axes_}.reduces(axis)) count_ *= input[axis];
+      if (keep || !ops::Reduce{{}, axes_}.reduces(axis))
+        shape_.push_back(ops::Reduce{{}, axes_}.reduces(axis) ? 1 : input[axis]);
     }
   }
 
   int64_t count() const { return count_; }
-  const Shape& shape() const { return step_.shape; }
+  const Shape& shape() const { return shape_; }
 
   /// `if_empty` is the result of no elements, where there is one.
   Handle operator()(Combiner combiner, Handle array, DType type, std::optional<Scalar> if_empty = std::nullopt) const {
@@ -38,16 +39,13 @@ class Reducer {
       throw ShapeError(
           fmt::format("{}: the shape {} has no elements along the reduced axes", name_, to_string(input_)));
     }
-    if (count_ == 0) return filled(array->context, type, step_.shape, to_bits(*if_empty, type, name_));
-    Step step = step_;
-    step.combiner = combiner;
-    step.type = type;
-    return record(std::move(step), {std::move(array)});
+    if (count_ == 0) return filled(array->context, type, shape_, to_bits(*if_empty, type, name_));
+    return record({ops::Reduce{combiner, axes_}, type, shape_}, {std::move(array)});
   }
 
   /// In 32 bits where the total cannot overflow them, which is twice as fast.
   Handle sum(Handle array) const {
-    const DType own = array->step.type;
+    const DType own = array->op.type;
     const bool narrow =
         !is_inexact(own) && highest_value(own) < static_cast<uint64_t>(INT32_MAX / std::max<int64_t>(count_, 1));
     const DType type = narrow || (own == DType::boolean && count_ <= INT32_MAX) ? DType::i32 : to_accumulator(own);
@@ -57,19 +55,20 @@ class Reducer {
  private:
   std::string_view name_;
   Shape input_;
-  Step step_{.kind = Kind::reduce};
+  Shape shape_;
+  std::uint16_t axes_ = 0;
   int64_t count_ = 1;
 };
 
 Handle divided(Handle total, double count) {
   Handle divisor = real_node(total, count);
-  return map(Op::divide, std::move(total), std::move(divisor));
+  return map(Opcode::divide, std::move(total), std::move(divisor));
 }
 
 }  // namespace
 
 Handle as_rows(Handle array, const Axes& axes, std::string_view caller) {
-  const Shape shape = array->step.shape;
+  const Shape shape = array->op.shape;
   const std::vector<size_t> named = resolve_axes(axes, shape.size(), caller, shape);
   const size_t kept = shape.size() - named.size();
   Shape ends;
@@ -83,11 +82,11 @@ Shape reduced_shape(const Shape& shape, const Axes& axes, KeepDims keep) {
 }
 
 Handle reduce(Reduction reduction, Handle array, const Axes& axes, KeepDims keep, double correction) {
-  const Reducer over(reduction, array->step.shape, axes, keep.value || axes.kept());
-  const DType type = array->step.type;
+  const Reducer over(reduction, array->op.shape, axes, keep.value || axes.kept());
+  const DType type = array->op.type;
   if (type == DType::f16) {
     Handle result = reduce(reduction, cast(std::move(array), DType::f32), axes, keep, correction);
-    return result->step.type == DType::f32 ? cast(std::move(result), type) : result;
+    return result->op.type == DType::f32 ? cast(std::move(result), type) : result;
   }
   if (is_complex(type) && reduction == Reduction::prod && over.count() > 0)
     return complex_product(as_rows(std::move(array), axes, "prod")).reshaped(over.shape());
@@ -119,7 +118,7 @@ Handle reduce(Reduction reduction, Handle array, const Axes& axes, KeepDims keep
     case Reduction::stddev: {
       Handle squares = over(Combiner::moments, cast(std::move(array), working), working, 0);
       Handle variance = divided(std::move(squares), std::max(count - correction, 0.0));
-      return cast(reduction == Reduction::var ? std::move(variance) : map(Op::sqrt, std::move(variance)), average);
+      return cast(reduction == Reduction::var ? std::move(variance) : map(Opcode::sqrt, std::move(variance)), average);
     }
     default: {
       const Combiner combiner = reduction == Reduction::argmin ? Combiner::argmin : Combiner::argmax;

@@ -75,24 +75,24 @@ Handle searchsorted(DType type, Handle sorted, Operand values, Side side) {
 
 Handle take(Handle array, Handle indices, const Axes& axis) {
   check_not_mask(indices, "take");
-  const std::optional<size_t> along = resolve_one_axis(axis, "take", array->step.shape);
+  const std::optional<size_t> along = resolve_one_axis(axis, "take", array->op.shape);
   const Term source = along ? Term(std::move(array)) : Term(std::move(array)).flat();
   return gather(source, along.value_or(0), checked_places(std::move(indices), source.shape(), along.value_or(0)));
 }
 
 Handle take_along_axis(Handle array, Handle indices, int64_t axis) {
   check_not_mask(indices, "take_along_axis");
-  const Shape& shape = array->step.shape;
+  const Shape& shape = array->op.shape;
   const size_t along = resolve_axis(axis, shape.size(), "take_along_axis", shape);
-  if (indices->step.shape.size() != shape.size()) {
+  if (indices->op.shape.size() != shape.size()) {
     throw ShapeError(fmt::format("take_along_axis: the shapes {} and {} differ in rank", to_string(shape),
-                                 to_string(indices->step.shape)));
+                                 to_string(indices->op.shape)));
   }
   return gather_along(array, along, checked_places(std::move(indices), shape, along));
 }
 
 std::vector<Handle> nonzero(Handle array) {
-  const Shape shape = array->step.shape;
+  const Shape shape = array->op.shape;
   if (shape.empty()) throw ShapeError("nonzero: the shape () has no axes to give coordinates on");
   Term rest = Compactor(std::move(array)).places();
   std::vector<Handle> coordinates(shape.size());
@@ -105,12 +105,12 @@ std::vector<Handle> nonzero(Handle array) {
 }
 
 Handle repeat_each(Handle array, Handle counts, const Axes& axis) {
-  const std::optional<size_t> named = resolve_one_axis(axis, "repeat", array->step.shape);
+  const std::optional<size_t> named = resolve_one_axis(axis, "repeat", array->op.shape);
   const Term source = named ? Term(std::move(array)) : Term(std::move(array)).flat();
   const Shape line{source.shape()[named.value_or(0)]};
-  if (broadcast_shapes(counts->step.shape, line) != line) {
+  if (broadcast_shapes(counts->op.shape, line) != line) {
     throw ShapeError(fmt::format("repeat: counts of shape {} do not suit an axis of {} elements",
-                                 to_string(counts->step.shape), line[0]));
+                                 to_string(counts->op.shape), line[0]));
   }
   if (line[0] == 0) return source;
   const Term each = Term(std::move(counts)).as(DType::i64).broadcast(line);

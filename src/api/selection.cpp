@@ -24,7 +24,7 @@ AxisRule resolve(const slice& range, int64_t extent) {
 }
 
 size_t axes_named_by(const Subscript& subscript) {
-  if (subscript.array) return subscript.array->step.type == DType::boolean ? subscript.array->step.shape.size() : 1;
+  if (subscript.array) return subscript.array->op.type == DType::boolean ? subscript.array->op.shape.size() : 1;
   return subscript.kind == Subscript::Kind::position || subscript.kind == Subscript::Kind::range ? 1 : 0;
 }
 
@@ -37,7 +37,7 @@ bool picks_lie_apart(std::span<const Subscript> subscripts) {
 
 /// The value, with an axis for each of the whole array's, in the order in which the part lies there.
 Handle aligned(Handle value, const Selection& part) {
-  const Shape& own = value->step.shape;
+  const Shape& own = value->op.shape;
   Shape shape;
   std::vector<AxisRule> rules(own.size());
   for (const AxisRule& rule : part.rules) {
@@ -77,9 +77,9 @@ Selection::Selection(const Shape& whole, std::span<const Subscript> subscripts)
     if (subscript.array) {
       const Pick& pick =
           picks.emplace_back(Pick{subscript.array, shape.size(), axes_named_by(subscript), rules.size()});
-      if (pick.is_mask() && pick.array->step.shape != axes_between(whole, rules.size(), rules.size() + pick.span)) {
+      if (pick.is_mask() && pick.array->op.shape != axes_between(whole, rules.size(), rules.size() + pick.span)) {
         throw IndexError(fmt::format("a mask of shape {} does not match the shape {} from axis {}",
-                                     to_string(pick.array->step.shape), to_string(whole), rules.size()));
+                                     to_string(pick.array->op.shape), to_string(whole), rules.size()));
       }
       for (size_t i = 0; i < pick.span; ++i) take(slice());
     } else if (subscript.kind == Subscript::Kind::range) {
@@ -102,9 +102,9 @@ Selection::Selection(const Shape& whole, std::span<const Subscript> subscripts)
 }
 
 Handle Selection::write(Handle array, Handle value) const {
-  check_broadcasts_into(value->step.shape, shape);
+  check_broadcasts_into(value->op.shape, shape);
   if (element_count(shape) == 0) return array;
-  if (!value->step.shape.empty()) value = aligned(std::move(value), *this);
+  if (!value->op.shape.empty()) value = aligned(std::move(value), *this);
   std::vector<AxisRule> box = rules;
   for (AxisRule& rule : box) {
     if (rule.step < 0) rule = {rule.start + (rule.count - 1) * rule.step, -rule.step, rule.count};

@@ -18,7 +18,7 @@ struct Selection {
     size_t axis, span;
     size_t axis_in_whole;
 
-    bool is_mask() const { return array->step.type == DType::boolean; }
+    bool is_mask() const { return array->op.type == DType::boolean; }
   };
 
   /// The box of `array`.

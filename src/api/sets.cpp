@@ -12,7 +12,7 @@ constexpr int64_t max_compared_set = 32;
 }  // namespace
 
 Distinct distinct(Handle array, bool with_places, bool with_counts, bool equal_nan) {
-  const Shape shape = array->step.shape;
+  const Shape shape = array->op.shape;
   const Term flat = Term(std::move(array)).flat();
   const int64_t size = flat.size();
   if (size == 0)
@@ -49,7 +49,7 @@ Handle isin(DType type, Operand elements, Operand set) {
   }
   if (size_of(set.array) <= max_compared_set && shape_of(elements.array).size() < max_rank) {
     std::array<Operand, 2> operands{Handle(Term(elements.array).extended(1)), Handle(Term(set.array).flat())};
-    return Term(apply(Op::equal, type, operands)).reduced(Reduction::any, -1);
+    return Term(apply(Opcode::equal, type, operands)).reduced(Reduction::any, -1);
   }
   if (size_of(set.array) == 0) return filled(set.array->context, DType::boolean, shape_of(elements.array), 0);
   Term wanted = std::move(elements.array);

@@ -67,7 +67,7 @@ class Ranked {
 }  // namespace
 
 Handle reduce_numbers(Reduction reduction, Handle array, const Axes& axes, KeepDims keep, double correction) {
-  const DType type = array->step.type;
+  const DType type = array->op.type;
   if (!is_inexact(type)) return reduce(reduction, std::move(array), axes, keep, correction);
   if (type == DType::f16) {
     const Term result = reduce_numbers(reduction, cast(std::move(array), DType::f32), axes, keep, correction);
@@ -90,7 +90,7 @@ Handle reduce_numbers(Reduction reduction, Handle array, const Axes& axes, KeepD
     default: {
       const bool least = reduction == Reduction::argmin;
       Term place = with(least ? infinity : -infinity, reduction);
-      return with_check(map(Op::positive, std::move(place)), all_missing(), [least](Bits /*value*/) {
+      return with_check(map(Opcode::positive, std::move(place)), all_missing(), [least](Bits /*value*/) {
         throw Error(fmt::format("{}: a slice has nothing but NaN", least ? "nanargmin" : "nanargmax"));
       });
     }
@@ -98,7 +98,7 @@ Handle reduce_numbers(Reduction reduction, Handle array, const Axes& axes, KeepD
 }
 
 Handle median(Handle array, const Axes& axes, KeepDims keep, bool skip_nan) {
-  const DType type = to_quotient(array->step.type);
+  const DType type = to_quotient(array->op.type);
   const Ranked ranked(array, axes, "median", type, skip_nan);
   const Term top = ranked.top();
   const Term low = ranked.at(floor_divide(top, 2));

@@ -17,7 +17,7 @@ using Modifier = std::function<Term(const Term& old, const Term& value)>;
 class Picker {
  public:
   Picker(const Selection& selection, const Handle& array)
-      : picks_(selection.picks), box_shape_(selection.shape), whole_(array->step.shape), box_(selection.read(array)) {
+      : picks_(selection.picks), box_shape_(selection.shape), whole_(array->op.shape), box_(selection.read(array)) {
     std::vector<size_t> picked;
     for (const Selection::Pick& pick : picks_) {
       for (size_t i = 0; i < pick.span; ++i) picked.push_back(pick.axis + i);
@@ -111,39 +111,39 @@ class Picker {
 
 Handle subscript(Handle array, std::span<const Subscript> subscripts) {
   if (subscripts.empty()) return array;
-  const Selection part(array->step.shape, subscripts);
+  const Selection part(array->op.shape, subscripts);
   return part.picks.empty() ? part.read(std::move(array)) : Handle(Picker(part, array).read());
 }
 
 Handle assign(Handle array, std::span<const Subscript> subscripts, Operand value) {
-  Handle values = as_type(value, array->step.type, array->context, "at");
+  Handle values = as_type(value, array->op.type, array->context, "at");
   check_same_device(array->context, values->context);
-  if (subscripts.empty() && values->step.shape == array->step.shape) return values;
-  const Selection part(array->step.shape, subscripts);
+  if (subscripts.empty() && values->op.shape == array->op.shape) return values;
+  const Selection part(array->op.shape, subscripts);
   if (!part.picks.empty()) values = Picker(part, array).write(values, {}, Combiner::last);
   return part.write(std::move(array), std::move(values));
 }
 
-Handle modify(Handle array, std::span<const Subscript> subscripts, Op op, DType working, Operand value) {
-  const DType type = array->step.type;
+Handle modify(Handle array, std::span<const Subscript> subscripts, Opcode opcode, DType working, Operand value) {
+  const DType type = array->op.type;
   const auto changed = [&](Handle old, Operand change) {
     std::array<Operand, 2> operands{std::move(old), std::move(change)};
-    return cast(apply(op, working, operands), type);
+    return cast(apply(opcode, working, operands), type);
   };
   if (!any_of(subscripts, [](const Subscript& each) { return each.array != nullptr; })) {
     Handle values = changed(subscript(array, subscripts), std::move(value));
     return assign(std::move(array), subscripts, std::move(values));
   }
-  const Selection part(array->step.shape, subscripts);
+  const Selection part(array->op.shape, subscripts);
   const Modifier modifier = [&](const Term& old, const Term& change) { return changed(old, Handle(change)); };
   Handle box = Picker(part, array).write(as_type(value, working, array->context, "at"), modifier, Combiner::last);
   return part.write(std::move(array), std::move(box));
 }
 
 Handle accumulate(Handle array, std::span<const Subscript> subscripts, Operand value) {
-  const DType type = array->step.type;
-  const Selection part(array->step.shape, subscripts);
-  if (part.picks.empty()) return modify(std::move(array), subscripts, Op::add, type, std::move(value));
+  const DType type = array->op.type;
+  const Selection part(array->op.shape, subscripts);
+  if (part.picks.empty()) return modify(std::move(array), subscripts, Opcode::add, type, std::move(value));
   Handle box = Picker(part, array).write(as_type(value, type, array->context, "add_at"), {}, Combiner::sum);
   return part.write(std::move(array), std::move(box));
 }

@@ -7,7 +7,7 @@ namespace {
 std::array<Handle, 2> in_common_type(Term::Side& a, Term::Side& b) {
   const Handle& some = a.operand.array ? a.operand.array : b.operand.array;
   runtime::Context& context = some->context;
-  const DType type = promote(some->step.type, (b.operand.array ? b.operand.array : some)->step.type);
+  const DType type = promote(some->op.type, (b.operand.array ? b.operand.array : some)->op.type);
   const auto node = [&](Term::Side& side) {
     return side.is_literal ? constant_node(context, type, to_bits(side.operand.scalar, type, "a literal"))
                            : as_type(side.operand, type, context, "a size");
@@ -17,9 +17,9 @@ std::array<Handle, 2> in_common_type(Term::Side& a, Term::Side& b) {
 
 }  // namespace
 
-Term Term::call(Op op, Side a, Side b) {
+Term Term::call(Opcode opcode, Side a, Side b) {
   auto [left, right] = in_common_type(a, b);
-  return map(op, std::move(left), std::move(right));
+  return map(opcode, std::move(left), std::move(right));
 }
 
 Term Term::extended(size_t count) const {
@@ -42,7 +42,7 @@ Term Term::filled(const Shape& shape, Scalar value) const {
 
 Term choose(Term condition, Term::Side chosen, Term::Side otherwise) {
   auto [first, second] = in_common_type(chosen, otherwise);
-  return map(Op::where, std::move(condition), std::move(first), std::move(second));
+  return map(Opcode::where, std::move(condition), std::move(first), std::move(second));
 }
 
 Term joined(std::vector<Handle> parts, size_t axis) { return concat(parts, axis); }

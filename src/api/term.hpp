@@ -30,10 +30,10 @@ class Term {
   operator Handle() const& { return handle_; }
   operator Handle() && { return std::move(handle_); }
 
-  DType type() const { return handle_->step.type; }
-  const Shape& shape() const { return handle_->step.shape; }
+  DType type() const { return handle_->op.type; }
+  const Shape& shape() const { return handle_->op.shape; }
   size_t rank() const { return shape().size(); }
-  int64_t size() const { return handle_->step.size(); }
+  int64_t size() const { return handle_->op.size(); }
   runtime::Context& context() const { return handle_->context; }
 
   Term as(DType type) const { return cast(handle_, type); }
@@ -62,10 +62,10 @@ class Term {
   }
 
   /// Terms promote as NumPy's arrays do. No rule of the operation is applied.
-  static Term call(Op op, Side a, Side b);
+  static Term call(Opcode opcode, Side a, Side b);
 
-#define SINTER_DEFINE(name, op) \
-  friend Term name(Side a, Side b) { return call(Op::op, std::move(a), std::move(b)); }
+#define SINTER_DEFINE(name, opcode) \
+  friend Term name(Side a, Side b) { return call(Opcode::opcode, std::move(a), std::move(b)); }
   SINTER_DEFINE(operator+, add)
   SINTER_DEFINE(operator-, subtract)
   SINTER_DEFINE(operator*, multiply)
@@ -87,11 +87,11 @@ class Term {
   SINTER_DEFINE(atan2, atan2)
 #undef SINTER_DEFINE
 
-  friend Term operator-(Term a) { return map(Op::negative, std::move(a)); }
-  friend Term operator!(Term a) { return map(Op::logical_not, std::move(a)); }
+  friend Term operator-(Term a) { return map(Opcode::negative, std::move(a)); }
+  friend Term operator!(Term a) { return map(Opcode::logical_not, std::move(a)); }
 
 #define SINTER_DEFINE(name) \
-  friend Term name(Term a) { return map(Op::name, std::move(a)); }
+  friend Term name(Term a) { return map(Opcode::name, std::move(a)); }
   SINTER_DEFINE(abs)
   SINTER_DEFINE(floor)
   SINTER_DEFINE(sqrt)

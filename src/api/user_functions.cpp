@@ -45,14 +45,14 @@ const UserFunction* define_function(DType result, std::span<const DType> types, 
 
 Handle call_function(const UserFunction* function, std::span<Operand> operands) {
   runtime::Context& context = context_of(operands);
-  Step step{.kind = Kind::map, .type = seen_as(function->result), .op = Op::user, .function = function};
+  Op op{ops::Map{Opcode::user, false, function}, seen_as(function->result)};
   std::vector<Handle> inputs;
   for (const DType type : function->types) {
     const size_t place = inputs.size();
     inputs.push_back(cast(as_type(operands[place], type, context, function->names[place]), seen_as(type)));
-    step.shape = common_shape(step.shape, inputs.back()->step.shape, "elementwise");
+    op.shape = common_shape(op.shape, inputs.back()->op.shape, "elementwise");
   }
-  return cast(record(std::move(step), graph::Inputs(std::move(inputs))), function->result);
+  return cast(record(std::move(op), graph::Inputs(std::move(inputs))), function->result);
 }
 
 // The compiler's reductions reorder their elements. These rounds keep the order, and the first fuses with its operand.

@@ -10,7 +10,7 @@
 
 namespace sinter {
 
-struct OpInfo {
+struct OpcodeInfo {
   std::string_view name;
   int arity;
   int cost;
@@ -18,13 +18,13 @@ struct OpInfo {
   std::array<std::string_view, 4> spellings;  // by detail::kind_of
 };
 
-inline constexpr OpInfo operation_table[] = {
+inline constexpr OpcodeInfo operation_table[] = {
 #define SINTER_OP(name, arity, rule, result, complex, cost, ulp, real, sint, uint, mask) \
   {#name, arity, cost, ulp, {real, sint, uint, mask}},
 #include "sinter/detail/operations.def"
 #undef SINTER_OP
 };
 
-constexpr const OpInfo& info(Op op) { return operation_table[static_cast<size_t>(op)]; }
+constexpr const OpcodeInfo& info(Opcode opcode) { return operation_table[static_cast<size_t>(opcode)]; }
 
 }  // namespace sinter

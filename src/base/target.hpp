@@ -7,9 +7,8 @@ namespace sinter {
 
 /// All that the compiler knows of a device. Tests narrow it, or give a CPU the description of a GPU.
 struct Target {
-  enum class Schedule : std::uint8_t { gpu, cpu };
-
-  Schedule schedule = Schedule::gpu;
+  /// Groups of many items, or else items that loop in vectors.
+  bool gpu_schedules = true;
   int compute_units = 1;
   int max_group_size = 256;
   int max_argument_bytes = 1024;
@@ -17,7 +16,7 @@ struct Target {
   std::int64_t cache_bytes = 32 << 20;
   std::int64_t max_buffer_bytes = std::int64_t{1} << 30;
   /// For a checker that finds reads of what was never written. Each array then gets memory that nothing has touched,
-  /// and kernels do not read the spare end of its last packet, which they would only discard.
+  /// and kernels do not read the spare end of its last vector, which they would only discard.
   bool checks_memory = false;
   bool has_fp64 = true;
   /// Large matrix products go to CLBlast. On a CPU our own reduction is several times as fast.
@@ -40,7 +39,6 @@ struct Target {
   static constexpr std::int64_t groups_per_unit = 8;
 
   double max_launch_work() const { return static_cast<double>(max_unit_work) * compute_units; }
-  bool gpu_schedule() const { return schedule == Schedule::gpu; }
   /// Other data needs room too, so an array counts on half of the cache.
   bool outgrows_cache(std::int64_t bytes) const { return bytes > cache_bytes / 2; }
   /// The largest group whose items can pair up all the way down.

@@ -18,7 +18,7 @@ using detail::is_inexact;
 using detail::is_integer;
 using detail::is_signed;
 using detail::is_unsigned;
-using detail::Op;
+using detail::Opcode;
 using detail::size_of;
 using std::int64_t;
 using std::size_t;

@@ -8,8 +8,8 @@
 #include "base/containers.hpp"
 #include "base/host_memory.hpp"
 #include "compile.hpp"
-#include "eval/backlog.hpp"
 #include "eval/execute.hpp"
+#include "eval/flush_policy.hpp"
 #include "eval/pending.hpp"
 #include "eval/plan_cache.hpp"
 #include "eval/retention.hpp"
@@ -25,7 +25,7 @@ constexpr size_t max_open_checks = 16;
 /// What this layer keeps for a device, under that device's graph mutex.
 struct DeviceState {
   PlanCache plans;
-  Backlog backlog;
+  FlushPolicy flush_policy;
   Retention retention;
 };
 
@@ -51,15 +51,15 @@ bool fusion_is_on() {
 /// The buffer that holds just the node's elements already, if there is one.
 std::shared_ptr<runtime::Buffer> whole_buffer(const Node& node) {
   const std::optional<StoredRange> range = find_stored_range(node);
-  return range && range->holder->step.size() == node.step.size() ? range->holder->buffer() : nullptr;
+  return range && range->holder->op.size() == node.op.size() ? range->holder->buffer() : nullptr;
 }
 
-/// The nodes and their checks' alarms, which can often be tested in the same kernels.
-std::vector<const Handle*> with_alarms(std::span<const Handle* const> nodes) {
+/// The nodes and their checks' assertions, which can often be tested in the same kernels.
+std::vector<const Handle*> with_assertions(std::span<const Handle* const> nodes) {
   std::vector<const Handle*> all(nodes.begin(), nodes.end());
   for (const Handle* node : nodes) {
     for (size_t i = 0; (*node)->checks && i < (*node)->checks->size(); ++i) {
-      if (const Handle& alarm = (*(*node)->checks)[i]->alarm) add_once(all, &alarm);
+      if (const Handle& assertion = (*(*node)->checks)[i]->assertion) add_once(all, &assertion);
     }
   }
   return all;
@@ -71,7 +71,7 @@ void start(std::span<const Handle* const> roots) {
     if (std::shared_ptr<runtime::Buffer> buffer = whole_buffer(**root)) {
       (*root)->store(std::move(buffer));
     } else {
-      (*root)->context.check_fits((*root)->step.bytes());
+      (*root)->context.check_fits((*root)->op.bytes());
       wanted.push_back(root);
     }
   }
@@ -96,26 +96,26 @@ void start(std::span<const Handle* const> roots) {
 }
 
 void evaluate_locked(std::span<const Handle* const> roots) {
-  with_host_memory("planning the work", [&] { start(with_alarms(roots)); });
+  with_host_memory("planning the work", [&] { start(with_assertions(roots)); });
 }
 
-/// The alarms of a node that another thread is recording may still change, so these go without theirs.
+/// The assertions of a node that another thread is recording may still change, so these go without theirs.
 void start_unasked(const std::vector<Handle>& work) {
   with_host_memory("planning the work", [&] { start(addresses_of(work)); });
 }
 
-/// Waits for the node's alarms, and returns a check that has failed, if one has.
+/// Waits for the node's assertions, and returns a check that has failed, if one has.
 const graph::Check* settle_checks(const Handle& node) {
   if (!node->checks) return nullptr;
-  const std::vector<const Handle*> roots = with_alarms(std::array{&node});
+  const std::vector<const Handle*> roots = with_assertions(std::array{&node});
   evaluate_locked(std::span(roots).subspan(1));
   const graph::Check* failed = nullptr;
   for (const std::shared_ptr<graph::Check>& check : *node->checks) {
-    if (const Handle alarm = check->alarm) {
+    if (const Handle assertion = check->assertion) {
       if (!node->context.is_dry())
-        node->context.download(*alarm->buffer(), 0, &check->value, size_of(alarm->step.type));
+        node->context.download(*assertion->buffer(), 0, &check->value, size_of(assertion->op.type));
       check->state = check->value == 0 ? graph::Check::State::passed : graph::Check::State::failed;
-      check->alarm = nullptr;
+      check->assertion = nullptr;
     }
     if (failed == nullptr && check->value != 0) failed = check.get();
   }
@@ -129,7 +129,7 @@ Modes& modes() {
   return own;
 }
 
-Handle record(runtime::Context& context, Step&& step, graph::Inputs&& inputs) {
+Handle record(runtime::Context& context, Op&& op, graph::Inputs&& inputs) {
   runtime::check_not_forked();
   DeviceState& state = state_of(context);
   if (any_of(inputs.all(), graph::leads_to_large_array) && state.retention.is_due(context)) {
@@ -137,20 +137,20 @@ Handle record(runtime::Context& context, Step&& step, graph::Inputs&& inputs) {
     start_unasked(state.retention.work_to_start(context));
   }
 
-  const bool is_reading = !inputs.all().empty() && Backlog::is_reading(step, *inputs.all()[0]);
-  Handle node = std::make_shared<Node>(context, std::move(step), std::move(inputs));
+  const bool is_small_result = !inputs.all().empty() && FlushPolicy::is_small_result(op, *inputs.all()[0]);
+  Handle node = std::make_shared<Node>(context, std::move(op), std::move(inputs));
   if (node->is_over_large_array) state.retention.watch(node);
   if (node->checks && node->checks->size() > max_open_checks) {
     const std::scoped_lock lock(context.graph_mutex());
     settle_checks(node);
     node->checks = graph::merge(node->checks, nullptr);
   }
-  if (!is_reading && !Backlog::is_checkpoint(*node)) return node;
+  if (!is_small_result && !FlushPolicy::is_checkpoint(*node)) return node;
 
   const std::scoped_lock lock(context.graph_mutex());
-  if (is_reading) state.backlog.add_reading(node);
-  if (!Backlog::is_checkpoint(*node)) return node;
-  const std::vector<Handle> work = state.backlog.work_to_start(node);
+  if (is_small_result) state.flush_policy.add_small_result(node);
+  if (!FlushPolicy::is_checkpoint(*node)) return node;
+  const std::vector<Handle> work = state.flush_policy.work_to_start(node);
   evaluate_locked(addresses_of(work));
   if (!work.empty()) Pending(std::array{static_cast<const Handle*>(&node)});  // brings the depths down
   return node;
@@ -170,7 +170,7 @@ void bring_into_memory(std::span<const Handle* const> roots) {
 }
 
 jit::Plan plan_for(std::span<const Handle* const> roots) {
-  std::vector<const Handle*> wanted = with_alarms(roots);
+  std::vector<const Handle*> wanted = with_assertions(roots);
   std::erase_if(wanted, [](const Handle* root) { return whole_buffer(**root) != nullptr; });
   Pending pending(wanted);
   pending.prepare();
@@ -214,7 +214,7 @@ void download(const Handle& node, void* data) {
   const StoredRange range = *find_stored_range(*node);
   const std::shared_ptr<runtime::Buffer> buffer = range.holder->buffer();
   lock.unlock();
-  node->context.download(*buffer, range.first * size_of(node->step.type), data, node->step.bytes());
+  node->context.download(*buffer, range.first * size_of(node->op.type), data, node->op.bytes());
 }
 
 }  // namespace sinter::lazy

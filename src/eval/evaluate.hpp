@@ -20,7 +20,7 @@ struct Modes {
 Modes& modes();
 
 /// Adds a node. If that makes the pending work too long, or lets it hold too much, the older part is started.
-Handle record(runtime::Context& context, Step&& step, graph::Inputs&& inputs = {});
+Handle record(runtime::Context& context, Op&& op, graph::Inputs&& inputs = {});
 
 /// Starts computing the nodes, which are all on one device and none of which is empty.
 void evaluate(std::span<const Handle* const> roots);

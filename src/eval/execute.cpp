@@ -10,17 +10,18 @@ namespace {
 using BufferHandle = std::shared_ptr<runtime::Buffer>;
 
 /// What a run needs of a node. It is copied out first, since nodes die as their readers are stored.
-struct Slot {
+struct Binding {
   BufferHandle buffer;
   Handle destination;
   Bits scalar = 0;
 };
 
-BufferHandle upload_table(const jit::BufferPlan& table, BuiltPlan::Table& last, const std::vector<Slot>& slots,
+BufferHandle upload_table(const jit::BufferPlan& table, BuiltPlan::Table& last, const std::vector<Binding>& bindings,
                           runtime::Context& context) {
   const auto width = static_cast<size_t>(size_of(table.type));
   std::vector<char> bytes(static_cast<size_t>(table.bytes()));
-  for (size_t i = 0; i < table.table.size(); ++i) std::memcpy(&bytes[i * width], &slots[table.table[i]].scalar, width);
+  for (size_t i = 0; i < table.table.size(); ++i)
+    std::memcpy(&bytes[i * width], &bindings[table.table[i]].scalar, width);
   const size_t end = table.table.size() * width;
   const size_t row = table.columns * width;
   // The last element says whether all rows are equal. These bytes make a plain number, not zero, in every type.
@@ -33,17 +34,17 @@ BufferHandle upload_table(const jit::BufferPlan& table, BuiltPlan::Table& last, 
   return last.buffer;
 }
 
-void launch(const jit::Kernel& kernel, runtime::Program& program, const std::vector<Slot>& slots,
+void launch(const jit::Kernel& kernel, runtime::Program& program, const std::vector<Binding>& bindings,
             runtime::Context& context) {
   std::vector<runtime::KernelArgument> arguments;
   arguments.reserve(kernel.arguments.size());
   for (const jit::Argument& argument : kernel.arguments) {
     switch (argument.kind) {
       case jit::Argument::Kind::buffer:
-        arguments.push_back({slots[argument.value].buffer.get(), 0, 0, argument.is_written});
+        arguments.push_back({bindings[argument.value].buffer.get(), 0, 0, argument.is_written});
         break;
       case jit::Argument::Kind::scalar:
-        arguments.push_back({nullptr, slots[argument.value].scalar, argument.bytes});
+        arguments.push_back({nullptr, bindings[argument.value].scalar, argument.bytes});
         break;
       default: arguments.push_back({nullptr, argument.value, argument.bytes});
     }
@@ -56,45 +57,45 @@ void launch(const jit::Kernel& kernel, runtime::Program& program, const std::vec
 void execute(BuiltPlan& built, const Pending& pending, runtime::Context& context) {
   const jit::Plan& plan = built.plan;
   const std::span<const Pending::Entry> entries = pending.entries();
-  std::vector<Slot> slots(plan.buffers.size());
+  std::vector<Binding> bindings(plan.buffers.size());
   for (size_t id = 0; id < entries.size(); ++id) {
     Node& node = *entries[id].node;
-    slots[id].buffer = node.buffer();
-    slots[id].scalar = node.step.value;
+    bindings[id].buffer = node.buffer();
+    if (node.op.is<ops::Scalar>()) bindings[id].scalar = node.op.value();
     node.was_computed = true;
   }
   for (const jit::Kernel& kernel : plan.kernels) {
     for (const jit::BufferId id : kernel.writes) {
-      if (id < entries.size()) slots[id].destination = *entries[id].handle;
+      if (id < entries.size()) bindings[id].destination = *entries[id].handle;
     }
   }
 
   for (size_t index = 0; index < plan.kernels.size(); ++index) {
     const jit::Kernel& kernel = plan.kernels[index];
     for (const jit::BufferId id : kernel.reads) {
-      if (!plan.buffers[id].table.empty() && !slots[id].buffer)
-        slots[id].buffer = upload_table(plan.buffers[id], built.tables[id], slots, context);
+      if (!plan.buffers[id].table.empty() && !bindings[id].buffer)
+        bindings[id].buffer = upload_table(plan.buffers[id], built.tables[id], bindings, context);
     }
-    for (const auto& [heir, donor] : kernel.takeovers) slots[heir].buffer = slots[donor].buffer;
+    for (const auto& [receiver, donor] : kernel.donations) bindings[receiver].buffer = bindings[donor].buffer;
     for (const jit::BufferId id : kernel.writes) {
-      if (!slots[id].buffer) slots[id].buffer = context.allocate(plan.buffers[id].bytes());
-      if (plan.buffers[id].cleared) context.clear(*slots[id].buffer, plan.buffers[id].bytes());
+      if (!bindings[id].buffer) bindings[id].buffer = context.allocate(plan.buffers[id].bytes());
+      if (plan.buffers[id].cleared) context.clear(*bindings[id].buffer, plan.buffers[id].bytes());
     }
     if (context.is_dry()) {
       const jit::Traffic traffic = traffic_of(kernel, plan);
       runtime::counters.bytes_moved += traffic.bytes_read + traffic.bytes_written;
       ++runtime::counters.launches;
     } else if (kernel.product) {
-      context.multiply(*kernel.product, *slots[kernel.reads[0]].buffer, *slots[kernel.reads[1]].buffer,
-                       *slots[kernel.writes[0]].buffer);
+      context.multiply(*kernel.product, *bindings[kernel.reads[0]].buffer, *bindings[kernel.reads[1]].buffer,
+                       *bindings[kernel.writes[0]].buffer);
     } else {
-      launch(kernel, *built.programs[index], slots, context);
+      launch(kernel, *built.programs[index], bindings, context);
     }
     context.flush();  // so that the device does not wait while a long graph is freed
     for (const jit::BufferId id : kernel.writes) {
-      if (const Handle node = std::move(slots[id].destination)) node->store(slots[id].buffer);
+      if (const Handle node = std::move(bindings[id].destination)) node->store(bindings[id].buffer);
     }
-    for (const jit::BufferId id : kernel.last_uses) slots[id].buffer = nullptr;
+    for (const jit::BufferId id : kernel.last_uses) bindings[id].buffer = nullptr;
   }
 }
 

@@ -28,9 +28,43 @@ void sort_by_sequence(std::vector<Pending::Entry>& entries) {
                [](const Pending::Entry& entry) { return entry.node != nullptr; });
 }
 
-bool has_exact_reciprocal(const Step& scalar) {
+bool has_exact_reciprocal(const Op& scalar) {
   int exponent = 0;
-  return std::abs(std::frexp(real_of_bits(scalar.type, scalar.value), &exponent)) == 0.5 && std::abs(exponent) < 120;
+  return std::abs(std::frexp(real_of_bits(scalar.type, scalar.value()), &exponent)) == 0.5 && std::abs(exponent) < 120;
+}
+
+/// A byte for each.
+template <class... Fields>
+uint64_t packed(Fields... fields) {
+  uint64_t word = 0;
+  ((word = word << 8 | static_cast<std::uint8_t>(fields)), ...);
+  return word;
+}
+
+void write_attributes(const Op& op, std::vector<uint64_t>& key) {
+  const auto add = [&](auto... words) { (key.push_back(static_cast<uint64_t>(words)), ...); };
+  const auto add_rules = [&](const std::vector<AxisRule>& rules) {
+    for (const AxisRule& rule : rules)
+      add(rule.start, rule.step, rule.count, packed(rule.axis, rule.window_axis, rule.border));
+  };
+  op.match(
+      [&](const ops::Constant& constant) { add(constant.value); },
+      [&](const ops::Iota& iota) {
+        add(iota.first);
+        key.insert(key.end(), iota.strides.begin(), iota.strides.end());
+      },
+      [&](const ops::Draw& draw) { add(draw.first); },
+      [&](const ops::Map& map) {
+        add(packed(map.opcode, map.fast_math));
+        if (map.opcode == Opcode::user) add(reinterpret_cast<std::uintptr_t>(map.function));
+      },
+      [&](const ops::View& view) { add_rules(view.rules); },
+      [&](const ops::Reduce& reduce) { add(reduce.combiner, reduce.axes); },
+      [&](const ops::Update& update) { add_rules(update.box); },
+      [&](const ops::Gather& gather) { add_rules(gather.rules); }, [&](const ops::Scan& scan) { add(scan.combiner); },
+      [&](const ops::Scatter& scatter) { add(scatter.combiner); },
+      [&](const ops::Sort& sort) { add(sort.gives_positions); }, [](const ops::Scalar&) {},  // its value is an argument
+      []<class Kind>(const Kind&) { static_assert(std::is_empty_v<Kind>); });
 }
 
 }  // namespace
@@ -43,11 +77,11 @@ std::vector<const Handle*> addresses_of(const std::vector<Handle>& nodes) {
 }
 
 bool Pending::Entry::is_worth_keeping() const {
-  const Step& step = node->step;
-  if (node->is_stored() || node->inputs().empty() || step.only_moves_indices()) return false;
-  if (step.bytes() > node->context.target().max_buffer_bytes / 2) return false;
-  return node->depth > short_recipe ? step.size() <= std::max<int64_t>(64 * source_size, 1 << 26)
-                                    : (reads_memory && step.size() <= 2 * source_size) || step.kind == Kind::reduce;
+  const Op& op = node->op;
+  if (node->is_stored() || node->inputs().empty() || op.only_moves_indices()) return false;
+  if (op.bytes() > node->context.target().max_buffer_bytes / 2) return false;
+  return node->depth > short_recipe ? op.size() <= std::max<int64_t>(64 * source_size, 1 << 26)
+                                    : (reads_memory && op.size() <= 2 * source_size) || op.is<ops::Reduce>();
 }
 
 Pending::Pending(std::span<const Handle* const> roots) {
@@ -72,8 +106,7 @@ Pending::Pending(std::span<const Handle* const> roots) {
     Node& node = *entry.node;
     node.place = place;
     entry.reads_memory = node.is_stored();
-    if (node.is_stored() || node.step.is_primitive() || node.step.kind == Kind::draw || node.step.kind == Kind::iota)
-      entry.source_size = node.step.size();
+    if (node.is_stored() || node.op.is_source()) entry.source_size = node.op.size();
     std::uint32_t depth = 0;
     for (const Handle& input : node.inputs()) {
       depth = std::max(depth, input->depth.load(std::memory_order_relaxed) + 1);
@@ -90,48 +123,36 @@ void Pending::prepare() {
   for (size_t place = 0; place < entries_.size(); ++place) {
     Entry& entry = entries_[place];
     const Node& node = *entry.node;
-    bool repeats = node.was_computed && !node.inputs().empty() && !node.step.only_moves_indices();
+    bool repeats = node.was_computed && !node.inputs().empty() && !node.op.only_moves_indices();
     for (const Handle& input : node.inputs()) repeats = repeats || repeats_work[input->place];
     entry.output |= repeats && entry.is_held() && entry.is_worth_keeping();
     repeats_work[place] = repeats && !entry.output;
 
-    if (node.step.kind == Kind::map && node.step.op == Op::divide && !node.is_stored()) {
+    if (node.op.maps(Opcode::divide) && !node.is_stored()) {
       const Node& divisor = *node.inputs()[1];
-      entries_[divisor.place].power_of_two = divisor.step.kind == Kind::scalar && has_exact_reciprocal(divisor.step);
+      entries_[divisor.place].power_of_two = divisor.op.is<ops::Scalar>() && has_exact_reciprocal(divisor.op);
     }
   }
   for (auto entry = entries_.rbegin(); entry != entries_.rend(); ++entry) {
-    if (entry->node->step.is_number()) continue;
+    if (entry->node->op.is_number()) continue;
     entry->survives |=
         entry->output || entry->is_held() || entry->node->buffer().use_count() > 1 || entry->is_borrowed();
-    if (!entry->survives || entry->output || entry->node->step.is_primitive()) continue;  // those will be stored
-    for (const Handle& input : entry->node->inputs()) entries_[input->place].survives |= !input->step.is_number();
+    if (!entry->survives || entry->output || entry->node->op.is_primitive()) continue;  // those will be stored
+    for (const Handle& input : entry->node->inputs()) entries_[input->place].survives |= !input->op.is_number();
   }
 }
 
 void Pending::write_key(std::vector<uint64_t>& key) const {
-  const auto byte = [](auto value, int position) { return static_cast<uint64_t>(value) << (8 * position); };
   for (const Entry& entry : entries_) {
     const Node& node = *entry.node;
-    const Step& step = node.step;
-    const int flags =
-        int{entry.output} | int{entry.survives} << 1 | int{entry.power_of_two} << 2 | int{entry.is_borrowed()} << 3;
-    const uint64_t always = byte(step.type, 0) | byte(step.shape.size(), 1) | byte(flags, 2);
-    key.push_back(node.is_stored() ? always
-                                   : always | byte(static_cast<int>(step.kind) | int{step.fast_math} << 7, 3) |
-                                         byte(step.op, 4) | byte(step.combiner, 5) | byte(step.reduced_axes, 6));
-    key.insert(key.end(), step.shape.begin(), step.shape.end());
+    const Op& op = node.op;
+    const uint64_t kind = node.is_stored() ? 0 : op.index();
+    key.push_back(
+        packed(kind, op.type, op.shape.size(), entry.output, entry.survives, entry.power_of_two, entry.is_borrowed()));
+    key.insert(key.end(), op.shape.begin(), op.shape.end());
     if (node.is_stored()) continue;
-    if (step.kind == Kind::constant) key.push_back(step.value);
-    if (step.function != nullptr) key.push_back(reinterpret_cast<std::uintptr_t>(step.function));
+    write_attributes(op, key);
     for (const Handle& input : node.inputs()) key.push_back(input->place);
-    for (const AxisRule& rule : step.rules) {
-      for (const int64_t word :
-           {rule.start, rule.step, rule.count,
-            (int64_t{rule.axis} * 32 + rule.window_axis + 1) * 8 + static_cast<int>(rule.border)}) {
-        key.push_back(static_cast<uint64_t>(word));
-      }
-    }
   }
 }
 
@@ -140,9 +161,8 @@ jit::Tape Pending::tape() const {
   tape.reserve(entries_.size());
   for (const Entry& entry : entries_) {
     const Node& node = *entry.node;
-    jit::TapeNode& copy = tape.emplace_back();
-    static_cast<Step&>(copy) = node.is_stored() ? Step{.type = node.step.type, .shape = node.step.shape} : node.step;
-    if (copy.kind == Kind::scalar) copy.value = 0;  // a plan must not depend on it
+    jit::TapeNode& copy = tape.emplace_back(node.is_stored() ? Op{ops::Input{}, node.op.type, node.op.shape} : node.op);
+    if (copy.is<ops::Scalar>()) copy.as<ops::Scalar>().value = 0;  // a plan must not depend on it
     for (const Handle& input : node.inputs()) copy.inputs.push_back(input->place);
     copy.borrowed = entry.is_borrowed();
     copy.output = entry.output;

@@ -34,7 +34,7 @@ BuiltPlan& PlanCache::get(const Pending& pending, runtime::Context& context, boo
   // Before anything is built or run for a plan that cannot end.
   for (const jit::Kernel& kernel : built.plan.kernels) {
     for (const jit::BufferId id : kernel.writes) {
-      if (kernel.takeovers.empty()) context.check_fits(built.plan.buffers[id].bytes());
+      if (kernel.donations.empty()) context.check_fits(built.plan.buffers[id].bytes());
     }
   }
   for (jit::Kernel& kernel : built.plan.kernels) {

@@ -55,7 +55,7 @@ std::vector<Handle> Retention::work_to_start(const runtime::Context& context) {
   Share freed;
   for (const Pending::Entry& entry : pending.entries()) {
     const Node& node = *entry.node;
-    const auto bytes = static_cast<double>(node.step.bytes());
+    const auto bytes = static_cast<double>(node.op.bytes());
     const bool is_held = entry.handle->use_count() > entry.internal_references + (entry.output ? 1 : 0);
     Share all;
     if (node.is_stored() && !is_held) all = {bytes / static_cast<double>(node.buffer().use_count()), 1};
@@ -64,8 +64,8 @@ std::vector<Handle> Retention::work_to_start(const runtime::Context& context) {
     const Share& own = shares.emplace_back(readers > 0 ? Share{all.bytes / readers, all.arrays / readers} : Share());
 
     // A write takes over its array's memory, and so is worth making for any gain.
-    const bool gains = own.bytes > (node.step.kind == Kind::update ? bytes : 2 * bytes);
-    if (is_held && gains && node.step.bytes() <= context.target().max_buffer_bytes) {
+    const bool gains = own.bytes > (node.op.is<ops::Update>() ? bytes : 2 * bytes);
+    if (is_held && gains && node.op.bytes() <= context.target().max_buffer_bytes) {
       work.push_back(*entry.handle);
       freed.add({own.bytes - bytes, own.arrays});
     }

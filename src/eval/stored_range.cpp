@@ -4,12 +4,12 @@ namespace sinter::lazy {
 namespace {
 
 /// The position of a view's first element, if the rest follow it without gaps.
-std::optional<int64_t> contiguous_start(const Step& view, const Shape& source) {
+std::optional<int64_t> contiguous_start(const Op& view, const Shape& source) {
   std::array<int64_t, max_rank> strides{};
   int64_t start = 0;
   int64_t stride = 1;
   for (size_t axis = source.size(); axis-- > 0; stride *= source[axis]) {
-    const AxisRule& rule = view.rules[axis];
+    const AxisRule& rule = view.as<ops::View>().rules[axis];
     const int64_t count = rule.axis < 0 ? 1 : view.shape[static_cast<size_t>(rule.axis)];
     if (rule.window_axis >= 0 || rule.start < 0 || rule.start + (count - 1) * rule.step >= source[axis])
       return std::nullopt;
@@ -28,11 +28,11 @@ std::optional<int64_t> contiguous_start(const Step& view, const Shape& source) {
 std::optional<StoredRange> find_stored_range(const graph::Node& node) {
   StoredRange range{&node, 0};
   while (!range.holder->is_stored()) {
-    const Step& step = range.holder->step;
-    if (!step.only_moves_indices()) return std::nullopt;
+    const Op& op = range.holder->op;
+    if (!op.only_moves_indices()) return std::nullopt;
     range.holder = range.holder->inputs()[0].get();
-    if (step.kind == Kind::reshape) continue;
-    const std::optional<int64_t> start = contiguous_start(step, range.holder->step.shape);
+    if (op.is<ops::Reshape>()) continue;
+    const std::optional<int64_t> start = contiguous_start(op, range.holder->op.shape);
     if (!start) return std::nullopt;
     range.first += *start;
   }

@@ -17,10 +17,10 @@ class Node;
 struct Check {
   enum class State : std::uint8_t { open, passed, failed };
 
-  /// The error for the value that raised the alarm. It throws.
+  /// The error for the value that raised the assertion. It throws.
   std::function<void(Bits)> raise;
-  /// These two belong to whoever holds the graph mutex. The alarm is dropped once it has been read.
-  std::shared_ptr<Node> alarm;
+  /// These two belong to whoever holds the graph mutex. The assertion is dropped once it has been read.
+  std::shared_ptr<Node> assertion;
   Bits value = 0;
   std::atomic<State> state = State::open;
 };

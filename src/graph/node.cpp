@@ -20,12 +20,12 @@ constexpr int64_t large_bytes = 16 << 10;
 
 bool leads_to_large_array(const Handle& input) {
   return (input->is_over_large_array && input->depth.load(std::memory_order_relaxed) > 0) ||
-         input->step.bytes() >= large_bytes;
+         input->op.bytes() >= large_bytes;
 }
 
-Node::Node(runtime::Context& device, Step&& what, Inputs&& inputs)
+Node::Node(runtime::Context& device, Op&& what, Inputs&& inputs)
     : context(device),
-      step(std::move(what)),
+      op(std::move(what)),
       sequence(recorded.fetch_add(1, std::memory_order_relaxed)),
       is_over_large_array(any_of(inputs.all(), leads_to_large_array)),
       inputs_(std::move(inputs)) {

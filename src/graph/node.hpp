@@ -1,12 +1,12 @@
 #pragma once
 
-// A value in the lazy graph: a step and its inputs until it is evaluated, and a buffer afterwards.
+// A value in the lazy graph: an op and its inputs until it is evaluated, and a buffer afterwards.
 
 #include <atomic>
 #include <memory>
 #include <span>
 
-#include "base/step.hpp"
+#include "base/op.hpp"
 #include "graph/checks.hpp"
 #include "graph/inputs.hpp"
 #include "graph/watch_list.hpp"
@@ -17,7 +17,7 @@ namespace sinter::detail::graph {
 /// The constant members may be read by any thread. The rest belong to whoever holds the context's graph mutex.
 class Node {
  public:
-  Node(runtime::Context& device, Step&& what, Inputs&& inputs);
+  Node(runtime::Context& device, Op&& what, Inputs&& inputs);
   /// Frees the graph under it with a worklist, since it may be millions deep.
   ~Node();
   Node(const Node&) = delete;
@@ -30,7 +30,7 @@ class Node {
   void store(std::shared_ptr<runtime::Buffer> buffer);
 
   runtime::Context& context;
-  const Step step;
+  const Op op;
   /// Rises with the time of recording.
   const uint64_t sequence;
   /// Whether pending work led to it from a large array when it was recorded, so that it may keep much memory alive.

@@ -47,7 +47,7 @@ MPI_User_function* function_among(Reduction reduction, DType type) {
 }  // namespace
 
 detail::Handle World::combine(Reduction reduction, const detail::Handle& array) const {
-  const DType type = array->step.type;
+  const DType type = array->op.type;
   const DType working = type == DType::f16 ? DType::f32 : type;
   const DType element = type == DType::boolean ? DType::u8 : detail::part_of(working);
   std::string bytes;
@@ -62,7 +62,7 @@ detail::Handle World::combine(Reduction reduction, const detail::Handle& array) 
       bytes, static_cast<size_t>(size_of(element)),
       function_among<int8_t, int16_t, int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t, float, double>(reduction,
                                                                                                               element));
-  return detail::cast(detail::upload_to(detail::device_of(array), working, bytes.data(), array->step.shape), type);
+  return detail::cast(detail::upload_to(detail::device_of(array), working, bytes.data(), array->op.shape), type);
 }
 
 }  // namespace sinter::mpi

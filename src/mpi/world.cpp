@@ -27,19 +27,19 @@ void World::barrier() const { link_->succeed_together("barrier", sinter::sync); 
 Handle World::shard_rows(const Handle& whole) const {
   Handle block;
   link_->agree("shard", [&] {
-    const Shape& shape = whole->step.shape;
+    const Shape& shape = whole->op.shape;
     const Rows rows = detail::block_of(detail::row_count(shape, "shard"), size(), rank());
     const auto narrow = [&](size_t part) { return lazy::narrow(detail::part_of(whole, part), rows); };
-    block = rows.count() == 0 || whole->step.size() == 0 ? Handle(Term(whole).along(0, slice(rows.first, rows.end)))
-            : is_complex(whole->step.type)               ? detail::make_pair(narrow(0), narrow(1))
-                                                         : lazy::narrow(whole, rows);
+    block = rows.count() == 0 || whole->op.size() == 0 ? Handle(Term(whole).along(0, slice(rows.first, rows.end)))
+            : is_complex(whole->op.type)               ? detail::make_pair(narrow(0), narrow(1))
+                                                       : lazy::narrow(whole, rows);
     return Link::Terms{describe(Term(whole))};
   });
   return block;
 }
 
 Handle World::gather_rows(Handle block) const {
-  const Term own = block->step.shape.empty() ? Term(std::move(block)).flat() : Term(std::move(block));
+  const Term own = block->op.shape.empty() ? Term(std::move(block)).flat() : Term(std::move(block));
   const detail::Blocks blocks(link_->agree("gather", [&] { return Link::Terms{describe_rows(own), own.shape()[0]}; }));
   const Shape shape = detail::with_rows(own.shape(), blocks.total());
   detail::check_shape(shape, "gather");
@@ -56,13 +56,13 @@ Handle World::gather_rows(Handle block) const {
 }
 
 Handle World::from_root(const Handle& array, int root) const {
-  const DType type = array->step.type;
+  const DType type = array->op.type;
   link_->agree("broadcast", [&] {
     if (root < 0 || root >= size())
       throw IndexError(fmt::format("broadcast: the root {} is not one of {} ranks", root, size()));
     return Link::Terms{fmt::format("{} from rank {}", name_of(type), root)};
   });
-  Shape shape = array->step.shape;
+  Shape shape = array->op.shape;
   link_->broadcast({reinterpret_cast<char*>(&shape), sizeof(shape)}, root);
 
   std::string bytes;

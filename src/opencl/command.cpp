@@ -8,7 +8,7 @@ Handle array_in(runtime::Context& context, BufferHandle buffer, DType type, cons
   if (is_complex(type))
     return detail::from_interleaved(
         array_in(context, std::move(buffer), detail::part_of(type), {2 * element_count(shape)}), shape);
-  Handle node = detail::record(context, {.type = type, .shape = shape});
+  Handle node = detail::record(context, {ops::Input{}, type, shape});
   if (buffer) node->store(std::move(buffer));
   return node;
 }
@@ -28,7 +28,7 @@ BufferHandle Command::use(BufferHandle buffer, bool writes) {
 BufferHandle Command::read(const Handle& array) {
   if (detail::size_of(array) == 0) return nullptr;
   detail::check_same_device(context_, array->context);
-  return use(lazy::buffer_of(is_complex(array->step.type) ? detail::interleaved(array) : array), false);
+  return use(lazy::buffer_of(is_complex(array->op.type) ? detail::interleaved(array) : array), false);
 }
 
 BufferHandle Command::copy_of(const BufferHandle& buffer, int64_t bytes) {
@@ -44,21 +44,21 @@ BufferHandle Command::copy_of(const BufferHandle& buffer, int64_t bytes) {
 
 BufferHandle Command::read_copy(const Handle& array) {
   const BufferHandle buffer = read(array);
-  return buffer ? use(copy_of(buffer, array->step.bytes()), true) : nullptr;
+  return buffer ? use(copy_of(buffer, array->op.bytes()), true) : nullptr;
 }
 
 BufferHandle Command::write(Handle& variable, bool keeps_values) {
   if (detail::size_of(variable) == 0) return nullptr;
   detail::check_same_device(context_, variable->context);
-  const DType type = variable->step.type;
-  const Shape shape = variable->step.shape;
+  const DType type = variable->op.type;
+  const Shape shape = variable->op.shape;
   if (!keeps_values && !lazy::is_stored(variable)) return write_new(variable, type, shape);
 
   Handle stored = is_complex(type) ? detail::interleaved(variable) : nullptr;
   const Handle& owner = stored ? stored : variable;
   BufferHandle buffer = lazy::buffer_of(owner);
   if (owner.use_count() > 1 || buffer.use_count() > 2 || runtime::is_borrowed(*buffer))
-    buffer = keeps_values ? copy_of(buffer, variable->step.bytes()) : context_.allocate(variable->step.bytes());
+    buffer = keeps_values ? copy_of(buffer, variable->op.bytes()) : context_.allocate(variable->op.bytes());
   results_.push_back({&variable, buffer == owner->buffer() && !stored && type != DType::boolean
                                      ? variable
                                      : array_in(context_, buffer, type == DType::boolean ? DType::u8 : type, shape)});

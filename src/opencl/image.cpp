@@ -28,9 +28,9 @@ cl_channel_type channel_type(DType type, Texels texels) {
 }  // namespace
 
 Image::Image(const detail::Handle& array, size_t dimensions, Texels texels) {
-  const Shape& shape = array->step.shape;
+  const Shape& shape = array->op.shape;
   const int64_t channels = shape.size() == dimensions + 1 ? shape[dimensions] : shape.size() == dimensions ? 1 : 0;
-  if ((channels != 1 && channels != 2 && channels != 4) || array->step.size() == 0) {
+  if ((channels != 1 && channels != 2 && channels != 4) || array->op.size() == 0) {
     throw ShapeError(fmt::format("Image: the shape {} is not that of a {}-D image with 1, 2 or 4 channels",
                                  to_string(shape), dimensions));
   }
@@ -40,7 +40,7 @@ Image::Image(const detail::Handle& array, size_t dimensions, Texels texels) {
   const cl_image_format format{static_cast<cl_channel_order>(channels == 1   ? CL_R
                                                              : channels == 2 ? CL_RG
                                                                              : CL_RGBA),
-                               channel_type(array->step.type, texels)};
+                               channel_type(array->op.type, texels)};
   const std::array<size_t, 3> region{static_cast<size_t>(shape[dimensions - 1]),
                                      dimensions == 2 ? static_cast<size_t>(shape[0]) : 1, 1};
   const size_t widest = runtime::ask<CL_DEVICE_IMAGE2D_MAX_WIDTH>(open.device.device);
@@ -57,12 +57,11 @@ Image::Image(const detail::Handle& array, size_t dimensions, Texels texels) {
   cl::Buffer memory(clCreateImage(open.context(), CL_MEM_READ_WRITE, &format, &description, nullptr, &status));
   if (status == CL_IMAGE_FORMAT_NOT_SUPPORTED || status == CL_INVALID_IMAGE_FORMAT_DESCRIPTOR) {
     throw DeviceError(
-        fmt::format("{} has no images with {} channels of {}", open.device.name, channels, name_of(array->step.type)));
+        fmt::format("{} has no images with {} channels of {}", open.device.name, channels, name_of(array->op.type)));
   }
   runtime::check(status, "creating an image", open.device);
-  state_ = std::make_shared<opencl::ImageState>(opencl::ImageState{array->context,
-                                                                   std::make_shared<runtime::Buffer>(std::move(memory)),
-                                                                   array->step.type, shape, dimensions, region});
+  state_ = std::make_shared<opencl::ImageState>(opencl::ImageState{
+      array->context, std::make_shared<runtime::Buffer>(std::move(memory)), array->op.type, shape, dimensions, region});
 
   opencl::Command command(array->context, nullptr, nullptr);
   cl_mem source = opencl::memory_of(command.read(array));

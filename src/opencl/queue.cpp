@@ -124,7 +124,7 @@ Event Queue::download_bytes(const detail::Handle& from, void* to, size_t count, 
   return Event(command.run(
       [&](cl_command_queue queue, cl_uint waits, const cl_event* list, cl_event* event) {
         if (!buffer) return clEnqueueMarkerWithWaitList(queue, waits, list, event);
-        return clEnqueueReadBuffer(queue, buffer->memory()(), CL_FALSE, 0, static_cast<size_t>(from->step.bytes()), to,
+        return clEnqueueReadBuffer(queue, buffer->memory()(), CL_FALSE, 0, static_cast<size_t>(from->op.bytes()), to,
                                    waits, list, event);
       },
       "downloading")());
@@ -133,12 +133,12 @@ Event Queue::download_bytes(const detail::Handle& from, void* to, size_t count, 
 Event Queue::copy_bytes(const detail::Handle& from, detail::Handle& to, const After& after) const {
   opencl::Command command(state_->context, state_.get(), &after);
   const opencl::BufferHandle source = command.read(from);
-  const opencl::BufferHandle target = command.write_new(to, from->step.type, from->step.shape);
+  const opencl::BufferHandle target = command.write_new(to, from->op.type, from->op.shape);
   return Event(command.run(
       [&](cl_command_queue queue, cl_uint waits, const cl_event* list, cl_event* event) {
         if (!source) return clEnqueueMarkerWithWaitList(queue, waits, list, event);
         return clEnqueueCopyBuffer(queue, source->memory()(), target->memory()(), 0, 0,
-                                   static_cast<size_t>(from->step.bytes()), waits, list, event);
+                                   static_cast<size_t>(from->op.bytes()), waits, list, event);
       },
       "copying an array")());
 }

@@ -2,7 +2,7 @@
 
 // Matrix products by CLBlast, if the library is built with it.
 
-#include "base/step.hpp"
+#include "base/op.hpp"
 #include "runtime/pool.hpp"
 
 namespace sinter::detail::runtime {

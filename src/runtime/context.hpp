@@ -10,7 +10,7 @@
 #include <string>
 #include <vector>
 
-#include "base/step.hpp"
+#include "base/op.hpp"
 #include "base/target.hpp"
 
 namespace sinter::detail::runtime {

@@ -56,7 +56,7 @@ DeviceInfo inspect(const cl::Platform& platform, const cl::Device& device) {
 Target describe(const DeviceInfo& info) {
   const cl::Device& device = info.device;
   Target target;
-  target.schedule = info.is_cpu ? Target::Schedule::cpu : Target::Schedule::gpu;
+  target.gpu_schedules = !info.is_cpu;
   target.is_cpu = info.is_cpu;
   target.compute_units = static_cast<int>(ask<CL_DEVICE_MAX_COMPUTE_UNITS>(device));
   target.max_group_size = static_cast<int>(std::min<size_t>(

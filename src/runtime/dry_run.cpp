@@ -15,7 +15,7 @@ Context& dry_context(std::string_view kind) {
   device.is_gpu = gpu;
   device.is_cpu = device.shares_host_memory = !gpu;
   device.memory_bytes = std::int64_t{80} << 30;
-  const Target target{.schedule = gpu ? Target::Schedule::gpu : Target::Schedule::cpu,
+  const Target target{.gpu_schedules = gpu,
                       .compute_units = gpu ? 132 : 2,
                       .max_group_size = 1024,
                       .max_argument_bytes = gpu ? 4096 : 1024,

@@ -17,7 +17,7 @@
 namespace sinter::detail::runtime {
 namespace {
 
-/// Capacities are multiples of this, so a kernel's last aligned packet never runs past a buffer's end.
+/// Capacities are multiples of this, so a kernel's last aligned vector never runs past a buffer's end.
 constexpr int64_t smallest_capacity = 256;
 
 #ifdef __linux__

@@ -8,7 +8,7 @@
 #include "layer.hpp"
 
 TEST_CASE("only a kernel that refuses its group is made again for a smaller one", "[.refusals]") {
-  const DeviceWith gpu([](sn::Target& target) { target.schedule = sn::Target::Schedule::gpu; });
+  const DeviceWith gpu([](sn::Target& target) { target.gpu_schedules = true; });
   const auto threes = sn::array(Ints(100000, 3));
   fault_layer().refusal = GENERATE(CL_INVALID_WORK_GROUP_SIZE, CL_INVALID_WORK_ITEM_SIZE, CL_OUT_OF_RESOURCES);
   fault_layer().max_group_size = 64;

@@ -39,11 +39,11 @@ class Words {
   DType type() { return static_cast<DType>(integer()); }
   const Typed& array() { return arrays.at(std::stoi(word().substr(1))); }
 
-  Op operation() {
+  Opcode operation() {
     const std::string name = word();
-    Op op{};
-    while (info(op).name != name) op = static_cast<Op>(static_cast<int>(op) + 1);
-    return op;
+    Opcode opcode{};
+    while (info(opcode).name != name) opcode = static_cast<Opcode>(static_cast<int>(opcode) + 1);
+    return opcode;
   }
 
   Shape shape() {
@@ -108,14 +108,14 @@ Typed typed(Array<T> array) {
 }
 
 Typed elementwise(Words& in) {
-  const Op op = in.operation();
+  const Opcode opcode = in.operation();
   std::vector<Operand> operands;
   while (!in.done()) operands.push_back(in.operand());
   const bool two_arrays = operands.size() == 2 && operands[0].array && operands[1].array;
   const DType working =
-      two_arrays ? working_type(op, in.array_types[0], in.array_types[1]) : working_type(op, in.common());
-  if (!accepts(op, working)) throw std::invalid_argument("the types are refused");
-  return {apply(op, working, operands), detail::result_type(op, working)};
+      two_arrays ? working_type(opcode, in.array_types[0], in.array_types[1]) : working_type(opcode, in.common());
+  if (!accepts(opcode, working)) throw std::invalid_argument("the types are refused");
+  return {apply(opcode, working, operands), detail::result_type(opcode, working)};
 }
 
 template <class T>
@@ -168,9 +168,9 @@ Handle rearrange(const std::string& command, Handle a, Words& in) {
     return assign(a, in.subscripts(), value);
   }
   if (command == "modify" || command == "accumulate") {
-    const Op op = in.operation();
+    const Opcode opcode = in.operation();
     const Operand value = in.operand();
-    return command == "modify" ? modify(a, in.subscripts(), op, a->step.type, value)
+    return command == "modify" ? modify(a, in.subscripts(), opcode, a->op.type, value)
                                : accumulate(a, in.subscripts(), value);
   }
   if (command == "roll") {
@@ -234,7 +234,7 @@ void use_device(const std::string& description, Words& in) {
     while (!in.done()) {
       const std::string key = in.word();
       const int value = static_cast<int>(in.integer());
-      if (key == "gpu") target.schedule = value != 0 ? Target::Schedule::gpu : Target::Schedule::cpu;
+      if (key == "gpu") target.gpu_schedules = value != 0;
       if (key == "large") target.large_kernel_elements = value;
       if (key == "group") target.max_group_size = std::min(value, target.max_group_size);
       if (key == "local") target.local_memory_bytes = value;
@@ -259,7 +259,7 @@ void set_mode(std::optional<Scope>& mode, bool on) {
 /// Writes a line with the array's number, type and shape.
 void hand_over(Typed made, std::ostream& out) {
   static int count = 0;
-  if (made.handle->step.type != made.type) throw std::logic_error("a result has another type than its header says");
+  if (made.handle->op.type != made.type) throw std::logic_error("a result has another type than its header says");
   out << ++count << ' ' << static_cast<int>(made.type);
   for (const int64_t extent : shape_of(made.handle)) out << ' ' << extent;
   out << '\n';
@@ -276,6 +276,8 @@ std::string run(const char* line) {
   if (std::string_view(line).find('@') != std::string_view::npos) elsewhere.emplace(home);
   if (command == "device") {
     use_device(line, in);
+  } else if (command == "has_blas") {
+    out << runtime::has_blas();
   } else if (command == "is_gpu") {
     out << current_device().is_gpu();
   } else if (command == "unfused") {
@@ -291,7 +293,7 @@ std::string run(const char* line) {
   } else if (command == "explain") {
     out << detail::explain(in.roots());
   } else if (command == "operations") {
-    for (const OpInfo& row : operation_table)
+    for (const OpcodeInfo& row : operation_table)
       out << row.name << ' ' << row.arity << ' ' << row.ulp << ' ' << signatures[&row - operation_table].complex
           << '\n';
   } else if (command == "download" || command == "print" || command == "save") {

@@ -113,6 +113,8 @@ def test_histograms_put_each_edge_on_numpys_side(dtype, bins, ends, schedule):
 
 @pytest.mark.parametrize("blas", [0, 1])
 def test_large_matrix_products(blas):
+    if blas and call("has_blas") == "0":
+        pytest.skip("the library is built without CLBlast")
     call("device", "blas", blas, "large", 1)
     for left, right in [((70, 65), (65, 131)), ((2, 70, 65), (65, 64)), ((2, 1, 64, 65), (3, 65, 66))]:
         a, b = sample(left, "f4"), sample(right, "f4", 1)

@@ -10,7 +10,7 @@
 
 namespace sinter::detail {
 
-enum class Op : std::uint8_t {
+enum class Opcode : std::uint8_t {
 #define SINTER_OP(name, ...) name,
 #include "sinter/detail/operations.def"
 #undef SINTER_OP
@@ -45,14 +45,14 @@ inline constexpr Signature signatures[] = {
 #undef SINTER_OP
 };
 
-constexpr const Signature& signature(Op op) { return signatures[static_cast<std::size_t>(op)]; }
-constexpr bool accepts(Op op, DType type) {
-  return is_complex(type) ? signature(op).complex : signature(op).kinds[kind_of(type)];
+constexpr const Signature& signature(Opcode opcode) { return signatures[static_cast<std::size_t>(opcode)]; }
+constexpr bool accepts(Opcode opcode, DType type) {
+  return is_complex(type) ? signature(opcode).complex : signature(opcode).kinds[kind_of(type)];
 }
 
-/// The type that `op` computes in, given its operands' common type.
-constexpr DType working_type(Op op, DType common) {
-  switch (signature(op).rule) {
+/// The type that `opcode` computes in, given its operands' common type.
+constexpr DType working_type(Opcode opcode, DType common) {
+  switch (signature(opcode).rule) {
     case Rule::number: return common == DType::boolean ? DType::i8 : common;
     case Rule::floating: return to_floating(common);
     case Rule::quotient: return to_quotient(common);
@@ -62,16 +62,18 @@ constexpr DType working_type(Op op, DType common) {
 }
 
 /// For two arrays. NumPy makes each floating first, so int8 with uint16 needs only a float.
-constexpr DType working_type(Op op, DType a, DType b) {
-  return signature(op).rule == Rule::floating && !is_inexact(a) && !is_inexact(b)
+constexpr DType working_type(Opcode opcode, DType a, DType b) {
+  return signature(opcode).rule == Rule::floating && !is_inexact(a) && !is_inexact(b)
              ? promote(to_floating(a), to_floating(b))
-             : working_type(op, promote(a, b));
+             : working_type(opcode, promote(a, b));
 }
 
-constexpr DType working_type(Op op, DType a, DType b, DType c) { return working_type(op, working_type(op, a, b), c); }
+constexpr DType working_type(Opcode opcode, DType a, DType b, DType c) {
+  return working_type(opcode, working_type(opcode, a, b), c);
+}
 
-constexpr DType result_type(Op op, DType working) {
-  const Result result = signature(op).result;
+constexpr DType result_type(Opcode opcode, DType working) {
+  const Result result = signature(opcode).result;
   return result == Result::mask ? DType::boolean : result == Result::real ? part_of(working) : working;
 }
 

@@ -70,8 +70,8 @@ Handle full(DType type, const Shape& shape, Scalar value);
 Handle arange(DType type, Scalar start, Scalar stop, Scalar step);
 Handle linspace(DType type, double start, double stop, std::int64_t count, bool endpoint);
 
-/// Converts the operands to `working`, broadcasts them and applies `op`.
-Handle apply(Op op, DType working, std::span<Operand> operands);
+/// Converts the operands to `working`, broadcasts them and applies `opcode`.
+Handle apply(Opcode opcode, DType working, std::span<Operand> operands);
 Handle cast(Handle array, DType type);
 /// A cast that the program has asked for, which may make floats of doubles on a device that cannot compute with them.
 Handle astype(Handle array, DType type);
@@ -81,8 +81,8 @@ Handle reduce(Reduction reduction, Handle array, const Axes& axes, KeepDims keep
 
 Handle subscript(Handle array, std::span<const Subscript> subscripts);
 Handle assign(Handle array, std::span<const Subscript> subscripts, Operand value);
-/// `a[...] op= value`, and `numpy.add.at`.
-Handle modify(Handle array, std::span<const Subscript> subscripts, Op op, DType working, Operand value);
+/// `a[...] opcode= value`, and `numpy.add.at`.
+Handle modify(Handle array, std::span<const Subscript> subscripts, Opcode opcode, DType working, Operand value);
 Handle accumulate(Handle array, std::span<const Subscript> subscripts, Operand value);
 Handle reshape(Handle array, const Shape& shape);
 Handle permute_dims(Handle array, const Axes& axes);

@@ -10,7 +10,7 @@ namespace sinter {
 #define SINTER_BUILTIN(name, arity)                                             \
   template <class... X>                                                         \
   requires detail::Operands<X...> &&(sizeof...(X) == arity) auto name(X... x) { \
-    return detail::apply<detail::Op::name>(x...);                               \
+    return detail::apply<detail::Opcode::name>(x...);                           \
   }
 
 // For integers.

@@ -1,36 +1,37 @@
 // Stencil chains on a GPU. Each row that is read passes through all the stages, so none of them reaches global memory,
-// and far less halo is computed twice than round a square tile. See gpu_stream_layout.hpp.
+// and far less halo is computed twice than round a square tile. See gpu_window_layout.hpp.
 
 #include <fmt/core.h>
 
 #include <deque>
 
 #include "base/containers.hpp"
+#include "cost/instructions.hpp"
 #include "emit/arithmetic.hpp"
-#include "schedule/gpu_stream_layout.hpp"
-#include "schedule/packets.hpp"
+#include "schedule/gpu_window_layout.hpp"
 #include "schedule/schedule.hpp"
+#include "schedule/vector_access.hpp"
 
 namespace sinter::jit {
 namespace {
 
 constexpr int64_t max_registers = 96;
-constexpr int64_t max_gpu_stream_cost = 420;
+constexpr int64_t max_gpu_window_cost = 420;
 /// Further than any tile or walk reaches beyond the frame.
 constexpr int64_t margin = 1 << 12;
 
-class GpuStream {
+class GpuWindow {
  public:
-  GpuStream(Evaluator& evaluator, const Formula& formula)
+  GpuWindow(Evaluator& evaluator, const KernelIR& ir)
       : evaluator_(evaluator),
         builder_(evaluator.builder()),
         writer_(evaluator.writer()),
-        stream_(formula),
-        layout_(stream_, evaluator.target()) {}
+        window_(ir),
+        layout_(window_, evaluator.target()) {}
 
   Launch write() {
     const int64_t groups = locate_tile();
-    for (size_t stage = 0; stage < stream_.formula.stages.size(); ++stage) stages_.push_back(place_stage(stage));
+    for (size_t stage = 0; stage < window_.ir.stages.size(); ++stage) stages_.push_back(place_stage(stage));
     find_loads();
     declare_windows();
 
@@ -71,12 +72,12 @@ class GpuStream {
   using Windows = std::map<Column, std::deque<Value>>;
 
   int64_t locate_tile() {
-    const Shape& frame = stream_.frame;
+    const Shape& frame = window_.frame;
     Shape tiles = frame;
-    tiles[stream_.lane_axis] = ceil_div(frame[stream_.lane_axis], layout_.across.useful);
-    if (stream_.middle_axis) tiles[*stream_.middle_axis] = ceil_div(frame[*stream_.middle_axis], layout_.down.useful);
+    tiles[window_.lane_axis] = ceil_div(frame[window_.lane_axis], layout_.across.useful);
+    if (window_.middle_axis) tiles[*window_.middle_axis] = ceil_div(frame[*window_.middle_axis], layout_.down.useful);
     // With no axis to walk along, a group walks from tile to tile.
-    const size_t walked = stream_.walk_axis.value_or(stream_.lane_axis);
+    const size_t walked = window_.walk_axis.value_or(window_.lane_axis);
     const int64_t rows = tiles[walked];
     const int64_t warm_up = -layout_.first_row;
     const int64_t enough_groups = 16 * int64_t{evaluator_.target().compute_units};
@@ -98,30 +99,30 @@ class GpuStream {
 
   Index item_across() const { return mod(id_, layout_.across.items); }
   Index item_down() const { return div(id_, layout_.across.items); }
-  Index row_of(size_t stage) const { return Index(top_) + row_ + layout_.lead[stage]; }
+  Index row_of(size_t stage) const { return Index(top_) + row_ + layout_.skew[stage]; }
 
   /// Where the tile's first item stands in a stage, along an axis that items share.
   Index corner(size_t stage, size_t axis, const Index& row) const {
-    const GpuStreamLayout::Span& span = axis == stream_.lane_axis ? layout_.across : layout_.down;
-    return (stream_.walk_axis ? tile_at_[axis] : row) * span.useful - span.before + stream_.centre[stage][axis];
+    const GpuWindowLayout::Span& span = axis == window_.lane_axis ? layout_.across : layout_.down;
+    return (window_.walk_axis ? tile_at_[axis] : row) * span.useful - span.before + window_.centre[stage][axis];
   }
 
   /// A stage at one place across the tile, with its stores limited to the useful part.
   Stage place_column(size_t index, const Index& across, int64_t lane) {
     Coordinates at = tile_at_;
-    Expr stored = builder_.within(Index(row_) + layout_.lead[index], 0, band_);
-    const auto share = [&](size_t axis, const GpuStreamLayout::Span& span, const Index& place) {
+    Expr stored = builder_.within(Index(row_) + layout_.skew[index], 0, band_);
+    const auto share = [&](size_t axis, const GpuWindowLayout::Span& span, const Index& place) {
       at[axis] = corner(index, axis, row_of(index)) + place;
       stored =
-          builder_.both(stored, builder_.within(place - span.before + stream_.centre[index][axis], 0, span.useful));
+          builder_.both(stored, builder_.within(place - span.before + window_.centre[index][axis], 0, span.useful));
     };
-    if (stream_.walk_axis) at[*stream_.walk_axis] = row_of(index);
-    if (stream_.middle_axis) share(*stream_.middle_axis, layout_.down, item_down());
-    share(stream_.lane_axis, layout_.across, across);
+    if (window_.walk_axis) at[*window_.walk_axis] = row_of(index);
+    if (window_.middle_axis) share(*window_.middle_axis, layout_.down, item_down());
+    share(window_.lane_axis, layout_.across, across);
 
-    Stage stage = stream_.place(index, at, [&](const StageRead& read, const Coordinates& from) {
+    Stage stage = window_.place(index, at, [&](const StageRead& read, const Coordinates& from) {
       return read.fixed() ? tap(layout_.column_of(index, read, lane), layout_.age_of(index, read), read.expr->type)
-                          : read_ring(index, read.source, from);
+                          : read_line_buffer(index, read.source, from);
     });
     for (size_t axis = 0; axis < at.size(); ++axis)
       stored = builder_.both(stored, builder_.less(at[axis], stage.domain[axis].extent()));
@@ -129,20 +130,20 @@ class GpuStream {
     return stage;
   }
 
-  /// Stores that cannot be packets would each touch every fourth element. They go through local memory, and are
+  /// Stores that cannot be vectors would each touch every fourth element. They go through local memory, and are
   /// made after the row's barrier by items that lie side by side.
   void reorder_unaligned(size_t index, std::vector<Stage>& columns) {
-    const int64_t size = stream_lanes * layout_.group_size();
+    const int64_t size = window_lanes * layout_.group_size();
     for (size_t which = 0; which < columns[0].stores.size(); ++which) {
       const Store first = columns[0].stores[which];
       const int64_t bytes = 2 * size * size_of(first.memory->type);
       if (size_of(first.memory->type) < 4 || mod(first.index, 2).is_constant() || bytes > spare_local_bytes_) continue;
       spare_local_bytes_ -= bytes;
       const Memory* outbox = builder_.memory({Memory::Space::group, first.memory->type, 2 * size});
-      const Index line = Index(copy_) * size + item_down() * (stream_lanes * layout_.across.items);
-      for (int64_t lane = 0; lane < stream_lanes; ++lane) {
+      const Index line = Index(copy_) * size + item_down() * (window_lanes * layout_.across.items);
+      for (int64_t lane = 0; lane < window_lanes; ++lane) {
         Store& early = columns[static_cast<size_t>(lane)].stores[which];
-        early = {outbox, line + item_across() * stream_lanes + lane, early.value, builder_.truth(true)};
+        early = {outbox, line + item_across() * window_lanes + lane, early.value, builder_.truth(true)};
         const Index across = item_across() + lane * layout_.across.items;
         Store& late = late_stores_.emplace_back(place_column(index, across, lane).stores[which]);
         late.value = builder_.load(outbox, {line + across});
@@ -152,22 +153,22 @@ class GpuStream {
 
   Placed place_stage(size_t index) {
     std::vector<Stage> columns;
-    for (int64_t lane = 0; lane < stream_lanes; ++lane)
-      columns.push_back(place_column(index, item_across() * stream_lanes + lane, lane));
+    for (int64_t lane = 0; lane < window_lanes; ++lane)
+      columns.push_back(place_column(index, item_across() * window_lanes + lane, lane));
     reorder_unaligned(index, columns);
     Placed placed;
-    for (int64_t lane = 0; lane < stream_lanes; ++lane) {
+    for (int64_t lane = 0; lane < window_lanes; ++lane) {
       const Stage& column = columns[static_cast<size_t>(lane)];
       append(placed.stores, column.stores);
       if (column.value != nullptr) placed.values.push_back(column.value);
-      if (layout_.ring_rows.contains(index)) {
-        const Index place = ring_place(index, row_of(index), item_down(), item_across(), lane);
-        placed.stores.push_back({ring(index), place, column.value, builder_.truth(true)});
+      if (layout_.line_buffer_rows.contains(index)) {
+        const Index place = line_buffer_place(index, row_of(index), item_down(), item_across(), lane);
+        placed.stores.push_back({line_buffer(index), place, column.value, builder_.truth(true)});
       }
     }
     Exprs roots = roots_of(placed.stores);
     append(roots, placed.values);
-    roots = pack_loads(builder_, roots);
+    roots = vectorize_loads(builder_, roots);
     set_roots(placed.stores, roots);
     std::copy(roots.end() - static_cast<std::ptrdiff_t>(placed.values.size()), roots.end(), placed.values.begin());
     return placed;
@@ -179,34 +180,36 @@ class GpuStream {
     return known;
   }
 
-  DType type_of(size_t stage) const { return stream_.formula.stages[stage].value->type; }
+  DType type_of(size_t stage) const { return window_.ir.stages[stage].value->type; }
 
-  const Memory* ring(size_t stage) {
-    const Memory*& memory = rings_[stage];
-    const int64_t size = layout_.ring_rows.at(stage) * stream_lanes * layout_.group_size();
+  const Memory* line_buffer(size_t stage) {
+    const Memory*& memory = line_buffers_[stage];
+    const int64_t size = layout_.line_buffer_rows.at(stage) * window_lanes * layout_.group_size();
     if (memory == nullptr) memory = builder_.memory({Memory::Space::group, type_of(stage), size});
     return memory;
   }
 
   /// Lanes lie apart, so that neighbouring items use neighbouring banks.
-  Index ring_place(size_t stage, const Index& row, const Index& down, const Index& across, const Index& lane) const {
-    return ((mod(row, layout_.ring_rows.at(stage)) * stream_lanes + lane) * layout_.down.items + down) *
+  Index line_buffer_place(size_t stage, const Index& row, const Index& down, const Index& across,
+                          const Index& lane) const {
+    return ((mod(row, layout_.line_buffer_rows.at(stage)) * window_lanes + lane) * layout_.down.items + down) *
                layout_.across.items +
            across;
   }
 
-  Expr read_ring(size_t reader, size_t source, const Coordinates& from) {
-    const Index row = stream_.walk_axis ? from[*stream_.walk_axis] : row_of(reader);
+  Expr read_line_buffer(size_t reader, size_t source, const Coordinates& from) {
+    const Index row = window_.walk_axis ? from[*window_.walk_axis] : row_of(reader);
     const auto within_tile = [&](size_t axis, int64_t width) {
       return clamp(from[axis] - corner(source, axis, row), 0, width - 1);
     };
-    const Index place = within_tile(stream_.lane_axis, stream_lanes * layout_.across.items);
-    const Index down = stream_.middle_axis ? within_tile(*stream_.middle_axis, layout_.down.items) : Index(0);
+    const Index place = within_tile(window_.lane_axis, window_lanes * layout_.across.items);
+    const Index down = window_.middle_axis ? within_tile(*window_.middle_axis, layout_.down.items) : Index(0);
     // An item beyond the array's ends asks for any row, and must not meet the one that is being written.
     const Index newest = row_of(source) - 1;
-    const Index kept = min(max(row, newest + 2 - layout_.ring_rows.at(source)), newest);
-    return builder_.load(ring(source),
-                         {ring_place(source, kept, down, div(place, stream_lanes), mod(place, stream_lanes)), row_});
+    const Index kept = min(max(row, newest + 2 - layout_.line_buffer_rows.at(source)), newest);
+    return builder_.load(
+        line_buffer(source),
+        {line_buffer_place(source, kept, down, div(place, window_lanes), mod(place, window_lanes)), row_});
   }
 
   void find_loads() {
@@ -216,14 +219,15 @@ class GpuStream {
       append(roots, stage.values);
       evaluator_.hoist(roots);
       for (Expr expr : reachable(roots)) {
-        if (expr->memory == nullptr || expr->memory->space != Memory::Space::global || !expr->free.has(row_)) continue;
-        if (expr->form == Form::gather) continue;  // its place may be a later stage's value
+        if (expr->memory() == nullptr || expr->memory()->space != Memory::Space::global || !expr->free.has(row_))
+          continue;
+        if (expr->is<forms::Gather>()) continue;  // its place may be a later stage's value
         add_once(loads_, expr);
-        words +=
-            ceil_div(size_of(expr->type) * (expr->form == Form::packet ? static_cast<int64_t>(expr->number) : 1), 4);
+        words += ceil_div(
+            size_of(expr->type) * (expr->is<forms::VectorLoad>() ? expr->as<forms::VectorLoad>().width : 1), 4);
       }
     }
-    batch_ = words <= 12 && cost(stream_.formula.roots()) <= 300 ? 4 : 2;
+    batch_ = words <= 12 && text_size(window_.ir.roots()) <= 300 ? 4 : 2;
   }
 
   std::vector<Value> load_row(const Index& row) {
@@ -252,8 +256,8 @@ class GpuStream {
       evaluator_.access().store(posts_[key], Index(id_) + layout_.group_size(),
                                 literal(writer_, type_of(key.first), 0));
     }
-    // The rows that warm up read a ring before it is full.
-    for (const auto& [stage, memory] : rings_) {
+    // The rows that warm up read a line buffer before it is full.
+    for (const auto& [stage, memory] : line_buffers_) {
       for (const Index& place : progression(id_, memory->size / layout_.group_size(), layout_.group_size()))
         evaluator_.access().store(memory, place, literal(writer_, memory->type, 0));
     }
@@ -305,8 +309,8 @@ class GpuStream {
   Evaluator& evaluator_;
   Builder& builder_;
   Writer& writer_;
-  Stream stream_;
-  GpuStreamLayout layout_;
+  SlidingWindow window_;
+  GpuWindowLayout layout_;
   Coordinates tile_at_;
   Var id_, top_, band_, row_;   // the row counts from the top of the band
   Var copy_ = builder_.var(2);  // of the arrays in local memory that rows use in turn
@@ -318,20 +322,20 @@ class GpuStream {
   std::map<std::pair<Column, int64_t>, Expr> taps_;
   Windows windows_;
   std::map<std::pair<size_t, int64_t>, const Memory*> posts_;
-  std::map<size_t, const Memory*> rings_;
+  std::map<size_t, const Memory*> line_buffers_;
 };
 
 }  // namespace
 
-Launch gpu_stream(Evaluator& evaluator, const Formula& formula) { return GpuStream(evaluator, formula).write(); }
+Launch gpu_window(Evaluator& evaluator, const KernelIR& ir) { return GpuWindow(evaluator, ir).write(); }
 
-bool gpu_stream_fits(const Formula& formula, const Target& target) {
-  if (cost(formula.roots()) > max_gpu_stream_cost || target.max_group_size < 64) return false;
-  const Stream stream(formula);
-  const GpuStreamLayout layout(stream, target);
+bool gpu_window_fits(const KernelIR& ir, const Target& target) {
+  if (text_size(ir.roots()) > max_gpu_window_cost || target.max_group_size < 64) return false;
+  const SlidingWindow window(ir);
+  const GpuWindowLayout layout(window, target);
   const int64_t useful = std::max<int64_t>(layout.across.useful, 0) * std::max<int64_t>(layout.down.useful, 0);
   return layout.registers <= max_registers && layout.local_bytes <= target.local_memory_bytes * 7 / 8 &&
-         2 * useful >= stream_lanes * layout.group_size() && -layout.first_row < margin / 2;
+         2 * useful >= window_lanes * layout.group_size() && -layout.first_row < margin / 2;
 }
 
 }  // namespace sinter::jit

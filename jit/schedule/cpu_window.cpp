@@ -1,24 +1,25 @@
 // Stencil chains on a CPU. An item walks down a tile, and keeps of each stage only the rows that are still to be
-// read, in rings that stay in cache.
+// read, in line buffers that stay in cache.
 
 #include <fmt/core.h>
 
 #include "base/containers.hpp"
+#include "cost/instructions.hpp"
 #include "schedule/cpu_sweep.hpp"
 #include "schedule/schedule.hpp"
-#include "schedule/stream.hpp"
+#include "schedule/sliding_window.hpp"
 
 namespace sinter::jit {
 namespace {
 
 constexpr size_t max_stages = 14;
-constexpr int64_t max_cpu_stream_cost = 500;
-constexpr int64_t roomy_ring_bytes = 200 << 10;
-constexpr int64_t max_ring_bytes = 400 << 10;
+constexpr int64_t max_cpu_window_cost = 500;
+constexpr int64_t roomy_line_buffer_bytes = 200 << 10;
+constexpr int64_t max_line_buffer_bytes = 400 << 10;
 constexpr int64_t alignment = 16;
 
 /// The rows that a stage keeps.
-struct Ring {
+struct LineBuffer {
   int64_t rows = 0;
   int64_t lines = 1;  // along the middle axis
   int64_t first = 0;  // the offset along the lanes, from the tile's side, at which a line starts
@@ -26,61 +27,63 @@ struct Ring {
 };
 
 struct Layout {
-  explicit Layout(const Stream& stream) : rings(stream.formula.stages.size()), lead(rings.size()) {
-    count_rows(stream);
-    // Wide tiles suit the prefetcher, as long as the rings stay in the second-level cache.
-    if (stream.middle_axis) height = 32;
-    for (width = stream.middle_axis ? 256 : 2048; lay_rings(stream) > roomy_ring_bytes && width > 256;) width /= 2;
+  explicit Layout(const SlidingWindow& window) : line_buffers(window.ir.stages.size()), skew(line_buffers.size()) {
+    count_rows(window);
+    // Wide tiles suit the prefetcher, as long as the line buffers stay in the second-level cache.
+    if (window.middle_axis) height = 32;
+    for (width = window.middle_axis ? 256 : 2048; lay_line_buffers(window) > roomy_line_buffer_bytes && width > 256;)
+      width /= 2;
   }
 
-  void count_rows(const Stream& stream) {
-    for (size_t stage = 0; stream.walk_axis && stage < rings.size(); ++stage) {
-      lead[stage] = stream.needed[stage][*stream.walk_axis].high;
-      first_row = std::min(first_row, stream.needed[stage][*stream.walk_axis].low - lead[stage]);
+  void count_rows(const SlidingWindow& window) {
+    for (size_t stage = 0; window.walk_axis && stage < line_buffers.size(); ++stage) {
+      skew[stage] = window.needed[stage][*window.walk_axis].high;
+      first_row = std::min(first_row, window.needed[stage][*window.walk_axis].low - skew[stage]);
     }
-    for (size_t reader = 0; reader < rings.size(); ++reader) {
-      for (const StageRead& read : stream.reads[reader]) {
-        const int64_t offset = stream.walk_axis ? read.offsets[*stream.walk_axis].range.low : 0;
-        rings[read.source].rows = std::max(rings[read.source].rows, lead[read.source] - lead[reader] - offset + 1);
+    for (size_t reader = 0; reader < line_buffers.size(); ++reader) {
+      for (const StageRead& read : window.reads[reader]) {
+        const int64_t offset = window.walk_axis ? read.offsets[*window.walk_axis].range.low : 0;
+        line_buffers[read.source].rows =
+            std::max(line_buffers[read.source].rows, skew[read.source] - skew[reader] - offset + 1);
       }
     }
   }
 
-  int64_t lay_rings(const Stream& stream) {
+  int64_t lay_line_buffers(const SlidingWindow& window) {
     bytes = 0;
-    for (size_t stage = 0; stage < rings.size(); ++stage) {
-      Ring& ring = rings[stage];
-      if (ring.rows == 0) continue;
+    for (size_t stage = 0; stage < line_buffers.size(); ++stage) {
+      LineBuffer& line_buffer = line_buffers[stage];
+      if (line_buffer.rows == 0) continue;
       // Lines are laid so that the usual read of each stage is aligned.
-      const Range& needed = stream.needed[stage][stream.lane_axis];
-      const int64_t centre = stream.centre[stage][stream.lane_axis];
-      ring.first = centre - round_up(centre - needed.low, alignment);
-      ring.pitch = round_up(width + needed.high - ring.first, alignment) | alignment;
-      if (stream.middle_axis) ring.lines = height + stream.needed[stage][*stream.middle_axis].extent() - 1;
-      bytes += ring.rows * ring.lines * ring.pitch * size_of(stream.formula.stages[stage].value->type);
+      const Range& needed = window.needed[stage][window.lane_axis];
+      const int64_t centre = window.centre[stage][window.lane_axis];
+      line_buffer.first = centre - round_up(centre - needed.low, alignment);
+      line_buffer.pitch = round_up(width + needed.high - line_buffer.first, alignment) | alignment;
+      if (window.middle_axis) line_buffer.lines = height + window.needed[stage][*window.middle_axis].extent() - 1;
+      bytes += line_buffer.rows * line_buffer.lines * line_buffer.pitch * size_of(window.ir.stages[stage].value->type);
     }
     return bytes;
   }
 
   int64_t width = 0, height = 1;  // the largest tile
-  std::vector<Ring> rings;
-  std::vector<int64_t> lead;  // by stage: the row that it computes, ahead of the walk's own
+  std::vector<LineBuffer> line_buffers;
+  std::vector<int64_t> skew;  // by stage: the row that it computes, ahead of the walk's own
   int64_t first_row = 0;
   int64_t bytes = 0;
 };
 
-class CpuStream {
+class CpuWindow {
  public:
-  CpuStream(Evaluator& evaluator, const Formula& formula)
-      : evaluator_(evaluator), builder_(evaluator.builder()), stream_(formula), layout_(stream_) {}
+  CpuWindow(Evaluator& evaluator, const KernelIR& ir)
+      : evaluator_(evaluator), builder_(evaluator.builder()), window_(ir), layout_(window_) {}
 
   Launch write() {
-    const std::vector<Stage>& stages = stream_.formula.stages;
+    const std::vector<Stage>& stages = window_.ir.stages;
     const int64_t items = locate_tile();
     Stores all;
     for (size_t stage = 0; stage < stages.size(); ++stage) {
-      const Ring& ring = layout_.rings[stage];
-      const int64_t size = ring.rows * ring.lines * ring.pitch;
+      const LineBuffer& line_buffer = layout_.line_buffers[stage];
+      const int64_t size = line_buffer.rows * line_buffer.lines * line_buffer.pitch;
       memories_.push_back(size == 0 ? nullptr
                                     : builder_.memory({Memory::Space::item, stages[stage].value->type, size}));
       append(all, stages[stage].stores);
@@ -88,10 +91,10 @@ class CpuStream {
     past_caches_ = should_bypass_caches(all, evaluator_.target());
 
     const auto write_row = [&](const Index& row) {
-      for (size_t stage = 0; stage < stages.size(); ++stage) write_stage(stage, row + layout_.lead[stage]);
+      for (size_t stage = 0; stage < stages.size(); ++stage) write_stage(stage, row + layout_.skew[stage]);
     };
-    if (const std::optional<size_t> axis = stream_.walk_axis) {
-      const Var row = builder_.var({layout_.first_row, stream_.frame[*axis]});
+    if (const std::optional<size_t> axis = window_.walk_axis) {
+      const Var row = builder_.var({layout_.first_row, window_.frame[*axis]});
       evaluator_.loop({row, begin_[*axis] + layout_.first_row, end_[*axis], 1, row.extent()}, [&] { write_row(row); });
     } else {
       write_row(0);
@@ -103,14 +106,14 @@ class CpuStream {
 
  private:
   int64_t locate_tile() {
-    const Shape& frame = stream_.frame;
+    const Shape& frame = window_.frame;
     const auto even = [&](size_t axis, int64_t most) { return ceil_div(frame[axis], ceil_div(frame[axis], most)); };
     std::vector<int64_t> sizes(frame.size(), 1);
-    sizes[stream_.lane_axis] = round_up(even(stream_.lane_axis, layout_.width), alignment);
-    if (stream_.middle_axis) sizes[*stream_.middle_axis] = even(*stream_.middle_axis, layout_.height);
+    sizes[window_.lane_axis] = round_up(even(window_.lane_axis, layout_.width), alignment);
+    if (window_.middle_axis) sizes[*window_.middle_axis] = even(*window_.middle_axis, layout_.height);
     Shape tiles = frame;
     for (size_t axis = 0; axis < sizes.size(); ++axis) tiles[axis] = ceil_div(frame[axis], sizes[axis]);
-    if (const std::optional<size_t> axis = stream_.walk_axis) {
+    if (const std::optional<size_t> axis = window_.walk_axis) {
       const int64_t others = element_count(tiles) / frame[*axis];
       const int64_t bands = ceil_div(8 * int64_t{evaluator_.target().compute_units}, others);
       sizes[*axis] = even(*axis, std::max(ceil_div(frame[*axis], bands), 16 - 6 * layout_.first_row));
@@ -135,31 +138,31 @@ class CpuStream {
     return element_count(tiles);
   }
 
-  Index ring_place(size_t stage, const Coordinates& at) const {
-    const Ring& ring = layout_.rings[stage];
-    Index line = stream_.walk_axis ? mod(at[*stream_.walk_axis], ring.rows) * ring.lines : Index(0);
-    if (const std::optional<size_t> axis = stream_.middle_axis)
-      line = line + at[*axis] - begin_[*axis] - stream_.needed[stage][*axis].low;
-    return line * ring.pitch + at[stream_.lane_axis] - begin_[stream_.lane_axis] - ring.first;
+  Index line_buffer_place(size_t stage, const Coordinates& at) const {
+    const LineBuffer& line_buffer = layout_.line_buffers[stage];
+    Index line = window_.walk_axis ? mod(at[*window_.walk_axis], line_buffer.rows) * line_buffer.lines : Index(0);
+    if (const std::optional<size_t> axis = window_.middle_axis)
+      line = line + at[*axis] - begin_[*axis] - window_.needed[stage][*axis].low;
+    return line * line_buffer.pitch + at[window_.lane_axis] - begin_[window_.lane_axis] - line_buffer.first;
   }
 
   void write_stage(size_t index, const Index& row) {
-    const Stage& original = stream_.formula.stages[index];
+    const Stage& original = window_.ir.stages[index];
     std::vector<Var> vars;
     for (size_t axis = 0; axis < original.domain.size(); ++axis) {
-      const Range& needed = stream_.needed[index][axis];
+      const Range& needed = window_.needed[index][axis];
       const Range& own = original.domain[axis].range;
       vars.push_back(builder_.var(
-          stream_.wraps(axis) ? Range{std::min<int64_t>(needed.low, 0), own.high + std::max<int64_t>(needed.high, 0)}
+          window_.wraps(axis) ? Range{std::min<int64_t>(needed.low, 0), own.high + std::max<int64_t>(needed.high, 0)}
                               : own));
     }
     const Coordinates at(vars.begin(), vars.end());
-    Stage stage = stream_.place(index, at, [&](const StageRead& read, const Coordinates& from) {
-      return builder_.load(memories_[read.source], {ring_place(read.source, from)});
+    Stage stage = window_.place(index, at, [&](const StageRead& read, const Coordinates& from) {
+      return builder_.load(memories_[read.source], {line_buffer_place(read.source, from)});
     });
     if (memories_[index] != nullptr) {
-      const Index place = ring_place(index, at);
-      sweep_row(vars, row, stream_.needed[index], {{memories_[index], place, stage.value, builder_.truth(true)}},
+      const Index place = line_buffer_place(index, at);
+      sweep_row(vars, row, window_.needed[index], {{memories_[index], place, stage.value, builder_.truth(true)}},
                 false);
       for (Store& store : stage.stores) {
         if (store.value == stage.value) store.value = builder_.load(memories_[index], {place});
@@ -170,20 +173,20 @@ class CpuStream {
 
   /// The loads that reach furthest ahead in each buffer, one row later.
   Exprs next_row_loads(const Stores& stores, const std::vector<Var>& vars) const {
-    if (!stream_.walk_axis) return {};
-    const Var& row = vars[stream_.middle_axis.value_or(*stream_.walk_axis)];
+    if (!window_.walk_axis) return {};
+    const Var& row = vars[window_.middle_axis.value_or(*window_.walk_axis)];
     Exprs loads;
-    for (Expr load : find_all(roots_of(stores), Form::load)) {
-      if (load->memory->space != Memory::Space::global) continue;
+    for (Expr load : find_all<forms::Load>(roots_of(stores))) {
+      if (load->memory()->space != Memory::Space::global) continue;
       const Index next = straighten(load->indices[0]).line.substitute(row, Index(row) + 1);
-      if (!next.linear_in(vars[stream_.lane_axis]) || next.stride(vars[stream_.lane_axis]) <= 0 || !next.uses(row))
+      if (!next.linear_in(vars[window_.lane_axis]) || next.stride(vars[window_.lane_axis]) <= 0 || !next.uses(row))
         continue;
       const auto known =
-          std::find_if(loads.begin(), loads.end(), [&](Expr other) { return other->memory == load->memory; });
+          std::find_if(loads.begin(), loads.end(), [&](Expr other) { return other->memory() == load->memory(); });
       if (known == loads.end()) {
-        loads.push_back(builder_.load(load->memory, {next}));
+        loads.push_back(builder_.load(load->memory(), {next}));
       } else if (next.constant() > (*known)->indices[0].constant()) {
-        *known = builder_.load(load->memory, {next});
+        *known = builder_.load(load->memory(), {next});
       }
     }
     return loads;
@@ -194,8 +197,8 @@ class CpuStream {
                  bool past_caches) {
     const auto from = [&](size_t axis) { return max(begin_[axis] + halo[axis].low, vars[axis].range.low); };
     const auto to = [&](size_t axis) { return min(end_[axis] + halo[axis].high, vars[axis].range.high + 1); };
-    const auto place = [&](size_t axis) { return axis == stream_.walk_axis ? row : begin_[axis]; };
-    const auto is_single = [&](size_t axis) { return axis != stream_.lane_axis && axis != stream_.middle_axis; };
+    const auto place = [&](size_t axis) { return axis == window_.walk_axis ? row : begin_[axis]; };
+    const auto is_single = [&](size_t axis) { return axis != window_.lane_axis && axis != window_.middle_axis; };
     Expr needed = builder_.truth(true);
     for (size_t axis = 0; axis < vars.size(); ++axis) {
       if (is_single(axis)) needed = builder_.both(needed, builder_.within(place(axis), from(axis), to(axis)));
@@ -204,11 +207,11 @@ class CpuStream {
       for (size_t axis = 0; axis < vars.size(); ++axis) {
         if (is_single(axis)) evaluator_.bind(vars[axis], evaluator_.indices().fixed(place(axis)));
       }
-      const size_t lanes = stream_.lane_axis;
+      const size_t lanes = window_.lane_axis;
       const auto line = [&] {
         sweep(evaluator_, vars[lanes], from(lanes), to(lanes), stores, {past_caches, next_row_loads(stores, vars)});
       };
-      if (const std::optional<size_t> axis = stream_.middle_axis) {
+      if (const std::optional<size_t> axis = window_.middle_axis) {
         evaluator_.loop({vars[*axis], from(*axis), to(*axis), 1, vars[*axis].extent()}, line);
       } else {
         line();
@@ -218,7 +221,7 @@ class CpuStream {
 
   Evaluator& evaluator_;
   Builder& builder_;
-  Stream stream_;
+  SlidingWindow window_;
   Layout layout_;
   Coordinates begin_, end_;  // of the tile
   std::vector<const Memory*> memories_;
@@ -227,14 +230,15 @@ class CpuStream {
 
 }  // namespace
 
-Launch cpu_stream(Evaluator& evaluator, const Formula& formula) { return CpuStream(evaluator, formula).write(); }
+Launch cpu_window(Evaluator& evaluator, const KernelIR& ir) { return CpuWindow(evaluator, ir).write(); }
 
-bool cpu_stream_fits(const Formula& formula) {
-  if (formula.stages.size() > max_stages || cost(formula.roots()) > max_cpu_stream_cost) return false;
-  const Stream stream(formula);
-  const Layout layout(stream);
-  return layout.bytes <= max_ring_bytes &&
-         all_of(layout.rings, [&](const Ring& ring) { return ring.lines <= 2 * layout.height; });
+bool cpu_window_fits(const KernelIR& ir) {
+  if (ir.stages.size() > max_stages || text_size(ir.roots()) > max_cpu_window_cost) return false;
+  const SlidingWindow window(ir);
+  const Layout layout(window);
+  return layout.bytes <= max_line_buffer_bytes && all_of(layout.line_buffers, [&](const LineBuffer& line_buffer) {
+           return line_buffer.lines <= 2 * layout.height;
+         });
 }
 
 }  // namespace sinter::jit

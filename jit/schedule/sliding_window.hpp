@@ -1,13 +1,13 @@
 #pragma once
 
-// What the two streamed schedules share. The stages of a formula are laid into one frame, which is cut into tiles.
+// What the two streamed schedules share. The stages of a kernel IR are laid into one frame, which is cut into tiles.
 // A tile is walked along its outermost axis with offsets, and each stage keeps only the rows that are still to be read.
 
 #include <optional>
 #include <vector>
 
 #include "fuse/reads.hpp"
-#include "ir/formula.hpp"
+#include "ir/kernel_ir.hpp"
 
 namespace sinter::jit {
 
@@ -19,17 +19,17 @@ struct StageRead {
   bool fixed() const;
 };
 
-struct Stream {
-  explicit Stream(const Formula& streamed);
+struct SlidingWindow {
+  explicit SlidingWindow(const KernelIR& streamed);
 
   /// The stage's stores and value with `at` for its coordinates, which may lie beyond its
   /// ends. `read` replaces each read of another stage, given that read's coordinates.
   Stage place(size_t index, const Coordinates& at,
               const std::function<Expr(const StageRead&, const Coordinates&)>& read) const;
 
-  bool wraps(size_t axis) const { return ((formula.periodic_axes >> axis) & 1) != 0; }
+  bool wraps(size_t axis) const { return ((ir.periodic_axes >> axis) & 1) != 0; }
 
-  const Formula& formula;
+  const KernelIR& ir;
   size_t lane_axis;
   /// The axis that is walked along, and one between it and the lanes. Any other is a batch.
   std::optional<size_t> walk_axis, middle_axis;

@@ -1,6 +1,4 @@
-#include "ir/formula.hpp"
-
-#include <fmt/core.h>
+#include "ir/kernel_ir.hpp"
 
 #include "base/containers.hpp"
 #include "ir/tape.hpp"
@@ -31,7 +29,7 @@ void Stage::set_roots(const Exprs& roots) {
   if (value != nullptr) value = roots.back();
 }
 
-Exprs Formula::roots() const {
+Exprs KernelIR::roots() const {
   Exprs roots;
   for (const Stage& stage : stages) append(roots, stage.roots());
   return roots;
@@ -99,51 +97,38 @@ std::vector<Index> progression(const Index& first, int64_t count, int64_t step) 
   return indices;
 }
 
-Exprs outer_folds(const Exprs& roots) {
-  const Exprs folds = find_all(roots, Form::fold);
+Exprs outer_reductions(const Exprs& roots) {
+  const Exprs reductions = find_all<forms::Reduction>(roots);
   VarSet bound;
-  for (Expr fold : folds) {
-    for (const Axis& axis : fold->axes) bound.add(axis.var);
+  for (Expr reduction : reductions) {
+    for (const Axis& axis : reduction->axes) bound.add(axis.var);
   }
-  for (Expr loop : find_all(roots, Form::loop)) bound.add(loop->axes[0].var);
+  for (Expr loop : find_all<forms::Loop>(roots)) bound.add(loop->axes[0].var);
   Exprs outer;
-  for (Expr fold : folds) {
-    if (!fold->free.meets(bound)) outer.push_back(fold);
+  for (Expr reduction : reductions) {
+    if (!reduction->free.meets(bound)) outer.push_back(reduction);
   }
   return outer;
 }
 
 std::vector<Var> row_vars(const Stage& stage) {
-  std::vector<Var> folded;
-  for (Expr fold : find_all(stage.roots(), Form::fold)) append(folded, vars_of(fold->axes));
+  std::vector<Var> reduced;
+  for (Expr reduction : find_all<forms::Reduction>(stage.roots())) append(reduced, vars_of(reduction->axes));
   std::vector<Var> rows = stage.domain;
-  std::erase_if(rows, [&](const Var& var) { return !contains(folded, var); });
+  std::erase_if(rows, [&](const Var& var) { return !contains(reduced, var); });
   return rows;
 }
 
 bool works_in_place(const Stores& stores) {
   if (any_of(stores, [](const Store& store) { return store.mode >= Store::Mode::add; })) return true;
   return any_of(reachable(roots_of(stores)), [&](Expr expr) {
-    return any_of(stores, [&](const Store& store) { return store.memory == expr->memory; });
+    return any_of(stores, [&](const Store& store) { return store.memory == expr->memory(); });
   });
 }
 
-std::string to_string(const Formula& formula) {
-  std::string text;
-  for (const Stage& stage : formula.stages) {
-    text += "stage";
-    for (const Var& var : stage.domain) text += fmt::format(" i{} < {}", var.id, var.extent());
-    text += '\n' + to_string(stage.roots());
-    for (const Store& store : stage.stores) {
-      text += fmt::format("#{} [{}] = e{}\n", store.memory->buffer, to_string(store.index), store.value->id);
-    }
-  }
-  return text;
-}
-
-void verify(const Formula& formula) {
-  for (size_t position = 0; position < formula.stages.size(); ++position) {
-    const Stage& stage = formula.stages[position];
+void verify(const KernelIR& ir) {
+  for (size_t position = 0; position < ir.stages.size(); ++position) {
+    const Stage& stage = ir.stages[position];
     VarSet domain;
     for (const Var& var : stage.domain) domain.add(var);
     for (Expr root : stage.roots()) require(root->free.within(domain), "a variable has no loop");
@@ -151,8 +136,9 @@ void verify(const Formula& formula) {
       require(store.value->type == store.memory->type, "a store changes the type");
       require(store.index.range().within(0, store.memory->size - 1), "a store leaves its buffer");
     }
-    for (Expr read : find_all(stage.roots(), Form::read)) {
-      require(read->number < position && formula.stages[read->number].value != nullptr, "a stage is read too early");
+    for (Expr read : find_all<forms::StageRead>(stage.roots())) {
+      const size_t source = read->as<forms::StageRead>().stage;
+      require(source < position && ir.stages[source].value != nullptr, "a stage is read too early");
     }
   }
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-// Where a streamed GPU kernel keeps each stage. An item owns four columns of a tile and walks down its rows. It holds
+// Where a GPU pipeline keeps each stage. An item owns four columns of a tile and walks down its rows. It holds
 // its own columns' last rows in registers, and gets its neighbours' through local memory, one row late, so that one
 // barrier a row serves all stages.
 
@@ -9,11 +9,11 @@
 #include <set>
 
 #include "base/target.hpp"
-#include "schedule/stream.hpp"
+#include "schedule/sliding_window.hpp"
 
 namespace sinter::jit {
 
-inline constexpr int64_t stream_lanes = 4;
+inline constexpr int64_t window_lanes = 4;
 
 /// One column of a stage, as an item sees it: its own if both distances are 0.
 struct Column {
@@ -25,7 +25,7 @@ struct Column {
   friend auto operator<=>(const Column&, const Column&) = default;
 };
 
-struct GpuStreamLayout {
+struct GpuWindowLayout {
   /// How a tile lies along an axis that items share.
   struct Span {
     int64_t items = 1;
@@ -33,17 +33,17 @@ struct GpuStreamLayout {
     int64_t useful = 1;
   };
 
-  GpuStreamLayout(const Stream& walked, const Target& target);
+  GpuWindowLayout(const SlidingWindow& walked, const Target& target);
 
   Column column_of(size_t reader, const StageRead& read, int64_t lane) const;
   /// How many rows before the reader's the source computed what is read.
   int64_t age_of(size_t reader, const StageRead& read) const;
   int64_t group_size() const { return across.items * down.items; }
 
-  const Stream& stream;
+  const SlidingWindow& window;
   Span across, down;
   /// By stage: the row that it computes, ahead of the walk's own.
-  std::vector<int64_t> lead;
+  std::vector<int64_t> skew;
   /// Where the walk starts, so that every stage has its first row in time.
   int64_t first_row = 0;
   /// The greatest age at which each column is read.
@@ -51,7 +51,7 @@ struct GpuStreamLayout {
   /// The stages and lanes that neighbours read.
   std::set<std::pair<size_t, int64_t>> posted;
   /// Stages that are read through a clamp keep this many whole rows in local memory.
-  std::map<size_t, int64_t> ring_rows;
+  std::map<size_t, int64_t> line_buffer_rows;
 
   int64_t registers = 0;
   int64_t local_bytes = 0;
@@ -60,7 +60,7 @@ struct GpuStreamLayout {
   Range walk_offsets(const StageRead& read) const;
   int64_t distance(size_t reader, const StageRead& read, size_t axis) const;
   void fit_halo(Span& span, size_t axis, int64_t per_item) const;
-  void choose_leads();
+  void choose_skews();
 };
 
 }  // namespace sinter::jit

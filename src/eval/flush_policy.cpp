@@ -1,4 +1,4 @@
-#include "eval/backlog.hpp"
+#include "eval/flush_policy.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -16,49 +16,49 @@ constexpr std::uint32_t max_depth = 4096;
 constexpr size_t max_nodes = 16384;
 /// A value of this size is worth keeping out of memory.
 constexpr int64_t heavy_bytes = 4 << 20;
-constexpr int64_t max_reading_size = 4096;
+constexpr int64_t max_small_result_size = 4096;
 
 }  // namespace
 
-bool Backlog::is_checkpoint(const Node& node) {
+bool FlushPolicy::is_checkpoint(const Node& node) {
   const std::uint32_t depth = node.depth.load(std::memory_order_relaxed);
   return depth >= long_chain && std::has_single_bit(depth);
 }
 
-bool Backlog::is_reading(const Step& step, const Node& source) {
-  return (step.kind == Kind::reduce || step.kind == Kind::view) && step.size() <= max_reading_size &&
-         source.step.size() >= 16 * step.size() && source.depth.load(std::memory_order_relaxed) > 0;
+bool FlushPolicy::is_small_result(const Op& op, const Node& source) {
+  return op.is<ops::Reduce, ops::View>() && op.size() <= max_small_result_size && source.op.size() >= 16 * op.size() &&
+         source.depth.load(std::memory_order_relaxed) > 0;
 }
 
-void Backlog::drop_stale_readings() {
-  std::erase_if(readings_, [](const std::weak_ptr<Node>& weak) {
+void FlushPolicy::drop_stale_small_results() {
+  std::erase_if(small_results_, [](const std::weak_ptr<Node>& weak) {
     const Handle node = weak.lock();
     return !node || node->is_stored();
   });
-  next_sweep_ = 2 * readings_.size() + 64;
+  next_sweep_ = 2 * small_results_.size() + 64;
 }
 
-void Backlog::add_reading(const Handle& node) {
-  if (readings_.size() >= next_sweep_) drop_stale_readings();
-  readings_.push_back(node);
+void FlushPolicy::add_small_result(const Handle& node) {
+  if (small_results_.size() >= next_sweep_) drop_stale_small_results();
+  small_results_.push_back(node);
 }
 
-std::vector<Handle> Backlog::work_to_start(const Handle& node) {
+std::vector<Handle> FlushPolicy::work_to_start(const Handle& node) {
   std::vector<const Handle*> roots{&node};
   const Pending chain(roots);
   const bool overdue = node->depth >= max_depth || chain.entries().size() >= max_nodes;
   // A simulation that has needed no memory so far should stay so for as long as it can.
-  const bool stays_free = !chain.entries().back().reads_memory && node->step.bytes() >= heavy_bytes;
+  const bool stays_free = !chain.entries().back().reads_memory && node->op.bytes() >= heavy_bytes;
   if (!overdue && (node->depth < long_chain || stays_free)) return {};
 
-  drop_stale_readings();
-  std::vector<Handle> readings;
-  for (const std::weak_ptr<Node>& weak : readings_) {
-    Handle reading = weak.lock();
-    if (reading && reading->walk != node->walk && reading->sequence > chain.entries()[0].node->sequence)
-      readings.push_back(std::move(reading));
+  drop_stale_small_results();
+  std::vector<Handle> small_results;
+  for (const std::weak_ptr<Node>& weak : small_results_) {
+    Handle result = weak.lock();
+    if (result && result->walk != node->walk && result->sequence > chain.entries()[0].node->sequence)
+      small_results.push_back(std::move(result));
   }
-  for (const Handle& reading : readings) roots.push_back(&reading);
+  for (const Handle& result : small_results) roots.push_back(&result);
 
   const Pending pending(roots);
   const std::span<const Pending::Entry> entries = pending.entries();
@@ -69,7 +69,7 @@ std::vector<Handle> Backlog::work_to_start(const Handle& node) {
 
   std::vector<Handle> work;
   for (const jit::NodeId id : cut) {
-    if (entries[id].node->step.bytes() > node->context.target().max_buffer_bytes) return {};
+    if (entries[id].node->op.bytes() > node->context.target().max_buffer_bytes) return {};
     work.push_back(*entries[id].handle);
   }
   // What else is still wanted from before the cut would keep the whole chain pending.

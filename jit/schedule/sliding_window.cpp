@@ -1,4 +1,4 @@
-#include "schedule/stream.hpp"
+#include "schedule/sliding_window.hpp"
 
 #include <algorithm>
 
@@ -17,19 +17,19 @@ bool StageRead::fixed() const {
   return all_of(offsets, [](const Offset& offset) { return offset.fixed(); });
 }
 
-Stream::Stream(const Formula& streamed)
-    : formula(streamed), lane_axis(streamed.lane_axis), frame(streamed.stages.back().shape()) {
+SlidingWindow::SlidingWindow(const KernelIR& streamed)
+    : ir(streamed), lane_axis(streamed.lane_axis), frame(streamed.stages.back().shape()) {
   const size_t rank = frame.size();
-  const size_t count = formula.stages.size();
+  const size_t count = ir.stages.size();
   for (size_t axis = 0; axis < lane_axis; ++axis) {
-    if (((formula.offset_axes >> axis) & 1) != 0) (walk_axis ? middle_axis : walk_axis) = axis;
+    if (((ir.offset_axes >> axis) & 1) != 0) (walk_axis ? middle_axis : walk_axis) = axis;
   }
   if (!walk_axis && lane_axis > 0) walk_axis = lane_axis - 1;
 
-  for (const Stage& stage : formula.stages) {
+  for (const Stage& stage : ir.stages) {
     std::vector<StageRead>& own = reads.emplace_back();
-    for (Expr read : find_all(stage.roots(), Form::read)) {
-      own.push_back({read, read->number, {}});
+    for (Expr read : find_all<forms::StageRead>(stage.roots())) {
+      own.push_back({read, read->as<forms::StageRead>().stage, {}});
       for (size_t axis = 0; axis < rank; ++axis) {
         const std::optional<Offset> offset = offset_from(read->indices[axis], stage.domain[axis]);
         require(offset.has_value(), "a stage is read at no bounded offset");
@@ -45,7 +45,7 @@ Stream::Stream(const Formula& streamed)
   for (size_t axis = 0; axis < rank; ++axis) {
     std::vector<std::optional<Range>> reach(count), usual(count);
     for (size_t stage = count; stage-- > 0;) {
-      const bool stores = !formula.stages[stage].stores.empty();
+      const bool stores = !ir.stages[stage].stores.empty();
       if (stores) widen(reach[stage], {});
       needed[stage][axis] = reach[stage].value_or(Range{});
       const Range middle = usual[stage].value_or(Range{});
@@ -62,10 +62,10 @@ Stream::Stream(const Formula& streamed)
   }
 }
 
-Stage Stream::place(size_t index, const Coordinates& at,
-                    const std::function<Expr(const StageRead&, const Coordinates&)>& read) const {
-  Builder& builder = *formula.builder;
-  Stage stage = formula.stages[index];
+Stage SlidingWindow::place(size_t index, const Coordinates& at,
+                           const std::function<Expr(const StageRead&, const Coordinates&)>& read) const {
+  Builder& builder = *ir.builder;
+  Stage stage = ir.stages[index];
   // Along an axis that wraps, stages repeat without end, so a wrapped read is a plain offset.
   const auto moved = [&](Index coordinate) {
     for (size_t axis = 0; axis < at.size(); ++axis) {
@@ -75,7 +75,7 @@ Stage Stream::place(size_t index, const Coordinates& at,
   };
   rewrite(builder, stage, [&](Expr old, ExprNode& copy) {
     for (Index& coordinate : copy.indices) coordinate = moved(coordinate);
-    if (old->form != Form::read) return builder.make(std::move(copy));
+    if (!old->is<forms::StageRead>()) return builder.make(std::move(copy));
     const StageRead& known =
         *std::find_if(reads[index].begin(), reads[index].end(), [&](const StageRead& r) { return r.expr == old; });
     for (size_t axis = 0; axis < at.size(); ++axis) {

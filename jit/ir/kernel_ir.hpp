@@ -41,16 +41,16 @@ struct Stage {
 };
 
 /// One stage; or several, which read each other at bounded offsets and are streamed together, sources first.
-struct Formula {
+struct KernelIR {
   std::shared_ptr<Builder> builder;
   std::vector<Stage> stages;
   /// If it is streamed: the axis for lanes, a bit for each axis with offsets, and one for each that wraps round.
   size_t lane_axis = 0;
   unsigned offset_axes = 0, periodic_axes = 0;
-  /// Whether lanes run along the outer folds, as for rows, and not along the domain, as for columns.
-  bool along_folds = false;
+  /// Whether lanes run along the outer reductions, as for rows, and not along the domain, as for columns.
+  bool along_reductions = false;
 
-  bool streamed() const { return stages.size() > 1; }
+  bool is_pipeline() const { return stages.size() > 1; }
   Exprs roots() const;
 };
 
@@ -79,14 +79,13 @@ void rewrite(Builder& builder, Stage& stage, const Change& change);
 /// `first`, `first + step`, and so on.
 std::vector<Index> progression(const Index& first, int64_t count, int64_t step = 1);
 
-/// The folds that lie within no other.
-Exprs outer_folds(const Exprs& roots);
-/// The axes of the domain that a fold also runs over, as the columns of a softmax. They come last.
+/// The reductions that lie within no other.
+Exprs outer_reductions(const Exprs& roots);
+/// The axes of the domain that a reduction also runs over, as the columns of a softmax. They come last.
 std::vector<Var> row_vars(const Stage& stage);
 /// Whether a buffer is both read and written, so that no store may be made twice.
 bool works_in_place(const Stores& stores);
 
-std::string to_string(const Formula& formula);
-void verify(const Formula& formula);
+void verify(const KernelIR& ir);
 
 }  // namespace sinter::jit

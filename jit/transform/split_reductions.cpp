@@ -1,10 +1,11 @@
-#include "transform/split_folds.hpp"
+#include "transform/split_reductions.hpp"
 
 #include <algorithm>
 #include <cstdlib>
 #include <unordered_map>
 
 #include "base/containers.hpp"
+#include "cost/instructions.hpp"
 #include "transform/axes.hpp"
 
 namespace sinter::jit {
@@ -29,16 +30,16 @@ int64_t length_of(const std::vector<Axis>& axes) {
 }
 
 /// How many elements of a reduction one group or item should take.
-int64_t block_length(int64_t results, int64_t length, double work_each, bool along_folds, const Target& target) {
+int64_t block_length(int64_t results, int64_t length, double work_each, bool along_reductions, const Target& target) {
   const int64_t units = target.compute_units;
-  if (!target.gpu_schedule()) {
+  if (!target.gpu_schedules) {
     // Lengths that ignore the count of cores keep a sum the same from machine to machine.
-    if (along_folds)
+    if (along_reductions)
       return results >= 16 || length <= 65536 ? length : std::max<int64_t>(16384, round_up(length / 4096, 64));
     if ((results >= 4096 && work_each > 16) || length <= 512 || results * length <= 1 << 18) return length;
     return 256;
   }
-  if (along_folds) {
+  if (along_reductions) {
     if (results >= 4 * units || length <= 16384) return length;
     return std::max<int64_t>(4096, round_up(ceil_div(length * results, 64 * units), 1024));
   }
@@ -48,10 +49,10 @@ int64_t block_length(int64_t results, int64_t length, double work_each, bool alo
 }
 
 /// The longest block whose group is short enough for a launch, as far as the partial results then fit the device.
-int64_t longest_block(int64_t results, int64_t length, double work_each, bool along_folds, const Target& target) {
-  if (!target.gpu_schedule()) return length;
+int64_t longest_block(int64_t results, int64_t length, double work_each, bool along_reductions, const Target& target) {
+  if (!target.gpu_schedules) return length;
   const double group_work = static_cast<double>(target.max_unit_work / Target::groups_per_unit);
-  const double short_enough = group_work / (std::max(work_each, 1.0) * (along_folds ? 1 : 256));
+  const double short_enough = group_work / (std::max(work_each, 1.0) * (along_reductions ? 1 : 256));
   const double room = static_cast<double>(target.max_buffer_bytes / 64) / static_cast<double>(results);
   return round_up(static_cast<int64_t>(std::max({short_enough, static_cast<double>(length) / room, 1.0})), 1024);
 }
@@ -71,23 +72,23 @@ std::vector<Var> cut_into_blocks(Builder& builder, std::vector<Axis>& axes, int6
   return blocks;
 }
 
-bool folds_feed_each_other(const Exprs& folds) {
-  return any_of(folds, [&](Expr fold) {
-    return any_of(reachable(fold->operands), [&](Expr inner) { return contains(folds, inner); });
+bool reductions_feed_each_other(const Exprs& reductions) {
+  return any_of(reductions, [&](Expr reduction) {
+    return any_of(reachable(reduction->operands), [&](Expr inner) { return contains(reductions, inner); });
   });
 }
 
-Formula split_off(Formula& formula, const Exprs& folds, int64_t length, bool along_folds,
-                  std::vector<BufferPlan>& buffers) {
-  Builder& builder = *formula.builder;
-  Stage& stage = formula.stages[0];
-  std::vector<Axis> axes = folds[0]->axes;
+KernelIR split_off(KernelIR& ir, const Exprs& reductions, int64_t length, bool along_reductions,
+                   std::vector<BufferPlan>& buffers) {
+  Builder& builder = *ir.builder;
+  Stage& stage = ir.stages[0];
+  std::vector<Axis> axes = reductions[0]->axes;
   const std::vector<Var> blocks = cut_into_blocks(builder, axes, length);
   const Var block = builder.var(element_count(shape_of(blocks)));
 
   // The partial results lie so that both kernels run along memory.
   Stage partial{stage.domain, {}};
-  partial.domain.insert(along_folds ? partial.domain.end() : partial.domain.begin(), block);
+  partial.domain.insert(along_reductions ? partial.domain.end() : partial.domain.begin(), block);
   const Index place = flatten(Coordinates(partial.domain.begin(), partial.domain.end()), partial.shape());
   const Coordinates block_at = unflatten(block, shape_of(blocks));
   for (Axis& axis : axes) {
@@ -98,79 +99,79 @@ Formula split_off(Formula& formula, const Exprs& folds, int64_t length, bool alo
   }
 
   std::unordered_map<Expr, Expr> joins;
-  for (Expr fold : folds) {
-    ExprNode first = *fold;
+  for (Expr reduction : reductions) {
+    ExprNode first = *reduction;
     first.axes = axes;
-    ExprNode second = *fold;
+    ExprNode second = *reduction;
     second.axes = {block};
-    for (size_t part = 0; part < fold->operands.size(); ++part) {
-      const DType type = fold->operands[part]->type;
+    for (size_t part = 0; part < reduction->operands.size(); ++part) {
+      const DType type = reduction->operands[part]->type;
       const Memory* memory = builder.memory({Memory::Space::global, type, partial.size(), buffers.size()});
       buffers.push_back({type, partial.size()});
       partial.stores.push_back({memory, place, builder.pick(builder.make(first), part), builder.truth(true)});
       second.operands[part] = builder.load(memory, {place});
     }
-    joins[fold] = builder.make(second);
+    joins[reduction] = builder.make(second);
   }
   rewrite(builder, stage,
           [&](Expr old, ExprNode& copy) { return joins.contains(old) ? joins[old] : builder.make(std::move(copy)); });
-  return {formula.builder, {partial}};
+  return {ir.builder, {partial}};
 }
 
-bool lanes_run_along_folds(const Stage& stage, const Target& target) {
-  const Exprs folds = outer_folds(stage.roots());
-  if (folds.empty()) return false;
+bool lanes_run_along_reductions(const Stage& stage, const Target& target) {
+  const Exprs reductions = outer_reductions(stage.roots());
+  if (reductions.empty()) return false;
   if (stage.domain.empty() || !row_vars(stage).empty()) return true;
   const Var& across = stage.domain.back();
   double by_domain = 0;
-  double by_folds = 0;
-  for (Expr fold : folds) {
-    const auto length = static_cast<double>(length_of(fold->axes));
+  double by_reductions = 0;
+  for (Expr reduction : reductions) {
+    const auto length = static_cast<double>(length_of(reduction->axes));
     // Small reductions are bound by latency, which more lanes hide whatever the order of memory.
-    if (target.gpu_schedule() && length >= 64 && stage.size() <= 2048 &&
+    if (target.gpu_schedules && length >= 64 && stage.size() <= 2048 &&
         length * static_cast<double>(stage.size()) <= 1 << 21) {
       return true;
     }
-    by_folds += join_cost + 2 * length / lanes;
+    by_reductions += join_cost + 2 * length / lanes;
     by_domain += 2 * length / std::min(static_cast<double>(across.extent()), lanes);
-    for (Expr load : find_all(fold->operands, Form::load)) {
-      const bool repeats = any_of(fold->axes, [&](const Axis& axis) { return load->free.has(axis.var); });
+    for (Expr load : find_all<forms::Load>(reduction->operands)) {
+      const bool repeats = any_of(reduction->axes, [&](const Axis& axis) { return load->free.has(axis.var); });
       const double times = repeats ? length : 1;
       by_domain += times * load_cost(load->indices[0], across);
-      by_folds += repeats ? times * load_cost(load->indices[0], fold->axes.back().var) : 1;
+      by_reductions += repeats ? times * load_cost(load->indices[0], reduction->axes.back().var) : 1;
     }
   }
-  return by_folds < by_domain;
+  return by_reductions < by_domain;
 }
 
 }  // namespace
 
-std::vector<Formula> split_folds(Formula& formula, std::vector<BufferPlan>& buffers, const Target& target) {
-  std::vector<Formula> partials;
-  if (formula.streamed()) return partials;
-  Stage& stage = formula.stages[0];
+std::vector<KernelIR> split_reductions(KernelIR& ir, std::vector<BufferPlan>& buffers, const Target& target) {
+  std::vector<KernelIR> partials;
+  if (ir.is_pipeline()) return partials;
+  Stage& stage = ir.stages[0];
   const bool may_split = row_vars(stage).empty() && stage.domain.size() < max_rank;
-  for (size_t next = 0; may_split && next < outer_folds(stage.roots()).size();) {
-    Exprs folds = outer_folds(stage.roots());
-    if (folds_feed_each_other(folds)) break;
-    const bool along_folds = lanes_run_along_folds(stage, target);
-    const std::vector<Axis> axes = folds[next]->axes;
+  for (size_t next = 0; may_split && next < outer_reductions(stage.roots()).size();) {
+    Exprs reductions = outer_reductions(stage.roots());
+    if (reductions_feed_each_other(reductions)) break;
+    const bool along_reductions = lanes_run_along_reductions(stage, target);
+    const std::vector<Axis> axes = reductions[next]->axes;
     const int64_t length = length_of(axes);
-    const double work_each = work(folds[next]->operands);
-    const int64_t block = std::min(block_length(stage.size(), length, work_each, along_folds, target),
-                                   longest_block(stage.size(), length, work_each, along_folds, target));
+    const double work_each = work(reductions[next]->operands);
+    const int64_t block = std::min(block_length(stage.size(), length, work_each, along_reductions, target),
+                                   longest_block(stage.size(), length, work_each, along_reductions, target));
     if (block >= length) {
       ++next;
-    } else if (target.gpu_schedule() && axes.size() > 1) {
-      flatten_axes(*formula.builder, stage, vars_of(axes));
+    } else if (target.gpu_schedules && axes.size() > 1) {
+      flatten_axes(*ir.builder, stage, vars_of(axes));
     } else {
-      std::erase_if(folds, [&](Expr fold) { return fold->axes != axes; });
-      partials.push_back(split_off(formula, folds, block, along_folds, buffers));
-      partials.back().along_folds = along_folds;
+      std::erase_if(reductions, [&](Expr reduction) { return reduction->axes != axes; });
+      partials.push_back(split_off(ir, reductions, block, along_reductions, buffers));
+      partials.back().along_reductions = along_reductions;
       next = 0;
     }
   }
-  formula.along_folds = lanes_run_along_folds(stage, target);
+  ir.along_reductions = lanes_run_along_reductions(stage, target);
   return partials;
 }
 

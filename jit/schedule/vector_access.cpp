@@ -1,4 +1,4 @@
-#include "schedule/packets.hpp"
+#include "schedule/vector_access.hpp"
 
 #include <map>
 #include <optional>
@@ -12,14 +12,14 @@ namespace {
 
 struct Slot {
   int64_t size;
-  Index packet;
+  Index vector;
   int64_t element;
 };
 
-/// The largest packet in which the element's place is known.
+/// The largest vector in which the element's place is known.
 std::optional<Slot> slot_of(const Memory* memory, const Index& index) {
   if (memory->space != Memory::Space::global) return std::nullopt;
-  for (int64_t size = packet_size(memory->type); size > 1; size /= 2) {
+  for (int64_t size = vector_access_width(memory->type); size > 1; size /= 2) {
     if (!memory->is_padded && memory->size % size != 0) continue;
     if (const Index element = mod(index, size); element.is_constant())
       return Slot{size, div(index, size), element.constant()};
@@ -27,40 +27,41 @@ std::optional<Slot> slot_of(const Memory* memory, const Index& index) {
   return std::nullopt;
 }
 
-using PacketKey = std::tuple<size_t, int64_t, Index>;
+using VectorKey = std::tuple<size_t, int64_t, Index>;
 
 }  // namespace
 
-Exprs pack_loads(Builder& builder, const Exprs& roots) {
-  std::map<PacketKey, int> readers;
-  for (Expr load : find_all(roots, Form::load)) {
-    if (const auto slot = slot_of(load->memory, load->indices[0]))
-      ++readers[{load->memory->buffer, slot->size, slot->packet}];
+Exprs vectorize_loads(Builder& builder, const Exprs& roots) {
+  std::map<VectorKey, int> readers;
+  for (Expr load : find_all<forms::Load>(roots)) {
+    if (const auto slot = slot_of(load->memory(), load->indices[0]))
+      ++readers[{load->memory()->buffer, slot->size, slot->vector}];
   }
   return builder.rewrite(roots, [&](Expr old, ExprNode& copy) {
-    const auto slot = old->form == Form::load ? slot_of(old->memory, old->indices[0]) : std::nullopt;
-    if (!slot || readers[{old->memory->buffer, slot->size, slot->packet}] < 2) return builder.make(std::move(copy));
-    copy.form = Form::packet;
-    copy.number = static_cast<uint64_t>(slot->size);
-    copy.indices = {slot->packet};
+    const auto slot = old->is<forms::Load>() ? slot_of(old->memory(), old->indices[0]) : std::nullopt;
+    if (!slot || readers[{old->memory()->buffer, slot->size, slot->vector}] < 2) return builder.make(std::move(copy));
+    copy.form = forms::VectorLoad{old->memory(), slot->size};
+    copy.indices = {slot->vector};
     return builder.pick(builder.make(std::move(copy)), static_cast<size_t>(slot->element));
   });
 }
 
-void pack_loads(Builder& builder, Stores& stores) { set_roots(stores, pack_loads(builder, roots_of(stores))); }
+void vectorize_loads(Builder& builder, Stores& stores) {
+  set_roots(stores, vectorize_loads(builder, roots_of(stores)));
+}
 
-std::vector<Stores> group_stores(const Stores& stores, bool into_packets) {
-  std::map<PacketKey, std::map<int64_t, size_t>> packets;
-  for (size_t i = 0; into_packets && i < stores.size(); ++i) {
+std::vector<Stores> group_stores(const Stores& stores, bool into_vectors) {
+  std::map<VectorKey, std::map<int64_t, size_t>> vectors;
+  for (size_t i = 0; into_vectors && i < stores.size(); ++i) {
     if (stores[i].offset != nullptr || stores[i].mode != Store::Mode::replace) continue;
     if (const auto slot = slot_of(stores[i].memory, stores[i].index)) {
-      packets[{stores[i].memory->buffer, slot->size, slot->packet}][slot->element] = i;
+      vectors[{stores[i].memory->buffer, slot->size, slot->vector}][slot->element] = i;
     }
   }
   // By the first store of each group, so that the order does not vary with sizes.
   std::map<size_t, Stores> groups;
   std::set<size_t> packed;
-  for (const auto& [key, elements] : packets) {
+  for (const auto& [key, elements] : vectors) {
     if (static_cast<int64_t>(elements.size()) != std::get<1>(key)) continue;
     for (const auto& [element, i] : elements) {
       groups[elements.begin()->second].push_back(stores[i]);
@@ -76,7 +77,7 @@ std::vector<Stores> group_stores(const Stores& stores, bool into_packets) {
   return result;
 }
 
-bool suits_packets(Builder& builder, const Index& index, const Var& var, int64_t lanes) {
+bool suits_vector_access(Builder& builder, const Index& index, const Var& var, int64_t lanes) {
   const Index start = Index(builder.var(ceil_div(var.extent(), lanes))) * lanes;
   const Index first = index.substitute(var, start);
   const Index span = index.substitute(var, start + lanes - 1) - first;

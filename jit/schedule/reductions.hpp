@@ -1,24 +1,25 @@
 #pragma once
 
-// Turns folds into loops: run by one lane, or shared among the lanes of a vector or the items of a group.
+// Turns reductions into loops: run by one lane, or shared among the lanes of a vector or the items of a group.
 
 #include <map>
 #include <unordered_map>
 
-#include "ir/formula.hpp"
+#include "ir/kernel_ir.hpp"
 #include "transform/combine.hpp"
 
 namespace sinter::jit {
 
-class FoldLowering {
+class ReductionLowering {
  public:
-  /// With a `batch`, a long and light fold takes that many elements a step, so that their loads overlap.
-  explicit FoldLowering(Builder& builder, int64_t batch = 1) : builder_(builder), batch_(batch) {}
+  /// With a `batch`, a long and light reduction takes that many elements a step, so that their loads overlap.
+  explicit ReductionLowering(Builder& builder, int64_t batch = 1) : builder_(builder), batch_(batch) {}
 
-  /// Lowers every fold to loops of one lane, except that `outer` ones go to `share`. Results are remembered.
+  /// Lowers every reduction to loops of one lane, except that `outer` ones go to `share`. Results are remembered.
   Exprs lower(const Exprs& roots, const Exprs& outer = {},
-              const std::function<Tuple(const ExprNode& fold)>& share = {});
-  void lower(Stores& stores, const Exprs& outer = {}, const std::function<Tuple(const ExprNode& fold)>& share = {}) {
+              const std::function<Tuple(const ExprNode& reduction)>& share = {});
+  void lower(Stores& stores, const Exprs& outer = {},
+             const std::function<Tuple(const ExprNode& reduction)>& share = {}) {
     set_roots(stores, lower(roots_of(stores), outer, share));
   }
 
@@ -30,7 +31,7 @@ class FoldLowering {
   /// Joins the partial results of all values of `lane`, a power of two of them.
   Tuple across(Combiner combiner, const Var& lane, Tuple partial);
 
-  /// A loop variable that is the same for folds of the same variable, which then run as one loop; but that is not
+  /// A loop variable that is the same for reductions of the same variable, which then run as one loop; but that is not
   /// one which `body` binds already.
   Var counter(const Var& original, int purpose, Range range, const Exprs& body);
 

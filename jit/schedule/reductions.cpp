@@ -1,6 +1,7 @@
-#include "schedule/folds.hpp"
+#include "schedule/reductions.hpp"
 
 #include "base/containers.hpp"
+#include "cost/instructions.hpp"
 
 namespace sinter::jit {
 namespace {
@@ -21,9 +22,9 @@ VarSet free_in(const Exprs& exprs, const Axis& axis) {
 
 }  // namespace
 
-Var FoldLowering::counter(const Var& original, int purpose, Range range, const Exprs& body) {
+Var ReductionLowering::counter(const Var& original, int purpose, Range range, const Exprs& body) {
   VarSet bound;
-  for (Expr loop : find_all(body, Form::loop)) bound.add(loop->axes[0].var);
+  for (Expr loop : find_all<forms::Loop>(body)) bound.add(loop->axes[0].var);
   std::vector<Var>& known = counters_[{original.id, purpose, range.low, range.high}];
   for (const Var& var : known) {
     if (!bound.has(var)) return var;
@@ -31,13 +32,13 @@ Var FoldLowering::counter(const Var& original, int purpose, Range range, const E
   return known.emplace_back(builder_.var(range));
 }
 
-Tuple FoldLowering::plain_loop(Combiner combiner, const Axis& axis, const Tuple& element) {
+Tuple ReductionLowering::plain_loop(Combiner combiner, const Axis& axis, const Tuple& element) {
   if (axis.begin == axis.end) return identity(builder_, combiner, element);
   return builder_.loop(axis, identity(builder_, combiner, element), free_in(element, axis),
                        [&](const Tuple& so_far) { return combine(builder_, combiner, so_far, element); });
 }
 
-Tuple FoldLowering::accumulate(Combiner combiner, const Axis& axis, const Tuple& element) {
+Tuple ReductionLowering::accumulate(Combiner combiner, const Axis& axis, const Tuple& element) {
   const bool rounds = is_float(element[0]->type) && (combiner == Combiner::sum || combiner == Combiner::moments);
   if (!rounds || axis.trips() <= run_length) return plain_loop(combiner, axis, element);
 
@@ -51,39 +52,38 @@ Tuple FoldLowering::accumulate(Combiner combiner, const Axis& axis, const Tuple&
   // Kahan's summation. Infinities would turn its correction into NaN, so it is dropped for them.
   Expr zero = builder_.constant(part[0]->type, 0);
   return {builder_.loop(outer, {zero, zero}, free_in(part, outer), [&](const Exprs& so_far) {
-    Expr term = builder_.apply(Op::subtract, {part[0], so_far[1]});
-    Expr total = builder_.apply(Op::add, {so_far[0], term});
-    Expr lost = builder_.apply(Op::subtract, {builder_.apply(Op::subtract, {total, so_far[0]}), term});
-    return Exprs{total, builder_.select(builder_.apply(Op::isfinite, {lost}), lost, zero)};
+    Expr term = builder_.apply(Opcode::subtract, {part[0], so_far[1]});
+    Expr total = builder_.apply(Opcode::add, {so_far[0], term});
+    Expr lost = builder_.apply(Opcode::subtract, {builder_.apply(Opcode::subtract, {total, so_far[0]}), term});
+    return Exprs{total, builder_.select(builder_.apply(Opcode::isfinite, {lost}), lost, zero)};
   })[0]};
 }
 
-Tuple FoldLowering::across(Combiner combiner, const Var& lane, Tuple partial) {
+Tuple ReductionLowering::across(Combiner combiner, const Var& lane, Tuple partial) {
   for (int64_t distance = lane.extent() / 2; distance > 0; distance /= 2) {
     Tuple other;
     for (Expr part : partial) {
-      const bool uniform = part->form == Form::constant;
-      other.push_back(
-          uniform ? part
-                  : builder_.make({Form::exchange, part->type, static_cast<uint64_t>(distance), {part}, {lane}}));
+      const bool uniform = part->is<forms::Constant>();
+      other.push_back(uniform ? part : builder_.make({forms::Shuffle{distance}, part->type, {part}, {lane}}));
     }
     partial = combine(builder_, combiner, partial, other, false);
   }
   // Where combining commutes exactly, every lane now has the same result.
-  const uint64_t agree = combiner != Combiner::moments || lane.extent() == 1 ? 1 : 0;
-  for (Expr& part : partial) part = builder_.make({Form::first, part->type, agree, {part}, {}, {lane}});
+  const bool agree = combiner != Combiner::moments || lane.extent() == 1;
+  for (Expr& part : partial) part = builder_.make({forms::FirstLane{agree}, part->type, {part}, {}, {lane}});
   return partial;
 }
 
-Exprs FoldLowering::lower(const Exprs& roots, const Exprs& outer, const std::function<Tuple(const ExprNode&)>& share) {
-  return replace_folds(builder_, roots, [&](Expr old, const ExprNode& fold) {
+Exprs ReductionLowering::lower(const Exprs& roots, const Exprs& outer,
+                               const std::function<Tuple(const ExprNode&)>& share) {
+  return replace_reductions(builder_, roots, [&](Expr old, const ExprNode& reduction) {
     if (const auto known = lowered_.find(old); known != lowered_.end()) return known->second;
-    if (contains(outer, old)) return lowered_[old] = share(fold);
-    return lowered_[old] = serial(fold.combiner, fold.axes, fold.operands);
+    if (contains(outer, old)) return lowered_[old] = share(reduction);
+    return lowered_[old] = serial(reduction.combiner(), reduction.axes, reduction.operands);
   });
 }
 
-Tuple FoldLowering::in_batches(Combiner combiner, const Axis& axis, const Tuple& element) {
+Tuple ReductionLowering::in_batches(Combiner combiner, const Axis& axis, const Tuple& element) {
   const Index end = axis.end_of_batches(batch_);
   const Var first = counter(axis.var, batches, {0, axis.var.extent() - batch_}, element);
   const Tuple batch =
@@ -94,10 +94,10 @@ Tuple FoldLowering::in_batches(Combiner combiner, const Axis& axis, const Tuple&
                  accumulate(combiner, {last, end, axis.end, 1, batch_}, builder_.substitute(element, axis.var, last)));
 }
 
-Tuple FoldLowering::serial(Combiner combiner, std::span<const Axis> axes, Tuple element) {
+Tuple ReductionLowering::serial(Combiner combiner, std::span<const Axis> axes, Tuple element) {
   for (auto axis = axes.rbegin(); axis != axes.rend(); ++axis) {
-    if (batch_ > 1 && axis->span >= 4 * batch_ && cost(element) <= max_batched_cost &&
-        find_all(element, Form::loop).empty()) {
+    if (batch_ > 1 && axis->span >= 4 * batch_ && text_size(element) <= max_batched_cost &&
+        find_all<forms::Loop>(element).empty()) {
       element = in_batches(combiner, *axis, element);
       continue;
     }

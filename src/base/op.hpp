@@ -1,0 +1,177 @@
+#pragma once
+
+// What a node computes. The graph records ops, and the compiler reads them.
+
+#include <cstdint>
+#include <vector>
+
+#include "base/types.hpp"
+#include "base/variant.hpp"
+
+namespace sinter {
+
+struct UserFunction;
+
+enum class Combiner : std::uint8_t {
+  sum,
+  prod,
+  min,
+  max,
+  argmin,
+  argmax,
+  moments,  // gives the sum of squared deviations from the mean
+  any,      // in a scatter: whichever value is written last
+  last,     // in a scatter: the value that comes last
+};
+
+constexpr bool finds_position(Combiner combiner) {
+  return combiner == Combiner::argmin || combiner == Combiner::argmax;
+}
+
+/// In a view, the coordinate `start + step * (coordinate of axis)`. In a box, `count` such coordinates.
+struct AxisRule {
+  int64_t start = 0;
+  int64_t step = 1;
+  int64_t count = 0;
+  /// The axis of the result that moves this one, or -1 for none.
+  int axis = -1;
+  /// How a view finds coordinates out of range. With `constant` the value there is unspecified, and an update
+  /// must replace it.
+  Border border = Border::constant;
+  /// An axis of the result whose coordinate is added, as that within a sliding window is.
+  int window_axis = -1;
+
+  /// The `axis` of the coordinate that a gather reads from an array.
+  static constexpr int gathered = -2;
+};
+
+/// The rules of a view that changes nothing.
+inline std::vector<AxisRule> identity_rules(const Shape& shape) {
+  std::vector<AxisRule> rules(shape.size());
+  for (size_t axis = 0; axis < rules.size(); ++axis) rules[axis].axis = static_cast<int>(axis);
+  return rules;
+}
+
+namespace ops {
+
+/// Stored data.
+struct Input {};
+
+/// A value that reaches the kernel as an argument.
+struct Scalar {
+  Bits value;
+};
+
+/// One of the library's own, which is written into the kernel.
+struct Constant {
+  Bits value;
+};
+
+/// `first`, plus each coordinate times its stride.
+struct Iota {
+  int64_t first;
+  std::vector<int64_t> strides;
+};
+
+/// Random words (u32, u64) or normals (f32, f64). The inputs are the key and the draw's number.
+struct Draw {
+  /// Not 0 if it is a block of a larger draw.
+  int64_t first = 0;
+};
+
+/// An element-wise operation on inputs that broadcast.
+struct Map {
+  Opcode opcode;
+  bool fast_math = false;
+  const UserFunction* function = nullptr;  // if it is a user's
+
+  friend bool operator==(const Map&, const Map&) = default;
+};
+
+/// The input, at coordinates given by one rule for each of its axes.
+struct View {
+  std::vector<AxisRule> rules{};
+};
+
+/// The input, in the same row-major order.
+struct Reshape {};
+
+/// The input, combined along some axes, which keep an extent of 1 or are dropped.
+struct Reduce {
+  Combiner combiner;
+  std::uint16_t axes;  // a bit for each of the input's
+
+  bool reduces(size_t axis) const { return ((axes >> axis) & 1) != 0; }
+};
+
+/// The first input, with a box replaced by the second.
+struct Update {
+  std::vector<AxisRule> box;
+};
+
+/// A view of the first input, with one coordinate given by the second, which broadcasts and is clamped.
+struct Gather {
+  std::vector<AxisRule> rules;
+};
+
+/// A device assertion: an element of the input that is not 0, or 0 if there is none; then one that settles which.
+struct Assert {};
+
+// Primitives have kernels of their own. Only the order of their result's elements matters to them, not its shape.
+
+/// Running combinations along the middle of the input's three axes.
+struct Scan {
+  Combiner combiner;
+};
+
+/// The elements of the second input at which the first is true. Both are shaped as for a scan.
+struct Compact {};
+
+/// The first input, with the third combined into it at the places that the second gives along the middle of its three
+/// axes. A negative place is skipped. The first input is a copy that nothing else reads.
+struct Scatter {
+  Combiner combiner;
+};
+
+/// The input in order along its last axis, NaN last; or the positions that sort it stably.
+struct Sort {
+  bool gives_positions;
+};
+
+/// The products of two batches of matrices.
+struct Matmul {};
+
+/// A complex array, whose inputs are its parts. Nothing reads it, so the compiler never meets one.
+struct Pair {};
+
+using Kind = Variant<Input, Scalar, Constant, Iota, Draw, Map, View, Reshape, Reduce, Update, Gather, Assert, Scan,
+                     Compact, Scatter, Sort, Matmul, Pair>;
+
+}  // namespace ops
+
+struct Op : ops::Kind {
+  Op(ops::Kind kind, DType element, const Shape& extents = {})
+      : ops::Kind(std::move(kind)), type(element), shape(extents) {}
+
+  int64_t size() const { return element_count(shape); }
+  int64_t bytes() const { return size() * size_of(type); }
+  bool is_number() const { return is<ops::Scalar, ops::Constant>(); }
+  bool is_primitive() const { return is<ops::Scan, ops::Compact, ops::Scatter, ops::Sort, ops::Matmul>(); }
+  /// Whether its elements are read from memory or generated, and so not made of others in the kernel that needs them.
+  bool is_source() const { return is<ops::Input, ops::Iota, ops::Draw>() || is_primitive(); }
+  bool only_moves_indices() const { return is<ops::View, ops::Reshape>(); }
+  bool maps(Opcode opcode) const { return is<ops::Map>() && as<ops::Map>().opcode == opcode; }
+  /// Of one that `is_number`.
+  Bits value() const { return is<ops::Scalar>() ? as<ops::Scalar>().value : as<ops::Constant>().value; }
+
+  DType type;
+  Shape shape;
+};
+
+/// The sizes of a `matmul`: `batches` products of a `rows` by `depth` matrix and a `depth` by `columns` one.
+struct Product {
+  DType type;
+  int64_t batches, rows, depth, columns;
+};
+
+}  // namespace sinter
