@@ -3,7 +3,9 @@
 #include <fmt/core.h>
 
 #include "base/containers.hpp"
-#include "schedule/schedule.hpp"
+#include "emit/emit.hpp"
+#include "ir/traffic.hpp"
+#include "schedule/choose.hpp"
 
 namespace sinter::jit {
 namespace {
@@ -11,7 +13,7 @@ namespace {
 /// Points stores at dying inputs that are read only at the element being written.
 std::vector<Donation> overwrite_inputs(KernelIR& ir, std::vector<BufferId> dying, const Target& target) {
   std::vector<Donation> donations;
-  if (!may_work_in_place(ir)) return donations;
+  if (!may_work_in_place(ir, target)) return donations;
   const Exprs loads = find_all<forms::Load>(ir.roots());
   for (Expr gather : find_all<forms::Gather>(ir.roots())) std::erase(dying, gather->memory()->buffer);
   for (Store& store : ir.stages[0].stores) {
@@ -35,6 +37,19 @@ std::vector<Donation> overwrite_inputs(KernelIR& ir, std::vector<BufferId> dying
 }
 
 }  // namespace
+
+Draft draft_of(Schedule schedule, Builder& builder, const Target& target) {
+  Kernel kernel = emit(schedule, builder, target);
+  return {std::move(kernel), std::move(schedule)};
+}
+
+Draft draft_of(const KernelIR& ir, const Target& target) {
+  Draft draft = draft_of(schedule(ir, target), *ir.builder, target);
+  draft.kernel.traffic = traffic_of(ir);
+  draft.ir = ir;
+  draft.target = target;
+  return draft;
+}
 
 Plan assign_buffers(const Tape& tape, std::vector<Draft> drafts, std::vector<BufferPlan> buffers) {
   Plan plan{std::move(buffers), std::vector<Kernel>(drafts.size())};
@@ -60,7 +75,7 @@ Plan assign_buffers(const Tape& tape, std::vector<Draft> drafts, std::vector<Buf
     }
     Kernel& kernel = plan.kernels[index] = std::move(draft.kernel);
     if (!draft.update && !donations.empty()) {
-      Kernel apart = std::exchange(kernel, schedule(*draft.ir, draft.target));
+      Kernel apart = std::exchange(kernel, draft_of(*draft.ir, draft.target).kernel);
       kernel.owner = apart.owner;
       kernel.notes = std::move(apart.notes);
       kernel.dumps = std::move(apart.dumps);

@@ -9,7 +9,7 @@
 #include "fuse/placement.hpp"
 #include "ir/print.hpp"
 #include "primitives/primitives.hpp"
-#include "schedule/schedule.hpp"
+#include "schedule/choose.hpp"
 #include "transform/align_draws.hpp"
 #include "transform/axes.hpp"
 #include "transform/roll.hpp"
@@ -59,15 +59,15 @@ std::optional<std::vector<Draft>> draft_kernels(const Problem& problem, const Gr
     } else {
       simplify_axes(ir);
       after("simplify_axes");
+      ir.is_specialised = ir.is_pipeline() || is_large(ir.stages[0], target);
       unroll_short_axes(ir, target);
       after("unroll_short_axes");
       align_draws(ir, target);
       after("align_draws");
-      if (ir.is_pipeline() && !window_fits(ir, target)) return std::nullopt;
-      for (const KernelIR& partial : split_reductions(ir, buffers, target))
-        drafts.push_back({schedule(partial, target)});
+      if (ir.is_pipeline() && !pipeline_fits(ir, target)) return std::nullopt;
+      for (const KernelIR& partial : split_reductions(ir, buffers, target)) drafts.push_back(draft_of(partial, target));
       verify(ir);
-      drafts.push_back({schedule(ir, target), ir, target});
+      drafts.push_back(draft_of(ir, target));
     }
     for (size_t index = first; index < drafts.size(); ++index) {
       drafts[index].kernel.owner = owner;

@@ -27,17 +27,16 @@ Type words_of(DType type, int64_t size) {
 
 }  // namespace
 
-int64_t vector_access_width(DType type) { return size_of(type) == 8 ? 2 : 4; }
-
 Value AccessWriter::address(const Memory* memory, const Index& index) {
-  return memory->space == Memory::Space::global ? indices_.offset(index) : indices_.fixed(index);
+  return memory->space == Memory::Space::global ? indices_.place(memory, index) : indices_.literal(index);
 }
 
 // In two steps, so that the first leaves the loop as a pointer. A 32-bit sum would be redone and widened each time.
 std::string AccessWriter::place_of(const Memory* memory, const Index& index, bool writes) {
   const Index moving = indices_.innermost_part(index);
   const std::string base = address(memory, index - moving).text;
-  return fmt::format("{} + {} + {}", writer_.pointer(memory, writes), base, address(memory, moving).text);
+  const Value step = memory->space == Memory::Space::global ? indices_.offset(moving) : indices_.literal(moving);
+  return fmt::format("{} + {} + {}", writer_.pointer(memory, writes), base, step.text);
 }
 
 std::string AccessWriter::vector_at(const Memory* memory, const Index& index, int lanes, bool writes) {
@@ -226,7 +225,7 @@ Value AccessWriter::draw(DType type, const Value& key, const Value& number, cons
     const Index element = mod(index, per_block);
     if (element.is_constant()) return writer_.define({type}, lane_of(block, element.constant()));
     return writer_.define({type}, fmt::format("{}({}, {})", writer_.helpers().call("lane_at", block.type), block.text,
-                                              indices_.fixed(element).text));
+                                              indices_.literal(element).text));
   }
 
   const Type run{type, 4 * per_block};

@@ -1,6 +1,6 @@
 #pragma once
 
-// Prints loads, stores and draws: as scalars, as contiguous or strided vectors, or as aligned vectors.
+// Prints loads, stores and draws: as scalars, as a CPU's contiguous or strided vectors, or as a GPU's aligned ones.
 
 #include <vector>
 
@@ -10,13 +10,11 @@
 
 namespace sinter::jit {
 
-/// How many elements a GPU moves in one aligned access.
-int64_t vector_access_width(DType type);
-
 class AccessWriter {
  public:
   AccessWriter(Writer& writer, IndexWriter& indices) : writer_(writer), indices_(indices) {}
 
+  Value address(const Memory* memory, const Index& index);
   /// A scalar load that may lie outside its buffer is guarded, and then gives 0.
   Value load(const Memory* memory, const Index& index);
   /// `past_caches` suits an output that is too large to stay in them.
@@ -34,7 +32,6 @@ class AccessWriter {
   Value draw(DType type, const Value& key, const Value& number, const Index& index);
 
  private:
-  Value address(const Memory* memory, const Index& index);
   Value places_of(const Index& index, const Value& offset);
   void update(const Store& store, const std::string& place, const Value& value);
   std::string place_of(const Memory* memory, const Index& index, bool writes);

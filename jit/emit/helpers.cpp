@@ -8,12 +8,11 @@
 
 #include "base/containers.hpp"
 #include "base/operations.hpp"
+#include "tuning.hpp"
 
 namespace sinter::jit {
 namespace {
 
-/// Past this much text, a function is called and not inlined: many inlined `sin` or `pow` take seconds to build.
-constexpr int max_inlined_cost = 480;
 /// Built-ins on a CPU give other bits at other widths, so they are always called at this one. It must not be wider:
 /// under AVX-512, PoCL 3.1's pow and fmod of eight doubles give wrong values, or never return.
 constexpr int builtin_bytes = 32;
@@ -173,7 +172,7 @@ std::string Helpers::definitions() const {
   for (const Function& function : functions_) {
     std::string definition = function.text;
     if (const size_t place = definition.find("INLINE ");
-        function.cost > max_inlined_cost && place != std::string::npos) {
+        function.cost > tuning::max_inlined_text && place != std::string::npos) {
       definition.replace(place, 6, "CALLED");
     }
     text += definition;

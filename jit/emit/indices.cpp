@@ -6,17 +6,18 @@
 #include <cstdlib>
 
 #include "emit/arithmetic.hpp"
+#include "tuning.hpp"
 
 namespace sinter::jit {
 namespace {
 
 using Role = Writer::Role;
 
-constexpr int64_t max_literal = 64;
-
 /// The neighbours of a stencil and the copies of an unrolled vector.
-bool is_structural_distance(int64_t distance) {
-  return std::abs(distance) <= 4 || (distance % 8 == 0 && std::abs(distance) <= max_literal);
+bool is_structural(const Index& distance) {
+  const int64_t size = std::abs(distance.constant());
+  return distance.is_constant() &&
+         (size <= tuning::near_distance || (size % 8 == 0 && size <= tuning::max_literal_size));
 }
 
 }  // namespace
@@ -64,7 +65,7 @@ void IndexWriter::check_fits(const Index& index) const {
 
 Value IndexWriter::factor(int64_t value, bool fixed) {
   check_fits(value);
-  if (std::abs(value) <= (specialise_ ? max_literal : 1) || fixed) {
+  if (std::abs(value) <= (specialise_ ? tuning::max_literal_size : 1) || fixed) {
     return {fmt::format(fmt::runtime(writer_.index_type() == DType::i32 ? "{}" : "{}L"), value),
             {writer_.index_type()}};
   }
@@ -88,25 +89,39 @@ Value IndexWriter::sum(const Index& wanted, Role role, bool fixed) {
   // For a product p, the assembler of CUDA 13.0 may turn p - (x - p) into -x.
   const Index index = without_opposed_quotients(wanted);
   check_fits(index);
-  const int64_t constant = index.constant();
-  if (index.is_constant() && (constant == 0 || fixed)) return factor(constant, true);
-  if (index.is_constant() && (role != Role::offset || !specialise_)) return writer_.size(constant, role);
+  const Index start = index.invariant_part();
+  const Index moving = index - start;
+  const bool is_written = start.is_constant() && (fixed || start == 0);
+  if (moving == 0 && is_written) return factor(start.constant(), true);
+  if (moving == 0 && (role != Role::offset || !specialise_)) return writer_.size(start, role);
 
-  // A constant near one that is an argument already is written as a distance from it, which costs no register.
-  Value value = variable_part(index, fixed);
-  int64_t anchor = 0;
-  if (!fixed && constant != 0) {
-    std::vector<int64_t>& anchors = anchors_[{index - constant, role}];
-    const auto near = std::find_if(anchors.begin(), anchors.end(), [&](int64_t known) {
-      return known == constant || (specialise_ && is_structural_distance(constant - known));
+  // A start near one that is an argument already is written as a distance from it, which costs no register.
+  Value value = variable_part(moving, fixed);
+  Index anchor;
+  if (!is_written) {
+    std::vector<Index>& anchors = anchors_[{moving, role}];
+    const auto near = std::find_if(anchors.begin(), anchors.end(), [&](const Index& known) {
+      return known == start || (specialise_ && is_structural(start - known));
     });
-    anchor = near != anchors.end() ? *near : anchors.emplace_back(constant);
+    anchor = near != anchors.end() ? *near : anchors.emplace_back(start);
   } else if (!fixed) {
-    anchors_[{index, role}].push_back(0);
+    anchors_[{index, role}].emplace_back(0);
   }
   if (anchor != 0)
     value = writer_.define(value.type, fmt::format("{} + {}", value.text, writer_.size(anchor, role).text));
-  return anchor == constant ? value : writer_.define(value.type, fmt::format("{} + {}", value.text, constant - anchor));
+  if (anchor == start) return value;
+  return writer_.define(value.type, fmt::format("{} + {}", value.text, (start - anchor).constant()));
+}
+
+Value IndexWriter::place(const Memory* memory, const Index& index) {
+  if (specialise_) return offset(index);
+  check_fits(index);
+  const Index start = index.invariant_part();
+  const auto [known, is_new] = starts_.try_emplace({memory->buffer, start});
+  if (is_new) known->second = writer_.unshared_size(start);
+  if (index == start) return known->second;
+  const Value moving = offset(index - start);
+  return writer_.define(moving.type, fmt::format("{} + {}", moving.text, known->second.text));
 }
 
 Value IndexWriter::atom(const Atom& atom, bool fixed) {
@@ -131,7 +146,7 @@ Value IndexWriter::atom(const Atom& atom, bool fixed) {
 Value IndexWriter::quotient(const Value& dividend, int64_t divisor, bool fixed) {
   const Type type = dividend.type;
   const std::string bits = type_name(type.with(detail::unsigned_of_size(size_of(type.element))));
-  if (fixed || (specialise_ && divisor <= max_literal) || type.element == DType::i64) {
+  if (fixed || (specialise_ && divisor <= tuning::max_literal_size) || type.element == DType::i64) {
     return writer_.define(type, fmt::format("as_{}(as_{}({}) / ({}){})", type_name(type), bits, dividend.text, bits,
                                             factor(divisor, fixed).text));
   }

@@ -30,11 +30,14 @@ class IndexWriter {
 
   Value offset(const Index& index) { return sum(index, Writer::Role::offset, false); }
   Value bound(const Index& index) { return sum(index, Writer::Role::bound, false); }
+  /// A place in a buffer. Unless the kernel is specialised, each access has an argument for where it starts, even at 0,
+  /// so kernels that differ only in offsets have one text.
+  Value place(const Memory* memory, const Index& index);
   /// The part of an index that moves with the variable that was bound last.
   Index innermost_part(const Index& index) const;
   Value stride(int64_t value) { return factor(value, false); }
   /// For arrays of the kernel's own, whose layout is part of its text anyway.
-  Value fixed(const Index& index) { return sum(index, Writer::Role::offset, true); }
+  Value literal(const Index& index) { return sum(index, Writer::Role::offset, true); }
   /// Throws IndexOverflow unless it does.
   void check_fits(const Index& index) const;
 
@@ -51,8 +54,9 @@ class IndexWriter {
   VarSet bound_;
   std::vector<Var> lanes_, nesting_;
   std::unordered_map<int, Value> values_;
-  /// For each variable part, the constants that have become arguments.
-  std::map<std::pair<Index, Writer::Role>, std::vector<int64_t>> anchors_;
+  /// For each variable part, the invariant ones that have become arguments.
+  std::map<std::pair<Index, Writer::Role>, std::vector<Index>> anchors_;
+  std::map<std::pair<size_t, Index>, Value> starts_;  // by buffer
 };
 
 }  // namespace sinter::jit

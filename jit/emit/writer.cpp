@@ -14,6 +14,10 @@ std::string Writer::name(Type type) {
   return type_name(type);
 }
 
+DType Writer::stored_type(DType type) const {
+  return type == DType::boolean ? DType::u8 : type == DType::f64 && !target_.has_fp64 ? DType::u64 : type;
+}
+
 std::string Writer::unaligned_name(Type type) {
   std::string alias = "unaligned_" + stored_name(type);
   preamble_.insert(
@@ -59,16 +63,15 @@ void Writer::block(const std::string& header, const std::function<void()>& body)
   line("}");
 }
 
-Value Writer::size(int64_t value, Role role) {
+Value Writer::size(const Index& value, Role role) {
   std::string& known = sizes_[{role, value}];
   if (known.empty()) known = unshared_size(value).text;
   return {known, {index_type_}};
 }
 
-Value Writer::unshared_size(int64_t value) {
+Value Writer::unshared_size(const Index& value) {
   Value size{fresh_name('n'), {index_type_}};
-  const Argument argument{Argument::Kind::constant, truncate(index_type_, static_cast<uint64_t>(value)),
-                          size_of(index_type_)};
+  const Argument argument{Argument::Size{value}, size_of(index_type_)};
   parameters_.push_back({fmt::format("{} {}", name(size.type), size.text), argument});
   return size;
 }
@@ -77,8 +80,7 @@ Value Writer::scalar(NodeId node, DType type) {
   std::string& known = scalars_[node];
   if (known.empty()) {
     known = fresh_name('s');
-    parameters_.push_back(
-        {fmt::format("{} {}", stored_name({type}), known), {Argument::Kind::scalar, node, size_of(type)}});
+    parameters_.push_back({fmt::format("{} {}", stored_name({type}), known), {Argument::Scalar{node}, size_of(type)}});
   }
   return type == DType::boolean ? define({type}, known) : Value{known, {type}};
 }
@@ -114,11 +116,11 @@ Kernel Writer::finish(const std::string& schedule, int64_t groups, int group_siz
     const bool written = contains(written_, memory);
     add(fmt::format("global {}{}* restrict {}", written ? "" : "const ", stored_name({memory->type}),
                     pointers_[memory]),
-        {Argument::Kind::buffer, memory->buffer, sizeof(void*), written});
+        {Argument::Buffer{memory->buffer, written}, sizeof(void*)});
     if (written) kernel.writes.push_back(memory->buffer);
     if (contains(read_, memory)) kernel.reads.push_back(memory->buffer);
   }
-  for (const Parameter& parameter : parameters_) add(parameter.declaration, parameter.argument);
+  for (const Declared& parameter : parameters_) add(parameter.declaration, parameter.argument);
 
   // With contraction on, a result's bits would depend on what it was fused with.
   kernel.source = "#pragma OPENCL FP_CONTRACT OFF\n";

@@ -28,9 +28,10 @@ class Writer {
   DType index_type() const { return index_type_; }
   Helpers& helpers() { return helpers_; }
 
-  /// As `spell`, but a device without fp64 keeps doubles as their bits.
+  /// As `type_name`, but a device without fp64 keeps doubles as their bits.
   std::string name(Type type);
   /// The type of an element in memory.
+  DType stored_type(DType type) const;
   std::string stored_name(Type type) { return name(type.element == DType::boolean ? type.with(DType::u8) : type); }
   /// A vector type that needs only its element's alignment. Loading through it is much faster than `vload`.
   std::string unaligned_name(Type type);
@@ -46,9 +47,9 @@ class Writer {
   void block(const std::string& header, const std::function<void()>& body);
   void barrier() { line("barrier(CLK_LOCAL_MEM_FENCE);"); }
 
-  /// Arguments of the kernel.
-  Value size(int64_t value, Role role);
-  Value unshared_size(int64_t value);
+  /// Arguments of the kernel. A size has no variables.
+  Value size(const Index& value, Role role);
+  Value unshared_size(const Index& value);
   Value scalar(NodeId node, DType type);
   /// The name of a buffer or an array, which is declared on first use.
   std::string pointer(const Memory* memory, bool writes = false);
@@ -56,7 +57,7 @@ class Writer {
   Kernel finish(const std::string& schedule, int64_t groups, int group_size);
 
  private:
-  struct Parameter {
+  struct Declared {
     std::string declaration;
     Argument argument;
   };
@@ -69,8 +70,8 @@ class Writer {
   std::set<std::string> preamble_;
   std::map<char, int> names_;
   std::vector<std::unordered_map<std::string, std::string>> defined_{1};  // for each open block
-  std::vector<Parameter> parameters_;
-  std::map<std::pair<Role, int64_t>, std::string> sizes_;
+  std::vector<Declared> parameters_;
+  std::map<std::pair<Role, Index>, std::string> sizes_;
   std::map<NodeId, std::string> scalars_;
   std::unordered_map<const Memory*, std::string> pointers_;
   std::vector<const Memory*> buffers_, read_, written_;

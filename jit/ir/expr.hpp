@@ -128,6 +128,7 @@ struct FirstLane {
   friend bool operator==(FirstLane, FirstLane) = default;
 };
 
+/// A value that a schedule's loops carry.
 struct Variable {
   size_t id;
   friend bool operator==(Variable, Variable) = default;

@@ -18,6 +18,7 @@ std::strong_ordering compare(const Atom& a, const Atom& b) {
   if (&a == &b) return std::strong_ordering::equal;
   if (a.kind != b.kind) return a.kind <=> b.kind;
   if (a.kind == AtomKind::var) return a.var.id <=> b.var.id;
+  if (a.kind == AtomKind::parameter) return a.parameter.number <=> b.parameter.number;
   const std::strong_ordering left = a.left <=> b.left;
   return std::is_neq(left) ? left : a.right <=> b.right;
 }
@@ -116,6 +117,32 @@ Index::Index(const Var& var) {
   vars.add(var);
   const uint64_t hash = hash_combine(0, static_cast<uint64_t>(var.id));
   terms_.push_back({1, std::make_shared<Atom>(Atom{AtomKind::var, var, {}, {}, var.range, std::move(vars), 1, hash})});
+}
+
+Index::Index(const Parameter& parameter) {
+  const uint64_t hash = hash_combine(1, parameter.number);
+  terms_.push_back(
+      {1, std::make_shared<Atom>(Atom{AtomKind::parameter, {}, {}, {}, parameter.range, {}, 1, hash, parameter})});
+}
+
+Index Index::invariant_part() const {
+  Index part = *this;
+  std::erase_if(part.terms_, [](const Summand& term) { return !term.atom->vars.empty(); });
+  return part;
+}
+
+int64_t Index::value_for(std::span<const int64_t> parameters) const {
+  const auto value_of = [&](const Atom& atom) {
+    if (atom.kind == AtomKind::parameter) return parameters[atom.parameter.number];
+    const int64_t left = atom.left.value_for(parameters);
+    const int64_t right = atom.right.value_for(parameters);
+    if (atom.kind == AtomKind::div) return floor_div(left, right);
+    if (atom.kind == AtomKind::mod) return floor_mod(left, right);
+    return atom.kind == AtomKind::min ? std::min(left, right) : std::max(left, right);
+  };
+  int64_t value = constant_;
+  for (const auto& [factor, atom] : terms_) value += factor * value_of(*atom);
+  return value;
 }
 
 const Atom* Index::sole_atom() const {
@@ -344,14 +371,20 @@ std::string to_string(const Index& index) {
   static constexpr std::array<const char*, 5> names = {"", "div", "mod", "min", "max"};
   std::string text;
   for (const auto& [factor, atom] : index.terms()) {
-    if (!text.empty()) text += " + ";
-    if (factor != 1) text += fmt::format("{}*", factor);
-    text += atom->kind == AtomKind::var ? fmt::format("i{}", atom->var.id)
-                                        : fmt::format("{}({}, {})", names[static_cast<size_t>(atom->kind)],
-                                                      to_string(atom->left), to_string(atom->right));
+    text += text.empty() ? (factor < 0 ? "-" : "") : (factor < 0 ? " - " : " + ");
+    if (std::abs(factor) != 1) text += fmt::format("{}*", std::abs(factor));
+    if (atom->kind == AtomKind::var) {
+      text += fmt::format("i{}", atom->var.id);
+    } else if (atom->kind == AtomKind::parameter) {
+      text += fmt::format("p{}", atom->parameter.number);
+    } else {
+      text += fmt::format("{}({}, {})", names[static_cast<size_t>(atom->kind)], to_string(atom->left),
+                          to_string(atom->right));
+    }
   }
-  if (text.empty()) return std::to_string(index.constant());
-  return index.constant() == 0 ? text : fmt::format("{} + {}", text, index.constant());
+  const int64_t constant = index.constant();
+  if (text.empty()) return std::to_string(constant);
+  return constant == 0 ? text : fmt::format("{} {} {}", text, constant < 0 ? '-' : '+', std::abs(constant));
 }
 
 }  // namespace sinter::jit

@@ -44,6 +44,14 @@ class VarSet {
   std::vector<int> ids_;  // sorted
 };
 
+/// Where some slices of an axis start, which is known only when a plan is run. They lie within `width` of it. Those of
+/// another parameter with the same `extent` lie apart from them.
+struct Parameter {
+  size_t number = 0;
+  Range range;
+  int64_t extent = 0, width = 0;
+};
+
 struct Atom;
 
 /// A constant plus multiples of atoms. Equal forms compare equal, which is how shared reads are found.
@@ -56,6 +64,7 @@ class Index {
 
   Index(int64_t constant = 0) : constant_(constant) {}
   Index(const Var& var);
+  explicit Index(const Parameter& parameter);
   explicit Index(Summand term) : terms_{std::move(term)} {}
 
   int64_t constant() const { return constant_; }
@@ -63,6 +72,11 @@ class Index {
   bool is_constant() const { return terms_.empty(); }
   /// The atom, if the index is nothing more than one.
   const Atom* sole_atom() const;
+
+  /// The constant, and the summands that have no variable.
+  Index invariant_part() const;
+  /// Of one that has no variable.
+  int64_t value_for(std::span<const int64_t> parameters) const;
 
   Range range() const;
   VarSet vars() const;
@@ -89,7 +103,7 @@ class Index {
 };
 
 struct Atom {
-  enum class Kind : std::uint8_t { var, div, mod, min, max };
+  enum class Kind : std::uint8_t { var, div, mod, min, max, parameter };
 
   Kind kind;
   Var var;
@@ -98,6 +112,7 @@ struct Atom {
   VarSet vars;
   int weight;
   uint64_t hash;
+  Parameter parameter{};
 };
 
 /// These two round down.

@@ -3,7 +3,7 @@
 // What one kernel computes, before a schedule lays it onto a device.
 
 #include <memory>
-#include <string>
+#include <optional>
 #include <vector>
 
 #include "ir/expr.hpp"
@@ -49,6 +49,10 @@ struct KernelIR {
   unsigned offset_axes = 0, periodic_axes = 0;
   /// Whether lanes run along the outer reductions, as for rows, and not along the domain, as for columns.
   bool along_reductions = false;
+  /// The one axis of all its reductions, if a tile is to hold it.
+  std::optional<Var> tiled_reduction{};
+  /// Whether it is large enough to be worth a text of its own, for its small extents and its alignment.
+  bool is_specialised = false;
 
   bool is_pipeline() const { return stages.size() > 1; }
   Exprs roots() const;

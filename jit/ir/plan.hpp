@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/target.hpp"
+#include "ir/index.hpp"
 #include "ir/tape.hpp"
 
 namespace sinter::jit {
@@ -28,12 +29,20 @@ struct BufferPlan {
 };
 
 struct Argument {
-  enum class Kind : std::uint8_t { buffer, scalar, constant };
+  struct Buffer {
+    BufferId id;
+    bool is_written;
+  };
+  struct Scalar {
+    NodeId node;
+  };
+  /// A constant, but for any parameters of the tape.
+  struct Size {
+    Index value;
+  };
 
-  Kind kind;
-  uint64_t value;  // a BufferId, a NodeId or the constant's bits
+  Variant<Buffer, Scalar, Size> value;
   int bytes;
-  bool is_written = false;
 };
 
 /// The receiver takes over the memory of the donor.

@@ -1,6 +1,6 @@
 #include "ir/print.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 
@@ -16,6 +16,76 @@ std::string constant_text(DType type, Bits bits) {
   if (is_float(type)) return fmt::format("{}", real_of_bits(type, bits));
   return is_signed(type) ? std::to_string(signed_value(type, bits)) : std::to_string(bits);
 }
+
+std::string var_name(const Var& var) { return to_string(Index(var)); }
+
+class TreePrinter : public Printer {
+ public:
+  void print(const Block& body) {
+    for (const Statement& statement : body) statement.match([&](const auto& kind) { print(kind); });
+  }
+
+ private:
+  std::string names(const Exprs& exprs) {
+    define(exprs);
+    std::string list;
+    for (Expr expr : exprs) list += (list.empty() ? "" : ", ") + name(expr);
+    return list;
+  }
+
+  void print(const statements::Let& let) { line(fmt::format("{} = {}", var_name(let.var), to_string(let.value))); }
+
+  void print(const statements::Unflatten& unflatten) {
+    std::vector<std::string> axes;
+    for (const Var& var : unflatten.coordinates) axes.push_back(to_string(Axis(var)));
+    line(fmt::format("({}) = unflatten {}", fmt::join(axes, ", "), to_string(unflatten.number)));
+  }
+
+  void print(const statements::Tile& tile) {
+    line(fmt::format("{} .. {} = tile {} of {} in {}", var_name(tile.begin), var_name(tile.end), to_string(tile.number),
+                     tile.size, tile.extent));
+  }
+
+  void print(const statements::Compute& compute) { line("compute " + names(compute.roots)); }
+  void print(const statements::Write& write) { store(write.stores); }
+  void print(const statements::Barrier& /*barrier*/) { line("barrier"); }
+
+  void print(const statements::Declare& declare) {
+    const std::string firsts = names(declare.firsts);
+    line(fmt::format("{} := {}", names(declare.variables), firsts));
+  }
+
+  void print(const statements::Loop& loop) {
+    block("for " + to_string(loop.axis), [&] {
+      print(loop.body);
+      if (!loop.carried.empty()) print(statements::Declare{loop.carried, loop.next});
+    });
+  }
+
+  void print(const statements::If& branch) {
+    block("if " + names({branch.condition}), [&] { print(branch.body); });
+  }
+
+  void print(const statements::VectorLoop& loop) {
+    block("for " + to_string(Axis(loop.var, loop.begin, loop.end, 1, 0)), [&] {
+      for (const statements::VectorLoop::Stretch& stretch : loop.stretches) {
+        block(fmt::format("within {} .. {}, {} at once from {}", stretch.range.low, stretch.range.high + 1,
+                          stretch.span, to_string(Index(stretch.pass) * stretch.unit)),
+              [&] { store(stretch.stores); });
+      }
+      block("elsewhere", [&] { store(loop.stores); });
+    });
+  }
+
+  void print(const statements::Call& call) {
+    std::string text = fmt::format("call {}", call.function);
+    for (const statements::Call::Argument& argument : call.arguments) {
+      const auto* pointer = argument.get_if<statements::Call::Pointer>();
+      if (pointer != nullptr && pointer->memory != nullptr) text += ' ' + name(pointer->memory);
+    }
+    line(text);
+  }
+};
 
 }  // namespace
 
@@ -48,7 +118,7 @@ std::string Printer::head(Expr expr) {
       [](forms::Reduction reduction) { return fmt::format("reduce {}", name_of(reduction.combiner)); },
       [](forms::Loop) -> Text { return "loop"; }, [](forms::Carried) -> Text { return "carried from"; },
       [](forms::Shuffle shuffle) { return fmt::format("shuffle {}", shuffle.distance); },
-      [](forms::FirstLane) -> Text { return "first lane"; }, [](auto) { return Text(); });
+      [](forms::FirstLane) -> Text { return "first lane"; }, [](auto) -> Text { return "variable"; });
 }
 
 void Printer::define(const Exprs& roots) {
@@ -97,6 +167,15 @@ std::string to_string(const KernelIR& ir) {
       if (stage.value != nullptr) printer.line("yield " + printer.name(stage.value));
     });
   }
+  return printer.text();
+}
+
+std::string to_string(const Schedule& schedule) {
+  std::string header =
+      fmt::format("group {}, item {}", to_string(Axis(schedule.group)), to_string(Axis(schedule.item)));
+  for (const Var& lanes : schedule.lanes) header += ", lane " + to_string(Axis(lanes));
+  TreePrinter printer;
+  printer.block(header, [&] { printer.print(schedule.body); });
   return printer.text();
 }
 

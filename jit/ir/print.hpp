@@ -1,11 +1,11 @@
 #pragma once
 
-// The kernel IR as text, for dumps.
+// The kernel IR and schedules as text, for dumps.
 
 #include <string>
 #include <unordered_map>
 
-#include "ir/kernel_ir.hpp"
+#include "ir/schedule.hpp"
 
 namespace sinter::jit {
 
@@ -38,5 +38,6 @@ class Printer {
 /// `i0 < 100`, or `i0 in begin .. end by step`.
 std::string to_string(const Axis& axis);
 std::string to_string(const KernelIR& ir);
+std::string to_string(const Schedule& schedule);
 
 }  // namespace sinter::jit

@@ -6,7 +6,7 @@
 
 #include "buffers.hpp"
 #include "fuse/placement.hpp"
-#include "schedule/schedule.hpp"
+#include "schedule/choose.hpp"
 #include "transform/combine.hpp"
 
 namespace sinter::jit {
@@ -33,8 +33,9 @@ struct Workshop {
     return memory(buffers.size() - 1, type);
   }
 
-  void add_kernel(bool large, const std::function<Launch(Evaluator&)>& body) {
-    drafts.push_back({write_kernel(*builder, target, large, body)});
+  void add_kernel(bool is_specialised, const std::function<Schedule(TreeBuilder&)>& lay_out) {
+    TreeBuilder tree(*builder, target, is_specialised);
+    drafts.push_back(draft_of(lay_out(tree), *builder, target));
   }
 };
 

@@ -8,17 +8,15 @@
 
 #include "base/containers.hpp"
 #include "cost/instructions.hpp"
-#include "emit/arithmetic.hpp"
 #include "primitives/primitives.hpp"
 #include "schedule/cpu_sweep.hpp"
 #include "schedule/reductions.hpp"
-#include "schedule/vector_access.hpp"
+#include "transform/axes.hpp"
+#include "transform/vector_access.hpp"
+#include "tuning.hpp"
 
 namespace sinter::jit {
 namespace {
-
-constexpr int64_t warp_items = 32;
-constexpr int64_t widest_cpu_part = 1024;
 
 /// Whether neighbouring lanes take neighbouring columns, and each walks down its own.
 bool scans_down_columns(const Scan& scan, const Target& target) {
@@ -41,23 +39,22 @@ int64_t scan_block_length(const Scan& scan, const Target& target) {
     if (columns) return scan.outer.extent() * ceil_div(scan.inner.extent(), 256) >= 8 ? length : 256;
     return rows >= 8 ? length : std::max<int64_t>(small, 64);
   }
-  const int64_t busy = 512 * int64_t{target.compute_units};
+  const int64_t busy = tuning::items_to_fill_unit(target) / 2 * target.compute_units;
   if (columns) return rows >= busy ? length : std::max<int64_t>(64, round_up(length * rows / (4 * busy), 16));
-  return rows * warp_items >= busy ? length : 4096;
+  return rows * tuning::warp_items >= busy ? length : tuning::gpu_scan_block;
 }
 
 /// The kernel that scans within each block.
 class BlockScan {
  public:
-  BlockScan(Evaluator& evaluator, const Scan& scan, const Var& block, int64_t length, const Memories& totals,
-            bool large)
-      : evaluator_(evaluator),
-        builder_(evaluator.builder()),
+  BlockScan(TreeBuilder& tree, const Scan& scan, const Var& block, int64_t length, const Memories& totals)
+      : tree_(tree),
+        builder_(tree.builder()),
         scan_(scan),
         block_(block),
         length_(length),
         totals_(totals),
-        large_(large),
+        large_(tree.is_specialised()),
         operands_(scan.element),
         nothing_(identity(builder_, scan.combiner, scan.element)) {
     if (scan.kept != nullptr) operands_.push_back(scan.kept);
@@ -68,9 +65,9 @@ class BlockScan {
                            : select(builder_.less(0, block_), total_through(max(Index(block_) - 1, 0)), nothing_);
   }
 
-  Launch write() {
-    if (evaluator_.target().gpu_schedules) return write_for_gpu();
-    return scans_down_columns(scan_, evaluator_.target()) ? write_cpu_columns() : write_cpu_rows();
+  Schedule build() {
+    if (tree_.target().gpu_schedules) return for_gpu();
+    return scans_down_columns(scan_, tree_.target()) ? for_cpu_columns() : for_cpu_rows();
   }
 
  private:
@@ -103,8 +100,8 @@ class BlockScan {
     Expr count_before = builder_.apply(Opcode::subtract, {running[0], operands[0]});
     // A CPU would mispredict a test of the mask. It stores every element, and the next overwrites what is not kept.
     Expr end = totals_.empty() ? builder_.position(running[0]->type, scan_.results[0]->size) : total_through(block_)[0];
-    Expr guard = evaluator_.target().gpu_schedules ? builder_.cast(operands[0], DType::boolean)
-                                                   : builder_.apply(Opcode::less, {count_before, end});
+    Expr guard = tree_.target().gpu_schedules ? builder_.cast(operands[0], DType::boolean)
+                                              : builder_.apply(Opcode::less, {count_before, end});
     return {{scan_.results[0], 0, operands[1], guard, count_before}};
   }
 
@@ -121,19 +118,14 @@ class BlockScan {
   }
 
   void start_row() {
-    carry_.clear();
-    for (Expr part : nothing_)
-      carry_.push_back(evaluator_.writer().variable({part->type}, evaluator_.value(part).text));
-    evaluator_.hoist(seed_);
+    carry_ = tree_.declare(nothing_);
+    tree_.compute(seed_);
   }
 
   /// One step of the walk: runs of `width` neighbours, which start at `firsts`. Only a run's total waits for the last.
-  void write_step(const std::vector<Index>& firsts, int64_t width, Expr row_exists) {
-    Tuple carried;
-    for (const Value& part : carry_) {
-      carried.push_back(builder_.variable(part.type.element));
-      evaluator_.provide(carried.back(), evaluator_.writer().snapshot(part.type, part.text));
-    }
+  /// Returns the total so far.
+  Tuple write_step(const std::vector<Index>& firsts, int64_t width, Expr row_exists) {
+    Tuple carried = carry_;
     Stores stores;
     for (const Index& first : firsts) {
       const std::vector<Index> places = progression(first, width);
@@ -152,62 +144,63 @@ class BlockScan {
     }
     Exprs roots = roots_of(stores);
     append(roots, carried);
-    if (large_ && evaluator_.target().gpu_schedules) roots = vectorize_loads(builder_, roots);
+    if (large_ && tree_.target().gpu_schedules) roots = vectorize_loads(builder_, roots);
     set_roots(stores, roots);
-    evaluator_.hoist(roots);
-    evaluator_.store(stores);
-    auto next = roots.end() - std::ssize(carry_);
-    for (const Value& part : carry_)
-      evaluator_.writer().line(fmt::format("{} = {};", part.text, evaluator_.value(*next++).text));
+    tree_.compute(roots);
+    tree_.write(stores);
+    return {roots.end() - std::ssize(carry_), roots.end()};
   }
 
-  Launch write_for_gpu() {
-    const Target& target = evaluator_.target();
+  Schedule for_gpu() {
+    const Target& target = tree_.target();
     const Shape rows{scan_.outer.extent(), block_.extent(), scan_.inner.extent()};
     const int64_t count = element_count(rows);
-    const int64_t group = std::min<int64_t>(256, target.power_of_two_group());
+    const int64_t group = std::min(tuning::gpu_group, target.power_of_two_group());
     const bool alone = scans_down_columns(scan_, target) || length_ <= (large_ ? 4 : 64);
     const bool aligned = scan_.inner.extent() == 1 && (rows[0] == 1 || scan_.along.extent() % 4 == 0);
     const int64_t width = large_ && (alone || aligned) ? 4 : 1;
-    const int64_t most = count * warp_items < 256 * int64_t{target.compute_units} ? group : std::min(group, warp_items);
+    const int64_t most = count * tuning::warp_items < tuning::gpu_group * target.compute_units
+                             ? group
+                             : std::min(group, tuning::warp_items);
     const auto enough = static_cast<int64_t>(std::bit_ceil(static_cast<uint64_t>(ceil_div(length_, width))));
     const int64_t sharers = alone ? 1 : large_ ? std::min(most, enough) : most;
     // Several runs a step keep enough loads in flight.
-    const int64_t runs = large_ && length_ >= 4 * sharers * width && text_size(operands_) <= 24 ? (alone ? 2 : 4) : 1;
+    const int64_t runs =
+        large_ && length_ >= 4 * sharers * width && text_size(operands_) <= tuning::light_text ? (alone ? 2 : 4) : 1;
     // In ragged rows two warps share a line. Unless they keep in step, its halves go to memory one by one.
-    const bool in_step = large_ && scans_down_columns(scan_, target) && scan_.inner.extent() % warp_items != 0;
+    const bool in_step = large_ && scans_down_columns(scan_, target) && scan_.inner.extent() % tuning::warp_items != 0;
 
-    const std::string id = evaluator_.indices().offset(evaluator_.local_id(group)).text;
-    sharer_ = evaluator_.input(fmt::format("{} % {}", id, sharers), {0, sharers - 1});
+    const Var own = tree_.groups(ceil_div(count, group / sharers));
+    const Var id = tree_.items(group);
+    sharer_ = tree_.let(mod(id, sharers), {0, sharers - 1});
     // Items past the last row cannot leave before the barriers, so they repeat it and store nothing.
-    const Var row = evaluator_.input(fmt::format("{} * {} + {} / {}", group_id(group), group / sharers, id, sharers),
-                                     {0, count + group});
+    const Var row = tree_.let(Index(own) * (group / sharers) + div(id, sharers), {0, count + group});
     const Coordinates at = unflatten(min(row, count - 1), rows);
-    evaluator_.bind(scan_.outer, at[0]);
-    evaluator_.bind(block_, at[1]);
-    evaluator_.bind(scan_.inner, at[2]);
+    tree_.bind(scan_.outer, at[0]);
+    tree_.bind(block_, at[1]);
+    tree_.bind(scan_.inner, at[2]);
 
     start_row();
     const int64_t span = runs * sharers * width;
     const Var step = builder_.var(ceil_div(length_, span));
     const Index start =
         (block_.extent() > 1 ? Index(block_) * length_ : 0) + Index(step) * span + Index(sharer_) * width;
-    evaluator_.loop(step, [&] {
-      write_step(progression(start, runs, sharers * width), width, builder_.less(row, count));
-      // The next step's first exchange may use the same local memory as this one's last.
-      if (sharers > (target.has_ptx ? warp_items : 1) || in_step) evaluator_.writer().barrier();
+    tree_.loop(step, carry_, [&] {
+      Tuple total = write_step(progression(start, runs, sharers * width), width, builder_.less(row, count));
+      // The next step's first shuffle may use the same local memory as this one's last.
+      if (sharers > (target.has_ptx ? tuning::warp_items : 1) || in_step) tree_.barrier();
+      return total;
     });
-    return {fmt::format("{}, {} items to a row", name(), sharers), ceil_div(count, group / sharers), group};
+    return tree_.finish(fmt::format("{}, {} items to a row", name(), sharers));
   }
 
   Axis whole_block(const Var& counter) const {
     return {counter, Index(block_) * length_, min(Index(block_) * length_ + length_, scan_.along.extent()), 1, length_};
   }
 
-  Launch write_cpu_rows() {
+  Schedule for_cpu_rows() {
     const int64_t width = large_ && length_ >= 32 && !must_keep_order(scan_) ? 8 : 1;
-    const Share share(evaluator_, {scan_.outer, block_, scan_.inner}, 1,
-                      4 * work(operands_) * static_cast<double>(length_));
+    const Share share(tree_, {scan_.outer, block_, scan_.inner}, 1, 4 * work(operands_) * static_cast<double>(length_));
     share.for_each_row([&] {
       start_row();
       Axis rest = whole_block(builder_.var(scan_.along.range));
@@ -215,34 +208,34 @@ class BlockScan {
         const Index end = rest.end_of_batches(width);
         const Axis runs(builder_.var({0, scan_.along.extent() - width}), std::exchange(rest.begin, end), end, width,
                         length_);
-        evaluator_.loop(runs, [&] { write_step({runs.var}, width, builder_.truth(true)); });
+        tree_.loop(runs, carry_, [&] { return write_step({runs.var}, width, builder_.truth(true)); });
       }
-      evaluator_.loop(rest, [&] { write_step({rest.var}, 1, builder_.truth(true)); });
+      tree_.loop(rest, carry_, [&] { return write_step({rest.var}, 1, builder_.truth(true)); });
     });
-    return {name() + " along rows", share.items, 1};
+    return tree_.finish(name() + " along rows");
   }
 
-  Launch write_cpu_columns() {
-    const Share share(evaluator_, {scan_.outer, block_}, scan_.inner.extent(),
-                      work(operands_) * static_cast<double>(length_ * scan_.inner.extent()), widest_cpu_part);
+  Schedule for_cpu_columns() {
+    const Share share(tree_, {scan_.outer, block_}, scan_.inner.extent(),
+                      work(operands_) * static_cast<double>(length_ * scan_.inner.extent()), tuning::cpu_column_strip);
     const Index column = Index(scan_.inner) - share.begin;
     Memories carries;
-    for (Expr part : nothing_) carries.push_back(builder_.memory({Memory::Space::item, part->type, widest_cpu_part}));
+    for (Expr part : nothing_)
+      carries.push_back(builder_.memory({Memory::Space::item, part->type, tuning::cpu_column_strip}));
     const Tuple next = join(load_parts(builder_, carries, column), element_of(operands_));
     const Stores clear = store_parts(builder_, carries, column, nothing_);
     Stores advance = stores_at(scan_.along, operands_, join(seed_, next));
     append(advance, store_parts(builder_, carries, column, next));
     share.for_each_row([&] {
-      sweep(evaluator_, scan_.inner, share.begin, share.end, clear);
-      evaluator_.loop(whole_block(scan_.along),
-                      [&] { sweep(evaluator_, scan_.inner, share.begin, share.end, advance); });
+      sweep(tree_, scan_.inner, share.begin, share.end, clear);
+      tree_.loop(whole_block(scan_.along), [&] { sweep(tree_, scan_.inner, share.begin, share.end, advance); });
     });
-    return {name() + " down columns", share.items, 1};
+    return tree_.finish(name() + " down columns");
   }
 
   std::string name() const { return scan_.kept != nullptr ? "a compaction" : "a scan"; }
 
-  Evaluator& evaluator_;
+  TreeBuilder& tree_;
   Builder& builder_;
   Scan scan_;
   Var block_;
@@ -252,7 +245,7 @@ class BlockScan {
   Exprs operands_;  // the element, and then what is kept
   Tuple nothing_, seed_;
   Var sharer_;
-  std::vector<Value> carry_;
+  Tuple carry_;
 };
 
 /// Adds the kernels that total each block and scan the totals.
@@ -272,9 +265,9 @@ Memories add_block_totals(Workshop& shop, const Scan& scan, const Var& block, in
   };
   const Memories own = scratch();
   stage.stores = store_parts(builder, own, place, builder.parts(reduction));
-  const KernelIR ir{
-      .builder = shop.builder, .stages = {stage}, .along_reductions = !scans_down_columns(scan, shop.target)};
-  shop.drafts.push_back({schedule(ir, shop.target)});
+  KernelIR ir{.builder = shop.builder, .stages = {stage}, .along_reductions = !scans_down_columns(scan, shop.target)};
+  ir.is_specialised = is_large(stage, shop.target);
+  shop.drafts.push_back(draft_of(schedule(ir, shop.target), builder, shop.target));
 
   Memories running = scratch();
   add_scan(shop, {scan.outer, block, scan.inner, scan.combiner, load_parts(builder, own, place), running});
@@ -289,8 +282,7 @@ void add_scan(Workshop& shop, const Scan& scan) {
   const Memories totals = block.extent() > 1 ? add_block_totals(shop, scan, block, length) : Memories();
   const bool large =
       8 * scan.outer.extent() * scan.along.extent() * scan.inner.extent() > shop.target.large_kernel_elements;
-  shop.add_kernel(
-      large, [&](Evaluator& evaluator) { return BlockScan(evaluator, scan, block, length, totals, large).write(); });
+  shop.add_kernel(large, [&](TreeBuilder& tree) { return BlockScan(tree, scan, block, length, totals).build(); });
 }
 
 }  // namespace sinter::jit

@@ -11,28 +11,30 @@
 #include "primitives/primitives.hpp"
 #include "schedule/cpu_sweep.hpp"
 #include "schedule/reductions.hpp"
-#include "schedule/vector_access.hpp"
 #include "transform/axes.hpp"
+#include "transform/vector_access.hpp"
+#include "tuning.hpp"
 
 namespace sinter::jit {
 namespace {
 
 /// How many counters a group or an item has room for.
 int64_t counter_capacity(DType type, const Target& target) {
-  return (target.gpu_schedules ? std::min<int64_t>(target.local_memory_bytes / 64 * 64, 32 << 10) : 128 << 10) /
-         size_of(type);
+  const int64_t bytes = tuning::histogram_bytes(target);
+  return (target.gpu_schedules ? std::min(target.local_memory_bytes / 64 * 64, bytes) : bytes) / size_of(type);
 }
 
 class Tally {
  public:
-  Tally(Evaluator& evaluator, Stage stage, Combiner combiner)
-      : evaluator_(evaluator), builder_(evaluator.builder()), combiner_(combiner), result_(stage.stores[0].memory) {
-    const bool gpu = evaluator.target().gpu_schedules;
-    const int64_t capacity = counter_capacity(result_->type, evaluator.target());
+  Tally(TreeBuilder& tree, Stage stage, Combiner combiner)
+      : tree_(tree), builder_(tree.builder()), combiner_(combiner), result_(stage.stores[0].memory) {
+    const bool gpu = tree.target().gpu_schedules;
+    const int64_t capacity = counter_capacity(result_->type, tree.target());
     // With a copy of each counter for every lane, a warp never meets in a bank, and a CPU's lanes never meet at all.
     // If they do now and then, Zen 4 expects it, and its wrong guesses cost five times the work.
     const auto room = static_cast<uint64_t>(std::max<int64_t>((gpu ? capacity : capacity / 8) / result_->size, 1));
-    copies_ = std::min<int64_t>(static_cast<int64_t>(std::bit_floor(room)), gpu ? 32 : 16);
+    copies_ =
+        std::min<int64_t>(static_cast<int64_t>(std::bit_floor(room)), gpu ? tuning::warp_items : tuning::cpu_lanes);
     counters_ = builder_.memory({gpu ? Memory::Space::group : Memory::Space::item, result_->type, capacity});
     element_ = flatten_axes(builder_, stage, std::vector<Var>(stage.domain));
     ReductionLowering(builder_).lower(stage.stores);
@@ -43,20 +45,20 @@ class Tally {
                                    {count_.offset, builder_.number(count_.offset->type, static_cast<double>(copies_))});
   }
 
-  Launch write_for_gpu() {
-    const Target& target = evaluator_.target();
-    const int64_t group = std::min(512, target.max_group_size);
-    const int64_t runs = text_size(roots_of({count_})) <= 24 ? 4 : 1;
+  Schedule for_gpu() {
+    const Target& target = tree_.target();
+    const int64_t group = std::min<int64_t>(tuning::gpu_histogram_group, target.max_group_size);
+    const int64_t runs = text_size(roots_of({count_})) <= tuning::light_text ? 4 : 1;
     const int64_t span = runs * group * 4;
     const int64_t size = element_.extent();
     // Each group counts enough to be worth its counters.
     const int64_t wanted =
-        std::clamp<int64_t>(size / (8 * result_->size * copies_), 1, 8 * int64_t{target.compute_units});
+        std::clamp<int64_t>(size / (8 * result_->size * copies_), 1, Target::groups_per_unit * target.compute_units);
     const Var step = builder_.var(ceil_div(size, wanted * span));
     const int64_t groups = ceil_div(size, step.extent() * span);
 
-    const Var id = evaluator_.local_id(group);
-    const Var own = evaluator_.input(group_id(group), {0, groups - 1});
+    const Var id = tree_.items(group);
+    const Var own = tree_.groups(groups);
     count_.index = count_.index + mod(id, copies_);
     const Var padded = builder_.var(groups * step.extent() * span + 1);
     Stores stores = substitute(builder_, {count_}, element_, padded);
@@ -68,29 +70,29 @@ class Tally {
     vectorize_loads(builder_, stores);
 
     clear(id, group);
-    evaluator_.writer().barrier();
-    evaluator_.hoist(roots_of(stores));
-    evaluator_.loop(step, [&] { evaluator_.store(stores); });
-    evaluator_.writer().barrier();
+    tree_.barrier();
+    tree_.compute(roots_of(stores));
+    tree_.loop(step, [&] { tree_.write(stores); });
+    tree_.barrier();
     hand_in(id, group);
-    return {fmt::format("a histogram, in {} copies a group", copies_), groups, group};
+    return tree_.finish(fmt::format("a histogram, in {} copies a group", copies_));
   }
 
-  Launch write_for_cpu() {
+  Schedule for_cpu() {
     const auto size = static_cast<double>(element_.extent());
-    const Share share(evaluator_, {}, element_.extent(), size * 4096 / static_cast<double>(result_->size + 256));
+    const Share share(tree_, {}, element_.extent(), size * 4096 / static_cast<double>(result_->size + 256));
     count_.index = count_.index + mod(element_, copies_);
     clear(0, 1);
-    sweep(evaluator_, element_, share.begin, share.end, {count_});
+    sweep(tree_, element_, share.begin, share.end, {count_});
     hand_in(0, 1);
-    return {fmt::format("a histogram, in {} copies an item", copies_), share.items, 1};
+    return tree_.finish(fmt::format("a histogram, in {} copies an item", copies_));
   }
 
  private:
   void clear(const Index& first, int64_t step) {
-    const Var slot = builder_.var(result_->size * copies_);
-    evaluator_.loop({slot, first, slot.extent(), step, slot.extent()}, [&] {
-      evaluator_.store({{counters_, slot, builder_.constant(counters_->type, 0), builder_.truth(true)}});
+    const Var counter = builder_.var(result_->size * copies_);
+    tree_.loop({counter, first, counter.extent(), step, counter.extent()}, [&] {
+      tree_.write({{counters_, counter, builder_.constant(counters_->type, 0), builder_.truth(true)}});
     });
   }
 
@@ -102,12 +104,12 @@ class Tally {
       parts.push_back({builder_.load(counters_, {Index(bin) * copies_ + mod(copy, copies_)})});
     Expr total = combine_all(builder_, combiner_, parts)[0];
     const Store::Mode mode = combiner_ == Combiner::sum ? Store::Mode::add_atomically : Store::Mode::max_atomically;
-    evaluator_.loop({bin, first, bin.extent(), step, bin.extent()}, [&] {
-      evaluator_.store({{result_, bin, total, builder_.cast(total, DType::boolean), nullptr, mode}});
+    tree_.loop({bin, first, bin.extent(), step, bin.extent()}, [&] {
+      tree_.write({{result_, bin, total, builder_.cast(total, DType::boolean), nullptr, mode}});
     });
   }
 
-  Evaluator& evaluator_;
+  TreeBuilder& tree_;
   Builder& builder_;
   Combiner combiner_;  // a sum, or the largest of values that are not negative
   const Memory* result_;
@@ -117,16 +119,16 @@ class Tally {
   Store count_;
 };
 
-Launch scatter_in_order(Evaluator& evaluator, Stage stage) {
-  ReductionLowering(evaluator.builder()).lower(stage.stores);
-  const std::function<void(size_t)> walk = [&](size_t depth) {
-    if (stage.domain.empty()) return evaluator.store(stage.stores);
-    const Var& var = stage.domain[depth];
-    if (depth + 1 == stage.domain.size()) return sweep(evaluator, var, 0, var.extent(), stage.stores);
-    evaluator.loop(var, [&] { walk(depth + 1); });
-  };
-  walk(0);
-  return {"a scatter, in order", 1, 1};
+Schedule scatter_in_order(TreeBuilder& tree, Stage stage) {
+  ReductionLowering(tree.builder()).lower(stage.stores);
+  if (stage.domain.empty()) {
+    tree.write(stage.stores);
+  } else {
+    const Var& last = stage.domain.back();
+    tree.loops(std::vector<Axis>(stage.domain.begin(), stage.domain.end() - 1),
+               [&] { sweep(tree, last, 0, last.extent(), stage.stores); });
+  }
+  return tree.finish("a scatter, in order");
 }
 
 }  // namespace
@@ -146,12 +148,10 @@ void add_scatter(Workshop& shop, KernelIR& ir, Combiner combiner) {
 
   const bool tallies =
       atomic && large && store.memory->size <= std::min(counter_capacity(type, target), stage.size() / 8);
-  shop.add_kernel(large, [&](Evaluator& evaluator) {
-    if (tallies)
-      return gpu ? Tally(evaluator, stage, combiner).write_for_gpu()
-                 : Tally(evaluator, stage, combiner).write_for_cpu();
-    if (gpu) return gpu_map(evaluator, stage, large);
-    return combiner == Combiner::any ? cpu_map(evaluator, stage) : scatter_in_order(evaluator, stage);
+  shop.add_kernel(large, [&](TreeBuilder& tree) {
+    if (tallies) return gpu ? Tally(tree, stage, combiner).for_gpu() : Tally(tree, stage, combiner).for_cpu();
+    if (gpu) return gpu_map(tree, stage);
+    return combiner == Combiner::any ? cpu_map(tree, stage) : scatter_in_order(tree, stage);
   });
   shop.drafts.back().kernel.traffic = traffic_of(ir);
 }

@@ -1,18 +1,21 @@
 // Sorting, by the functions of emit/cl/sort.cl. Short rows go through a bitonic network in local memory. Long ones
 // take a pass for each byte of the key, the lowest first: count each block's digits, scan the counts, move the keys.
 
-#include <fmt/format.h>
-
 #include <bit>
 
+#include "base/containers.hpp"
 #include "primitives/primitives.hpp"
+#include "tuning.hpp"
 
 namespace sinter::jit {
 namespace {
 
-constexpr int64_t radix = 256;
+using statements::Call;
+using Arguments = std::vector<Call::Argument>;
+
+constexpr int64_t digits = 256;
 /// A GPU's pass has an item for each digit.
-constexpr int64_t radix_group = radix;
+constexpr int64_t radix_group = digits;
 
 class Sorter {
  public:
@@ -29,7 +32,7 @@ class Sorter {
                    shop.target.local_memory_bytes >= 32 << 10) {}
 
   void add_kernels() {
-    const int64_t capacity = fitting(2048, network_lanes() * (size_of(type_) + 2));
+    const int64_t capacity = fitting(tuning::longest_sorting_network, network_lanes() * (size_of(type_) + 2));
     if (length_ <= capacity) return add_network(capacity);
 
     // A GPU's block is one tile. Groups that run together then write side by side, and fill whole lines of its cache.
@@ -74,30 +77,30 @@ class Sorter {
   /// An item that works alone sorts rows side by side, one in each lane of its vectors.
   int network_lanes() const { return in_groups_ ? 1 : size_of(type_) == 8 ? 8 : 16; }
 
-  /// The arguments that tell a function how bits are ordered: see `to_key`.
-  std::string order() const {
+  static Call::Literal literal(int64_t value) { return {static_cast<uint64_t>(value)}; }
+
+  Call::Pointer shared(DType type, int64_t size) const {
+    return {shop_.builder->memory({Memory::Space::group, type, size})};
+  }
+
+  /// A kernel that is one call. Its last arguments tell how bits are ordered: see `to_key`.
+  void add_call(const char* name, int64_t groups, std::string_view function, Arguments arguments, int lanes = 1) {
     const Bits sign = is_signed(type_) || is_inexact(type_) ? Bits{1} << (8 * size_of(type_) - 1) : 0;
-    return fmt::format("{:#x}UL, {:#x}UL, {}", sign, is_inexact(type_) ? highest_value(type_) : 0,
-                       int{gives_positions_});
+    append(arguments, {Call::Literal{sign}, Call::Literal{is_inexact(type_) ? highest_value(type_) : 0},
+                       literal(gives_positions_ ? 1 : 0)});
+    shop_.add_kernel(false, [&](TreeBuilder& tree) {
+      tree.groups(groups);
+      tree.items(group_size());
+      tree.add(Call{function, bits_, lanes, arguments});
+      return tree.finish(name);
+    });
   }
 
-  std::string shared(Writer& writer, DType type, int64_t size) const {
-    return writer.pointer(shop_.builder->memory({Memory::Space::group, type, size}));
-  }
-
-  /// The first key of the group's row, and the ends of its block within that.
-  std::string block_of_group(Evaluator& evaluator) const {
-    evaluator.indices().check_fits(std::max(keys_->size, block_length_ * blocks_));
-    Writer& writer = evaluator.writer();
-    const std::string length = writer.unshared_size(length_).text;
-    const std::string blocks = writer.unshared_size(blocks_).text;
-    return fmt::format("{}({}, {}, {})", writer.helpers().call("block_of_group", {bits_}), length, blocks,
-                       writer.unshared_size(block_length_).text);
-  }
-
-  void call(Writer& writer, const char* function, const std::vector<std::string>& arguments, int lanes = 1) const {
-    writer.line(fmt::format("{}({}, {});", writer.helpers().call(function, {bits_, lanes}), fmt::join(arguments, ", "),
-                            order()));
+  /// For a pass over the byte at `shift`, with a group for each block.
+  void add_pass(const char* name, std::string_view function, int shift, const Arguments& own) {
+    Arguments arguments{Call::Size{length_}, Call::Size{blocks_}, Call::Size{block_length_}, Call::Size{shift}};
+    append(arguments, own);
+    add_call(name, rows_ * blocks_, function, arguments);
   }
 
   void add_network(int64_t capacity) {
@@ -106,62 +109,40 @@ class Sorter {
     // Every step of the network passes over all of a group's rows, so a CPU takes no more than its nearest cache holds.
     const int64_t bundles =
         std::max<int64_t>((in_groups_ ? capacity : std::min<int64_t>(capacity, 128)) >> width_bits, 1);
-    shop_.add_kernel(false, [&](Evaluator& evaluator) {
-      evaluator.indices().check_fits(rows_);
-      Writer& writer = evaluator.writer();
-      call(writer, "sort_short_rows",
-           {writer.pointer(keys_), writer.pointer(result_, true), shared(writer, bits_, capacity * lanes),
-            shared(writer, DType::u16, gives_positions_ ? capacity * lanes : 1), writer.unshared_size(bundles).text,
-            std::to_string(group_size()), writer.unshared_size(rows_).text, writer.unshared_size(length_).text,
-            writer.unshared_size(width_bits).text},
-           lanes);
-      return Launch{"a sort of short rows", ceil_div(rows_, bundles * lanes), group_size()};
-    });
+    add_call("a sort of short rows", ceil_div(rows_, bundles * lanes), "sort_short_rows",
+             {Call::Pointer{keys_}, Call::Pointer{result_, true}, shared(bits_, capacity * lanes),
+              shared(DType::u16, gives_positions_ ? capacity * lanes : 1), Call::Size{bundles}, literal(group_size()),
+              Call::Size{rows_}, Call::Size{length_}, Call::Size{width_bits}},
+             lanes);
   }
 
   /// Returns, for each row, digit and block, where in the row those keys end.
   const Memory* add_counts(int shift, const Memory* keys) {
-    const Memory* counts = shop_.scratch(DType::u32, rows_ * radix * blocks_);
-    const int64_t copies = fitting(4, radix * 4);
-    shop_.add_kernel(false, [&](Evaluator& evaluator) {
-      Writer& writer = evaluator.writer();
-      call(writer, "count_digits",
-           {block_of_group(evaluator), writer.unshared_size(shift).text, writer.pointer(keys),
-            writer.pointer(counts, true), shared(writer, DType::u32, radix * copies), std::to_string(copies),
-            std::to_string(in_groups_ ? keys_per_item() : 8), std::to_string(group_size())});
-      return Launch{"a count of digits", rows_ * blocks_, group_size()};
-    });
+    const Memory* counts = shop_.scratch(DType::u32, rows_ * digits * blocks_);
+    const int64_t copies = fitting(4, digits * 4);
+    add_pass("a count of digits", "count_digits", shift,
+             {Call::Pointer{keys}, Call::Pointer{counts, true}, shared(DType::u32, digits * copies), literal(copies),
+              literal(in_groups_ ? keys_per_item() : 8), literal(group_size())});
     Builder& builder = *shop_.builder;
     const Var row = builder.var(rows_);
-    const Var slot = builder.var(radix * blocks_);
+    const Var place = builder.var(digits * blocks_);
     const Memory* ends = shop_.scratch(DType::u32, counts->size);
-    Expr count = builder.load(counts, {flatten(Coordinates{row, slot}, {rows_, slot.extent()})});
-    add_scan(shop_, {row, slot, builder.var(1), Combiner::sum, {count}, {ends}});
+    Expr count = builder.load(counts, {flatten(Coordinates{row, place}, {rows_, place.extent()})});
+    add_scan(shop_, {row, place, builder.var(1), Combiner::sum, {count}, {ends}});
     return ends;
   }
 
   void add_move(int shift, const Memory* ends, Columns from, Columns to) {
     // The first pass has no positions to read. So that all passes are one program, it is given some that it ignores.
     if (gives_positions_ && shift == 0) from.positions = shop_.memory(ends->buffer, DType::u32);
-    shop_.add_kernel(false, [&](Evaluator& evaluator) {
-      Writer& writer = evaluator.writer();
-      std::vector<std::string> arguments{block_of_group(evaluator),
-                                         writer.unshared_size(shift).text,
-                                         writer.pointer(ends),
-                                         writer.pointer(from.keys),
-                                         writer.pointer(to.keys, true),
-                                         gives_positions_ ? writer.pointer(from.positions) : "0",
-                                         gives_positions_ ? writer.pointer(to.positions, true) : "0"};
-      if (in_groups_) {
-        const int64_t tile = radix_group * keys_per_item();
-        arguments.insert(arguments.end(), {std::to_string(keys_per_item()), shared(writer, bits_, tile),
-                                           shared(writer, DType::u32, gives_positions_ ? tile : 1),
-                                           shared(writer, DType::u16, radix * radix_group / 32),
-                                           shared(writer, DType::u32, 2 * radix + 8)});
-      }
-      call(writer, in_groups_ ? "move_tile" : "move_in_order", arguments);
-      return Launch{"a pass of a radix sort", rows_ * blocks_, group_size()};
-    });
+    Arguments arguments{Call::Pointer{ends}, Call::Pointer{from.keys}, Call::Pointer{to.keys, true},
+                        Call::Pointer{from.positions}, Call::Pointer{to.positions, true}};
+    if (in_groups_) {
+      const int64_t tile = radix_group * keys_per_item();
+      append(arguments, {literal(keys_per_item()), shared(bits_, tile), shared(DType::u32, gives_positions_ ? tile : 1),
+                         shared(DType::u16, digits * radix_group / 32), shared(DType::u32, 2 * digits + 8)});
+    }
+    add_pass("a pass of a radix sort", in_groups_ ? "move_tile" : "move_in_order", shift, arguments);
   }
 
   Workshop& shop_;

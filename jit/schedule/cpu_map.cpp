@@ -2,28 +2,26 @@
 
 #include "base/containers.hpp"
 #include "cost/instructions.hpp"
+#include "schedule/choose.hpp"
 #include "schedule/cpu_sweep.hpp"
 #include "schedule/reductions.hpp"
-#include "schedule/schedule.hpp"
-#include "transform/axes.hpp"
 
 namespace sinter::jit {
 
-Launch cpu_map(Evaluator& evaluator, Stage stage) {
+Schedule cpu_map(TreeBuilder& tree, Stage stage) {
   const double work_each = work(stage.roots()) + 1;
-  ReductionLowering(evaluator.builder(), is_large(stage, evaluator.target()) ? 4 : 1).lower(stage.stores);
+  ReductionLowering(tree.builder(), tree.is_specialised() ? 4 : 1).lower(stage.stores);
   if (stage.domain.empty()) {
-    evaluator.store(stage.stores);
-    return {"a single element", 1, 1};
+    tree.write(stage.stores);
+    return tree.finish("a single element");
   }
   const Var lanes = stage.domain.back();
-  const Share share(evaluator, {stage.domain.begin(), stage.domain.end() - 1}, lanes.extent(),
+  const Share share(tree, {stage.domain.begin(), stage.domain.end() - 1}, lanes.extent(),
                     work_each * static_cast<double>(lanes.extent()));
-  const SweepOptions options{should_bypass_caches(stage.stores, evaluator.target())};
-  evaluator.hoist(stage.roots());
-  share.for_each_row([&] { sweep(evaluator, lanes, share.begin, share.end, stage.stores, options); });
-  if (options.past_caches) finish_stores(evaluator);
-  return {"element-wise, in vectors", share.items, 1};
+  const SweepOptions options{should_bypass_caches(stage.stores, tree.target())};
+  tree.compute(stage.roots());
+  share.for_each_row([&] { sweep(tree, lanes, share.begin, share.end, stage.stores, options); });
+  return tree.finish("element-wise, in vectors");
 }
 
 }  // namespace sinter::jit

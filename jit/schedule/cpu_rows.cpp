@@ -4,52 +4,51 @@
 
 #include "base/containers.hpp"
 #include "cost/instructions.hpp"
+#include "schedule/choose.hpp"
 #include "schedule/cpu_sweep.hpp"
 #include "schedule/reductions.hpp"
-#include "schedule/schedule.hpp"
+#include "tuning.hpp"
 
 namespace sinter::jit {
 namespace {
 
+/// Of floats, this fills most of a second-level cache's share.
 constexpr int64_t max_cached_row = 1 << 15;
-/// A value that costs this much is kept between passes, and not computed in each.
-constexpr int64_t worth_caching = 10;
 
 class CpuRows {
  public:
-  CpuRows(Evaluator& evaluator, Stage stage)
-      : evaluator_(evaluator),
-        builder_(evaluator.builder()),
+  CpuRows(TreeBuilder& tree, Stage stage)
+      : tree_(tree),
+        builder_(tree.builder()),
         stage_(std::move(stage)),
         columns_(row_vars(stage_)),
         reductions_(builder_) {}
 
-  Launch write() {
+  Schedule build() {
     const std::vector<Var> rows(stage_.domain.begin(),
                                 stage_.domain.end() - static_cast<std::ptrdiff_t>(columns_.size()));
-    const Share share(evaluator_, rows, 1, work(stage_.roots()));
-    const SweepOptions options{!columns_.empty() && should_bypass_caches(stage_.stores, evaluator_.target())};
+    const Share share(tree_, rows, 1, work(stage_.roots()));
+    const SweepOptions options{!columns_.empty() && should_bypass_caches(stage_.stores, tree_.target())};
     share.for_each_row([&] {
       while (Expr costly = next_to_cache()) cache(costly, rows);
       const Stores stores = lowered(stage_.stores);
-      evaluator_.hoist(roots_of(stores));
-      store_row(stores, 0, options);
+      tree_.compute(roots_of(stores));
+      store_row(stores, options);
     });
-    if (options.past_caches) finish_stores(evaluator_);
-    return {"rows, in vectors", share.items, 1};
+    return tree_.finish("rows, in vectors");
   }
 
  private:
   Stores lowered(Stores stores) {
     reductions_.lower(stores, outer_reductions(stage_.roots()), [&](const ExprNode& reduction) {
       return reductions_.serial(reduction.combiner(), std::span(reduction.axes).first(reduction.axes.size() - 1),
-                                reduction_in_vectors(reduction));
+                                reduce_in_vectors(reduction));
     });
     return stores;
   }
 
   /// The innermost axis: vectors along its longest plain stretch, and single elements before and after.
-  Tuple reduction_in_vectors(const ExprNode& reduction) {
+  Tuple reduce_in_vectors(const ExprNode& reduction) {
     const Axis& axis = reduction.axes.back();
     const auto singly = [&](int purpose, const Index& begin, const Index& end, int64_t span) {
       const Var var = reductions_.counter(axis.var, purpose, axis.var.range, reduction.operands);
@@ -60,7 +59,8 @@ class CpuRows {
     if (stretches.empty()) return singly(0, axis.begin, axis.end, 16 * axis.span);
     Range plain = stretches[0];
     Vectors vectors = choose_vectors(reduction.operands, axis.var, plain.extent());
-    if (std::min(plain.extent(), axis.span) >= 1024 && text_size(reduction.operands) <= 24) vectors.copies = 2;
+    if (std::min(plain.extent(), axis.span) >= 1024 && text_size(reduction.operands) <= tuning::light_text)
+      vectors.copies = 2;
     if (plain.extent() < 128 && plain.extent() % 16 >= 8)
       vectors.width = std::min<int64_t>(vectors.width, 8);  // a shorter tail
     const int64_t span = vectors.span();
@@ -72,7 +72,7 @@ class CpuRows {
     const Var pass = reductions_.counter(axis.var, 1 + static_cast<int>(span),
                                          {plain.low / unit, (plain.high + 1 - span) / unit}, reduction.operands);
     const Axis passes(pass, div(begin, unit), div(end, unit), span / unit, ceil_div(axis.span, unit));
-    const Var lane = evaluator_.lanes(vectors.width);
+    const Var lane = tree_.lanes(vectors.width);
     const std::vector<Index> places = progression(Index(pass) * unit + lane, vectors.copies, vectors.width);
     const Tuple element =
         combine_all(builder_, reduction.combiner(), builder_.substitute_each(reduction.operands, axis.var, places));
@@ -108,7 +108,7 @@ class CpuRows {
         if (readers[expr] < 2 || !expr->free.within(domain) || expr->is<forms::Loop, forms::Reduction>()) return true;
         int64_t saved = 0;
         for (Expr part : reachable({expr}, varies)) saved += instructions_of(part);
-        if (saved >= worth_caching) shared.push_back(expr);
+        if (saved >= tuning::cpu_worth_caching) shared.push_back(expr);
         return false;
       });
     }
@@ -127,7 +127,7 @@ class CpuRows {
         options.prefetches.push_back(builder_.load(load->memory(), {index + index.stride(rows.back())}));
       }
     }
-    sweep(evaluator_, column, 0, column.extent(), lowered({{row, column, costly, builder_.truth(true)}}), options);
+    sweep(tree_, column, 0, column.extent(), lowered({{row, column, costly, builder_.truth(true)}}), options);
     std::vector<Index> place{column};
     place.insert(place.end(), rows.begin(), rows.end());
     rewrite(builder_, stage_, [&](Expr old, ExprNode& copy) {
@@ -135,14 +135,13 @@ class CpuRows {
     });
   }
 
-  void store_row(const Stores& stores, size_t depth, const SweepOptions& options) {
-    if (columns_.empty()) return evaluator_.store(stores);
-    const Var& var = columns_[depth];
-    if (depth + 1 == columns_.size()) return sweep(evaluator_, var, 0, var.extent(), stores, options);
-    evaluator_.loop(var, [&] { store_row(stores, depth + 1, options); });
+  void store_row(const Stores& stores, const SweepOptions& options) {
+    if (columns_.empty()) return tree_.write(stores);
+    tree_.loops(std::vector<Axis>(columns_.begin(), columns_.end() - 1),
+                [&] { sweep(tree_, columns_.back(), 0, columns_.back().extent(), stores, options); });
   }
 
-  Evaluator& evaluator_;
+  TreeBuilder& tree_;
   Builder& builder_;
   Stage stage_;
   std::vector<Var> columns_;
@@ -151,6 +150,6 @@ class CpuRows {
 
 }  // namespace
 
-Launch cpu_rows(Evaluator& evaluator, Stage stage) { return CpuRows(evaluator, std::move(stage)).write(); }
+Schedule cpu_rows(TreeBuilder& tree, Stage stage) { return CpuRows(tree, std::move(stage)).build(); }
 
 }  // namespace sinter::jit

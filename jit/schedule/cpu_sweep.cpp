@@ -1,27 +1,20 @@
 #include "schedule/cpu_sweep.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
-#include <bit>
-#include <cmath>
 #include <set>
 
 #include "base/containers.hpp"
 #include "cost/instructions.hpp"
+#include "tuning.hpp"
 
 namespace sinter::jit {
 namespace {
 
+/// A border on each side, or the two pieces of a roll, leave no more long ones.
 constexpr size_t max_stretches = 3;
-constexpr int64_t max_border = 8;
 constexpr int64_t min_width = 4;
-/// Instructions that make it worth waking another core.
-constexpr double work_per_item = 1 << 18;
-/// A line that is stored partly past the caches costs about what a row of this length gains.
-constexpr int64_t long_row = 2048;
 
-int64_t elements_per_line(DType type) { return 64 / size_of(type); }
+int64_t elements_per_line(DType type) { return tuning::cache_line_bytes / size_of(type); }
 
 /// Adds the values of `var` at which `index` may first reach `threshold`.
 void add_crossing(std::set<int64_t>& breaks, const Index& index, const Var& var, int64_t threshold) {
@@ -60,89 +53,33 @@ std::vector<Range> stretches_between(const std::set<int64_t>& breaks, Range whol
   return stretches;
 }
 
-class Sweep {
- public:
-  Sweep(Evaluator& evaluator, const Var& var, const Stores& stores, const SweepOptions& options)
-      : evaluator_(evaluator), writer_(evaluator.writer()), var_(var), stores_(stores), options_(options) {}
+using Stretch = statements::VectorLoop::Stretch;
 
-  void write(const Index& begin, const Index& end) {
-    const Exprs roots = roots_of(stores_);
-    evaluator_.hoist(roots);
-    const std::vector<Range> stretches = plain_stretches(roots, var_, min_width);
-    const bool past_caches = options_.past_caches && rows_suit_bypass(stores_, var_);
-    at_ = writer_.variable({writer_.index_type()}, evaluator_.indices().bound(begin).text).text;
-    const std::string stop = evaluator_.indices().bound(end).text;
-    evaluator_.block(fmt::format("while ({} < {})", at_, stop), [&] {
-      for (const Range& stretch : stretches) write_vectors(stretch, stop, past_caches);
-      evaluator_.bind(var_, now());
-      evaluator_.store(stores_);
-      writer_.line(fmt::format("++{};", at_));
-    });
+Stretch vectorize(TreeBuilder& tree, const Var& var, const Range& range, const Stores& stores,
+                  const Exprs& prefetches) {
+  Builder& builder = tree.builder();
+  const Vectors vectors = choose_vectors(roots_of(stores), var, range.extent());
+  const int64_t span = vectors.span();
+  const int64_t unit = vectors.aligned ? span : 1;
+  const Var pass = builder.var({ceil_div(range.low, unit), (range.high + 1 - span) / unit});
+  const Index start = Index(pass) * unit;
+  const std::vector<Index> places = progression(start + tree.lanes(vectors.width), vectors.copies, vectors.width);
+  Stretch stretch{.range = range,
+                  .pass = pass,
+                  .unit = unit,
+                  .span = span,
+                  .width = vectors.width,
+                  .stores = substitute_each(builder, stores, var, places),
+                  .prefetches = {},
+                  .overlaps = !vectors.aligned && !works_in_place(stores),
+                  .phase = {}};
+  if (const Index phase = stores[0].index.substitute(var, start) - start; !phase.uses(pass)) stretch.phase = phase;
+  for (Expr load : prefetches) {
+    for (int64_t ahead = 0; ahead < span; ahead += elements_per_line(load->type))
+      append(stretch.prefetches, builder.substitute({load}, var, start + ahead));
   }
-
- private:
-  Value now() { return writer_.snapshot({writer_.index_type()}, at_); }
-
-  void write_vectors(const Range& stretch, const std::string& end, bool past_caches) {
-    Builder& builder = evaluator_.builder();
-    const Vectors vectors = choose_vectors(roots_of(stores_), var_, stretch.extent());
-    const int64_t span = vectors.span();
-    const int64_t unit = vectors.aligned ? span : 1;
-    const Var pass = builder.var({ceil_div(stretch.low, unit), (stretch.high + 1 - span) / unit});
-    const Index start = Index(pass) * unit;
-    const Index first = start + evaluator_.lanes(vectors.width);
-    const Stores stores = substitute_each(builder, stores_, var_, progression(first, vectors.copies, vectors.width));
-
-    IndexWriter& indices = evaluator_.indices();
-    const Type type{writer_.index_type()};
-    const std::string low = indices.bound(stretch.low).text;
-    const std::string last =
-        writer_.define(type, fmt::format("min({}, {}) - {}", end, indices.bound(stretch.high + 1).text, span)).text;
-    const auto body = [&](const Value& place) {
-      evaluator_.bind(pass, unit == 1
-                                ? place
-                                : writer_.define(type, fmt::format("{} >> {}", place.text,
-                                                                   std::countr_zero(static_cast<uint64_t>(unit)))));
-      for (Expr load : options_.prefetches) {
-        for (int64_t ahead = 0; ahead < span; ahead += elements_per_line(load->type)) {
-          evaluator_.access().prefetch(load->memory(), load->indices[0].substitute(var_, start + ahead));
-        }
-      }
-      evaluator_.store(stores, static_cast<int>(vectors.width), past_caches);
-    };
-    const std::string on_boundary = unit == 1 ? "" : fmt::format(" && {} % {} == 0", at_, unit);
-    evaluator_.block(fmt::format("if ({0} >= {1} && {0} <= {2}{3})", at_, low, last, on_boundary), [&] {
-      if (vectors.aligned || works_in_place(stores_)) {
-        evaluator_.block(fmt::format("for (; {0} <= {1}; {0} += {2})", at_, last, span), [&] { body(now()); });
-      } else {
-        // The first and last vectors may overlap their neighbours. Those between them are then aligned.
-        const Index target = stores_[0].index.substitute(var_, start) - start;
-        const bool aligns = !target.uses(pass) && !target.uses(var_);
-        const std::string phase = !aligns ? "0"
-                                          : (stores_[0].memory->space == Memory::Space::global ? indices.offset(target)
-                                                                                               : indices.fixed(target))
-                                                .text;
-        const std::string mask = std::to_string(aligns ? vectors.width - 1 : 0);
-        const Value step = writer_.variable(type, fmt::format("{} - (({} + {}) & {})", span, at_, phase, mask));
-        evaluator_.block("for (;;)", [&] {
-          body(now());
-          writer_.line(fmt::format("if ({} == {}) break;", at_, last));
-          writer_.line(fmt::format("{0} = min({0} + {1}, {2});", at_, step.text, last));
-          writer_.line(fmt::format("{} = {};", step.text, span));
-        });
-        writer_.line(fmt::format("{} += {};", at_, span));
-      }
-      writer_.line("continue;");
-    });
-  }
-
-  Evaluator& evaluator_;
-  Writer& writer_;
-  Var var_;
-  const Stores& stores_;
-  const SweepOptions& options_;
-  std::string at_;
-};
+  return stretch;
+}
 
 }  // namespace
 
@@ -150,11 +87,12 @@ Vectors choose_vectors(const Exprs& roots, const Var& var, int64_t extent) {
   const Exprs all = reachable(roots, [&](Expr expr) { return expr->free.has(var); });
   const bool wide = any_of(
       all, [](Expr expr) { return size_of(expr->type) == 8 && (expr->is<forms::Load>() || expr->type == DType::f64); });
-  Vectors vectors{wide ? 8 : 16, 1};
+  Vectors vectors{wide ? tuning::cpu_lanes / 2 : tuning::cpu_lanes, 1};
+  const bool is_long = extent >= 16 * tuning::cpu_lanes;  // beside what is left over
   // A loop's steps wait for each other, so only other elements can fill the time.
   const bool chained = any_of(all, [](Expr expr) { return expr->is<forms::Loop>(); });
-  vectors.aligned = extent >= 256 && any_of(all, [](Expr expr) { return expr->is<forms::Draw>(); });
-  if ((chained || vectors.aligned) && extent >= 256 && text_size(roots) <= 300) vectors.copies = 2;
+  vectors.aligned = is_long && any_of(all, [](Expr expr) { return expr->is<forms::Draw>(); });
+  if ((chained || vectors.aligned) && is_long && 2 * text_size(roots) <= tuning::max_unrolled_text) vectors.copies = 2;
   while (vectors.width > min_width && vectors.width > extent) vectors.width /= 2;
   return vectors;
 }
@@ -167,25 +105,28 @@ std::vector<Range> plain_stretches(const Exprs& roots, const Var& var, int64_t a
   }
   // A test in the middle costs a vector only a mask, where a break would cost another copy of the loop.
   for (const int64_t place : tests) {
-    if (std::min(place - var.range.low, var.range.high - place) <= max_border) breaks.insert(place);
+    if (std::min(place - var.range.low, var.range.high - place) <= tuning::cpu_scalar_border) breaks.insert(place);
   }
   std::vector<Range> stretches = stretches_between(breaks, var.range);
   std::stable_sort(stretches.begin(), stretches.end(),
                    [](const Range& a, const Range& b) { return a.extent() > b.extent(); });
   std::erase_if(stretches, [&](const Range& stretch) {
-    return stretch.extent() < std::max(at_least, std::min(var.extent() / 8, 4 * max_border));
+    return stretch.extent() < std::max(at_least, std::min(var.extent() / 8, 4 * tuning::cpu_scalar_border));
   });
   int64_t covered = 0;
   if (stretches.size() > max_stretches) stretches.resize(max_stretches);
   for (const Range& stretch : stretches) covered += stretch.extent();
   // In many short pieces, gathering lanes one by one still beats computing them one by one.
-  if (2 * covered < var.extent() - 2 * max_border && var.extent() >= at_least) return {var.range};
+  if (2 * covered < var.extent() - 2 * tuning::cpu_scalar_border && var.extent() >= at_least) return {var.range};
   return stretches;
 }
 
-void sweep(Evaluator& evaluator, const Var& var, const Index& begin, const Index& end, const Stores& stores,
+void sweep(TreeBuilder& tree, const Var& var, const Index& begin, const Index& end, const Stores& stores,
            const SweepOptions& options) {
-  Sweep(evaluator, var, stores, options).write(begin, end);
+  statements::VectorLoop loop{var, begin, end, stores, {}, options.past_caches && rows_suit_bypass(stores, var)};
+  for (const Range& range : plain_stretches(roots_of(stores), var, min_width))
+    loop.stretches.push_back(vectorize(tree, var, range, stores, options.prefetches));
+  tree.add(std::move(loop));
 }
 
 bool should_bypass_caches(const Stores& stores, const Target& target) {
@@ -197,7 +138,7 @@ bool should_bypass_caches(const Stores& stores, const Target& target) {
 }
 
 bool rows_suit_bypass(const Stores& stores, const Var& var) {
-  if (var.extent() >= long_row) return true;
+  if (var.extent() >= tuning::cpu_long_row) return true;
   const std::vector<Range> stretches = plain_stretches(roots_of(stores), var, min_width);
   if (stretches.empty() || stretches[0].extent() != var.extent()) return false;
   return all_of(stores, [&](const Store& store) {
@@ -206,41 +147,39 @@ bool rows_suit_bypass(const Stores& stores, const Var& var) {
   });
 }
 
-void finish_stores(Evaluator& evaluator) {
-  evaluator.writer().line(evaluator.writer().helpers().call("finish_stores", {DType::i32}) + "();");
-}
-
-Share::Share(Evaluator& evaluator, std::vector<Var> rows, int64_t width, double work, int64_t max_width)
-    : evaluator_(evaluator), rows_(std::move(rows)) {
+Share::Share(TreeBuilder& tree, std::vector<Var> rows, int64_t width, double work, int64_t max_width)
+    : tree_(tree), rows_(std::move(rows)) {
   const int64_t count = element_count(shape_of(rows_));
-  const double most = 32.0 * evaluator.target().compute_units;
-  const auto wanted = static_cast<int64_t>(std::clamp(static_cast<double>(count) * work / work_per_item, 1.0, most));
-  const int64_t part_width = std::min(round_up(ceil_div(width, ceil_div(wanted, count)), 64), max_width);
+  const auto most = static_cast<double>(tuning::cpu_items_per_unit * tree.target().compute_units);
+  const double worth = static_cast<double>(count) * work / static_cast<double>(tuning::cpu_work_per_item);
+  const auto wanted = static_cast<int64_t>(std::clamp(worth, 1.0, most));
+  const int64_t part_width =
+      std::min(round_up(ceil_div(width, ceil_div(wanted, count)), tuning::cache_line_bytes), max_width);
   const int64_t parts = ceil_div(width, part_width);
   const int64_t rows_each = ceil_div(count, ceil_div(wanted, parts));
-  items = parts * ceil_div(count, rows_each);
-
-  Writer& writer = evaluator.writer();
-  const std::string item = evaluator.indices().offset(evaluator.input("get_global_id(0)", {0, items - 1})).text;
-  const std::string part_count = writer.unshared_size(parts).text;
-  const auto divide = [&](Var& from, Var& to, const char* which, int64_t each, int64_t total) {
-    const std::string length = writer.unshared_size(each).text;
-    from = evaluator.input(fmt::format("{} {} {} * {}", item, which, part_count, length), {0, total});
-    const std::string start = evaluator.indices().offset(from).text;
-    to = evaluator.input(fmt::format("{0} + min({1}, {2} - {0})", start, length, evaluator.indices().bound(total).text),
-                         {0, total});
-  };
-  if (!rows_.empty()) divide(first_row_, end_row_, "/", rows_each, count);
-  if (width > 1) divide(begin, end, "%", part_width, width);
+  Shape counts;
+  if (!rows_.empty()) counts.push_back(ceil_div(count, rows_each));
+  if (width > 1) counts.push_back(parts);
+  const std::vector<Var> at = tree.grid(counts);
+  if (!rows_.empty()) {
+    const statements::Tile band = tree.tile(at[0], rows_each, count);
+    first_row_ = band.begin;
+    end_row_ = band.end;
+  }
+  if (width > 1) {
+    const statements::Tile part = tree.tile(at.back(), part_width, width);
+    begin = part.begin;
+    end = part.end;
+  }
 }
 
 void Share::for_each_row(const std::function<void()>& body) const {
   if (rows_.empty()) return body();
   const Shape shape = shape_of(rows_);
-  const Var row = evaluator_.builder().var(element_count(shape));
-  evaluator_.loop({row, first_row_, end_row_, 1, row.extent()}, [&] {
+  const Var row = tree_.builder().var(element_count(shape));
+  tree_.loop({row, first_row_, end_row_, 1, row.extent()}, [&] {
     const Coordinates at = unflatten(row, shape);
-    for (size_t axis = 0; axis < at.size(); ++axis) evaluator_.bind(rows_[axis], at[axis]);
+    for (size_t axis = 0; axis < at.size(); ++axis) tree_.bind(rows_[axis], at[axis]);
     body();
   });
 }

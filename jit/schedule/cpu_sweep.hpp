@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "schedule/evaluator.hpp"
+#include "schedule/tree_builder.hpp"
 
 namespace sinter::jit {
 
@@ -30,30 +30,27 @@ struct SweepOptions {
 };
 
 /// Makes `stores` for `var` from `begin` up to `end`: in vectors along plain stretches, and singly elsewhere.
-void sweep(Evaluator& evaluator, const Var& var, const Index& begin, const Index& end, const Stores& stores,
+void sweep(TreeBuilder& tree, const Var& var, const Index& begin, const Index& end, const Stores& stores,
            const SweepOptions& options = {});
 
 /// Whether the stores are so large that they would only push other data out of the caches.
 bool should_bypass_caches(const Stores& stores, const Target& target);
 /// Whether rows along `var` are long, or fill whole lines of the cache.
 bool rows_suit_bypass(const Stores& stores, const Var& var);
-/// Ends a kernel that has stored past the caches.
-void finish_stores(Evaluator& evaluator);
 
 /// An item's share of a domain: some whole rows, or a part of one.
 class Share {
  public:
   /// `work` is the instructions for each row. A part is never wider than `max_width`.
-  Share(Evaluator& evaluator, std::vector<Var> rows, int64_t width, double work, int64_t max_width = max_elements);
+  Share(TreeBuilder& tree, std::vector<Var> rows, int64_t width, double work, int64_t max_width = max_elements);
 
   /// Runs `body` for each of the item's rows, with their variables bound.
   void for_each_row(const std::function<void()>& body) const;
 
-  int64_t items;
-  Var begin, end;  // along the row
+  Index begin = 0, end = 1;  // along the row
 
  private:
-  Evaluator& evaluator_;
+  TreeBuilder& tree_;
   std::vector<Var> rows_;
   Var first_row_, end_row_;
 };

@@ -4,19 +4,13 @@
 #include <fmt/core.h>
 
 #include "base/containers.hpp"
-#include "cost/instructions.hpp"
+#include "schedule/choose.hpp"
 #include "schedule/cpu_sweep.hpp"
-#include "schedule/schedule.hpp"
 #include "schedule/sliding_window.hpp"
+#include "tuning.hpp"
 
 namespace sinter::jit {
 namespace {
-
-constexpr size_t max_stages = 14;
-constexpr int64_t max_cpu_window_cost = 500;
-constexpr int64_t roomy_line_buffer_bytes = 200 << 10;
-constexpr int64_t max_line_buffer_bytes = 400 << 10;
-constexpr int64_t alignment = 16;
 
 /// The rows that a stage keeps.
 struct LineBuffer {
@@ -31,8 +25,9 @@ struct Layout {
     count_rows(window);
     // Wide tiles suit the prefetcher, as long as the line buffers stay in the second-level cache.
     if (window.middle_axis) height = 32;
-    for (width = window.middle_axis ? 256 : 2048; lay_line_buffers(window) > roomy_line_buffer_bytes && width > 256;)
-      width /= 2;
+    const int64_t narrowest = tuning::widest_strip.cpu / 8;
+    width = window.middle_axis ? narrowest : tuning::widest_strip.cpu;
+    while (lay_line_buffers(window) > tuning::cpu_line_buffer_bytes && width > narrowest) width /= 2;
   }
 
   void count_rows(const SlidingWindow& window) {
@@ -57,8 +52,8 @@ struct Layout {
       // Lines are laid so that the usual read of each stage is aligned.
       const Range& needed = window.needed[stage][window.lane_axis];
       const int64_t centre = window.centre[stage][window.lane_axis];
-      line_buffer.first = centre - round_up(centre - needed.low, alignment);
-      line_buffer.pitch = round_up(width + needed.high - line_buffer.first, alignment) | alignment;
+      line_buffer.first = centre - round_up(centre - needed.low, tuning::cpu_lanes);
+      line_buffer.pitch = round_up(width + needed.high - line_buffer.first, tuning::cpu_lanes) | tuning::cpu_lanes;
       if (window.middle_axis) line_buffer.lines = height + window.needed[stage][*window.middle_axis].extent() - 1;
       bytes += line_buffer.rows * line_buffer.lines * line_buffer.pitch * size_of(window.ir.stages[stage].value->type);
     }
@@ -74,12 +69,12 @@ struct Layout {
 
 class CpuWindow {
  public:
-  CpuWindow(Evaluator& evaluator, const KernelIR& ir)
-      : evaluator_(evaluator), builder_(evaluator.builder()), window_(ir), layout_(window_) {}
+  CpuWindow(TreeBuilder& tree, const KernelIR& ir)
+      : tree_(tree), builder_(tree.builder()), window_(ir), layout_(window_) {}
 
-  Launch write() {
+  Schedule build() {
     const std::vector<Stage>& stages = window_.ir.stages;
-    const int64_t items = locate_tile();
+    locate_tile();
     Stores all;
     for (size_t stage = 0; stage < stages.size(); ++stage) {
       const LineBuffer& line_buffer = layout_.line_buffers[stage];
@@ -88,54 +83,43 @@ class CpuWindow {
                                     : builder_.memory({Memory::Space::item, stages[stage].value->type, size}));
       append(all, stages[stage].stores);
     }
-    past_caches_ = should_bypass_caches(all, evaluator_.target());
+    past_caches_ = should_bypass_caches(all, tree_.target());
 
     const auto write_row = [&](const Index& row) {
       for (size_t stage = 0; stage < stages.size(); ++stage) write_stage(stage, row + layout_.skew[stage]);
     };
     if (const std::optional<size_t> axis = window_.walk_axis) {
       const Var row = builder_.var({layout_.first_row, window_.frame[*axis]});
-      evaluator_.loop({row, begin_[*axis] + layout_.first_row, end_[*axis], 1, row.extent()}, [&] { write_row(row); });
+      tree_.loop({row, begin_[*axis] + layout_.first_row, end_[*axis], 1, row.extent()}, [&] { write_row(row); });
     } else {
       write_row(0);
     }
-    if (past_caches_) finish_stores(evaluator_);
-    return {fmt::format("{} stages streamed through rings of {} kB", stages.size(), ceil_div(layout_.bytes, 1000)),
-            items, 1};
+    return tree_.finish(
+        fmt::format("{} stages slide through line buffers of {} kB", stages.size(), ceil_div(layout_.bytes, 1000)));
   }
 
  private:
-  int64_t locate_tile() {
+  void locate_tile() {
     const Shape& frame = window_.frame;
     const auto even = [&](size_t axis, int64_t most) { return ceil_div(frame[axis], ceil_div(frame[axis], most)); };
     std::vector<int64_t> sizes(frame.size(), 1);
-    sizes[window_.lane_axis] = round_up(even(window_.lane_axis, layout_.width), alignment);
+    sizes[window_.lane_axis] = round_up(even(window_.lane_axis, layout_.width), tuning::cpu_lanes);
     if (window_.middle_axis) sizes[*window_.middle_axis] = even(*window_.middle_axis, layout_.height);
     Shape tiles = frame;
     for (size_t axis = 0; axis < sizes.size(); ++axis) tiles[axis] = ceil_div(frame[axis], sizes[axis]);
     if (const std::optional<size_t> axis = window_.walk_axis) {
       const int64_t others = element_count(tiles) / frame[*axis];
-      const int64_t bands = ceil_div(8 * int64_t{evaluator_.target().compute_units}, others);
+      const int64_t bands = ceil_div(tuning::bands_per_unit.cpu * tree_.target().compute_units, others);
       sizes[*axis] = even(*axis, std::max(ceil_div(frame[*axis], bands), 16 - 6 * layout_.first_row));
       tiles[*axis] = ceil_div(frame[*axis], sizes[*axis]);
     }
 
-    // The tile's place is worked out from arguments, so that the text is the same however many tiles there are.
-    Writer& writer = evaluator_.writer();
-    std::string rest =
-        evaluator_.indices().offset(evaluator_.input("get_global_id(0)", {0, element_count(tiles) - 1})).text;
-    begin_.resize(frame.size());
-    end_.resize(frame.size());
-    for (size_t axis = frame.size(); axis-- > 0;) {
-      const std::string count = writer.unshared_size(tiles[axis]).text;
-      const std::string size = writer.unshared_size(sizes[axis]).text;
-      begin_[axis] = evaluator_.input(fmt::format("{} % {} * {}", rest, count, size), {0, frame[axis] - 1});
-      end_[axis] = evaluator_.input(fmt::format("min({} + {}, {})", evaluator_.indices().offset(begin_[axis]).text,
-                                                size, writer.unshared_size(frame[axis]).text),
-                                    {0, frame[axis]});
-      rest = writer.define({writer.index_type()}, fmt::format("{} / {}", rest, count)).text;
+    const std::vector<Var> at = tree_.grid(tiles);
+    for (size_t axis = 0; axis < frame.size(); ++axis) {
+      const statements::Tile ends = tree_.tile(at[axis], sizes[axis], frame[axis]);
+      begin_.emplace_back(tree_.let(ends.begin, {0, frame[axis] - 1}));
+      end_.emplace_back(ends.end);
     }
-    return element_count(tiles);
   }
 
   Index line_buffer_place(size_t stage, const Coordinates& at) const {
@@ -203,23 +187,23 @@ class CpuWindow {
     for (size_t axis = 0; axis < vars.size(); ++axis) {
       if (is_single(axis)) needed = builder_.both(needed, builder_.within(place(axis), from(axis), to(axis)));
     }
-    evaluator_.when(needed, [&] {
+    tree_.when(needed, [&] {
       for (size_t axis = 0; axis < vars.size(); ++axis) {
-        if (is_single(axis)) evaluator_.bind(vars[axis], evaluator_.indices().fixed(place(axis)));
+        if (is_single(axis)) tree_.let(vars[axis], place(axis));
       }
       const size_t lanes = window_.lane_axis;
       const auto line = [&] {
-        sweep(evaluator_, vars[lanes], from(lanes), to(lanes), stores, {past_caches, next_row_loads(stores, vars)});
+        sweep(tree_, vars[lanes], from(lanes), to(lanes), stores, {past_caches, next_row_loads(stores, vars)});
       };
       if (const std::optional<size_t> axis = window_.middle_axis) {
-        evaluator_.loop({vars[*axis], from(*axis), to(*axis), 1, vars[*axis].extent()}, line);
+        tree_.loop({vars[*axis], from(*axis), to(*axis), 1, vars[*axis].extent()}, line);
       } else {
         line();
       }
     });
   }
 
-  Evaluator& evaluator_;
+  TreeBuilder& tree_;
   Builder& builder_;
   SlidingWindow window_;
   Layout layout_;
@@ -230,15 +214,14 @@ class CpuWindow {
 
 }  // namespace
 
-Launch cpu_window(Evaluator& evaluator, const KernelIR& ir) { return CpuWindow(evaluator, ir).write(); }
+Schedule cpu_window(TreeBuilder& tree, const KernelIR& ir) { return CpuWindow(tree, ir).build(); }
 
 bool cpu_window_fits(const KernelIR& ir) {
-  if (ir.stages.size() > max_stages || text_size(ir.roots()) > max_cpu_window_cost) return false;
   const SlidingWindow window(ir);
   const Layout layout(window);
-  return layout.bytes <= max_line_buffer_bytes && all_of(layout.line_buffers, [&](const LineBuffer& line_buffer) {
-           return line_buffer.lines <= 2 * layout.height;
-         });
+  return layout.bytes <= 2 * tuning::cpu_line_buffer_bytes &&
+         all_of(layout.line_buffers,
+                [&](const LineBuffer& line_buffer) { return line_buffer.lines <= 2 * layout.height; });
 }
 
 }  // namespace sinter::jit

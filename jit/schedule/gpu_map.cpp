@@ -3,10 +3,11 @@
 
 #include "base/containers.hpp"
 #include "cost/instructions.hpp"
+#include "schedule/choose.hpp"
 #include "schedule/reductions.hpp"
-#include "schedule/schedule.hpp"
-#include "schedule/vector_access.hpp"
 #include "transform/axes.hpp"
+#include "transform/vector_access.hpp"
+#include "tuning.hpp"
 
 namespace sinter::jit {
 namespace {
@@ -16,13 +17,17 @@ int64_t elements_per_item(Builder& builder, const Stage& stage, const Var& flat,
   const int64_t text = text_size(roots);
   // Elements in different blocks of a split reduction could not share its loop.
   for (Expr reduction : find_all<forms::Reduction>(roots)) {
-    if (!suits_vector_access(builder, reduction->axes[0].begin, flat, 4)) return 1;
+    if (!suits_vector_access(builder, reduction->axes[0].begin, flat, tuning::gpu_lanes)) return 1;
   }
-  if (!find_all<forms::Draw>(roots).empty() && text <= 800) return 4;
+  if (!find_all<forms::Draw>(roots).empty() && text <= tuning::gpu_item_text) return tuning::gpu_lanes;
   // Long loops keep an item busy, and then the count of items is what matters.
-  if (work(roots) > 2 * static_cast<double>(text) && stage.size() < 2048 * int64_t{target.compute_units}) return 1;
-  if (find_all<forms::Load>(roots).size() > 24 || stage.stores.size() > 8) return text <= 400 ? 2 : 1;
-  return text <= 200 ? 4 : text <= 400 ? 2 : 1;
+  const int64_t enough_items = 2 * tuning::items_to_fill_unit(target) * target.compute_units;
+  if (work(roots) > 2 * static_cast<double>(text) && stage.size() < enough_items) return 1;
+  const bool is_wide =
+      2 * std::ssize(find_all<forms::Load>(roots)) > tuning::max_early_loads || stage.stores.size() > 8;
+  int64_t lanes = is_wide ? tuning::gpu_lanes / 2 : tuning::gpu_lanes;
+  while (lanes > 1 && lanes * text > tuning::gpu_item_text) lanes /= 2;
+  return lanes;
 }
 
 /// Neighbouring elements suit vectors. Otherwise an item's elements lie a group apart, and its accesses coalesce.
@@ -42,34 +47,38 @@ bool prefers_neighbours(Builder& builder, const Stage& stage, const Var& flat, i
 
 }  // namespace
 
-Launch gpu_map(Evaluator& evaluator, Stage stage, bool large) {
-  Builder& builder = evaluator.builder();
+Schedule gpu_map(TreeBuilder& tree, Stage stage) {
+  Builder& builder = tree.builder();
+  const bool large = tree.is_specialised();
   const Var flat = flatten_axes(builder, stage, std::vector<Var>(stage.domain));
   const int64_t size = flat.extent();
-  const int64_t group = std::min(256, evaluator.target().max_group_size);
-  const int64_t lanes = large ? elements_per_item(builder, stage, flat, evaluator.target()) : 1;
+  const int64_t items = std::min<int64_t>(tuning::gpu_group, tree.target().max_group_size);
+  const int64_t lanes = large ? elements_per_item(builder, stage, flat, tree.target()) : 1;
   const bool neighbours = lanes == 1 || prefers_neighbours(builder, stage, flat, lanes);
-  const int64_t groups = ceil_div(size, group * lanes);
-
+  const int64_t groups = ceil_div(size, items * lanes);
+  const Index first_item = Index(tree.groups(groups)) * items;
+  const Var id = tree.items(items);
   ReductionLowering(builder, !large ? 1 : lanes == 1 ? 8 : 4).lower(stage.stores);
-  std::vector<Index> elements;
+
+  const auto write = [&](const std::vector<Index>& elements) {
+    // The guard is made for a variable of the wider range, since it would fold away for the domain's own.
+    const Var padded = builder.var(groups * items * lanes + 1);
+    Stores stores = substitute(builder, stage.stores, flat, padded);
+    restrict_to(builder, stores, builder.less(padded, size));
+    stores = substitute_each(builder, stores, padded, elements);
+    if (large) vectorize_loads(builder, stores);
+    tree.write(stores);
+  };
   if (neighbours) {
-    const Var item = evaluator.input("get_global_id(0)", {0, ceil_div(size, lanes) - 1});
-    evaluator.writer().line("if (" + evaluator.indices().offset(item).text +
-                            " >= " + evaluator.indices().bound(item.extent()).text + ") return;");
-    elements = progression(Index(item) * lanes, lanes);
+    const int64_t count = ceil_div(size, lanes);
+    const Var item = tree.let(first_item + id, {0, groups * items});
+    tree.when(builder.less(item, count), [&] {
+      write(progression(Index(tree.let(item, {0, count - 1})) * lanes, lanes));
+    });
   } else {
-    const std::string first = group_id(group) + " * " + std::to_string(group * lanes) + " + get_local_id(0)";
-    elements = progression(evaluator.input(first, {0, (groups - 1) * group * lanes + group - 1}), lanes, group);
+    write(progression(tree.let(first_item * lanes + id, (first_item * lanes + id).range()), lanes, items));
   }
-  // The guard is made for a variable of the wider range, since it would fold away for the domain's own.
-  const Var padded = builder.var(groups * group * lanes + 1);
-  Stores stores = substitute(builder, stage.stores, flat, padded);
-  restrict_to(builder, stores, builder.less(padded, size));
-  stores = substitute_each(builder, stores, padded, elements);
-  if (large) vectorize_loads(builder, stores);
-  evaluator.store(stores);
-  return {"element-wise, " + std::to_string(lanes) + " an item", groups, group};
+  return tree.finish("element-wise, " + std::to_string(lanes) + " an item");
 }
 
 }  // namespace sinter::jit

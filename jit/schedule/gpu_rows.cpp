@@ -7,58 +7,54 @@
 
 #include "base/containers.hpp"
 #include "cost/instructions.hpp"
+#include "schedule/choose.hpp"
 #include "schedule/reductions.hpp"
-#include "schedule/schedule.hpp"
-#include "schedule/vector_access.hpp"
 #include "transform/axes.hpp"
+#include "transform/vector_access.hpp"
+#include "tuning.hpp"
 
 namespace sinter::jit {
 namespace {
-
-constexpr int64_t usual_share = 16;
-constexpr int64_t max_held_share = 32;
 
 int64_t power_of_two_above(int64_t n) { return static_cast<int64_t>(std::bit_ceil(static_cast<uint64_t>(n))); }
 
 class GpuRows {
  public:
-  GpuRows(Evaluator& evaluator, Stage stage, bool large)
-      : evaluator_(evaluator),
-        builder_(evaluator.builder()),
+  GpuRows(TreeBuilder& tree, Stage stage)
+      : tree_(tree),
+        builder_(tree.builder()),
         stage_(std::move(stage)),
-        large_(large),
+        large_(tree.is_specialised()),
         reductions_(builder_) {
     flatten_all();
     choose_shape();
   }
 
-  Launch write() {
+  Schedule build() {
     const int64_t rows_per_group = group_ / sharers_;
-    const int64_t groups = ceil_div(row_.extent(), rows_per_group);
-    const Var id = evaluator_.local_id(group_);
-    sharer_ =
-        evaluator_.input(fmt::format("{} % {}", evaluator_.indices().offset(id).text, sharers_), {0, sharers_ - 1});
+    const Var group = tree_.groups(ceil_div(row_.extent(), rows_per_group));
+    const Var id = tree_.items(group_);
+    sharer_ = tree_.let(mod(id, sharers_), {0, sharers_ - 1});
     // Items past the last row cannot leave before the barriers, so they repeat it and store nothing.
-    const Var row = evaluator_.input(fmt::format("{} * {} + {} / {}", group_id(group_), rows_per_group,
-                                                 evaluator_.indices().offset(id).text, sharers_),
-                                     {0, row_.extent() + (rows_per_group > 1 ? rows_per_group : 0) - 1});
-    evaluator_.bind(row_, min(row, row_.extent() - 1));
+    const Var row = tree_.let(Index(group) * rows_per_group + div(id, sharers_),
+                              {0, row_.extent() + (rows_per_group > 1 ? rows_per_group : 0) - 1});
+    tree_.bind(row_, min(row, row_.extent() - 1));
 
     Stores stores = stage_.stores;
     reductions_.lower(stores, outer_reductions(stage_.roots()), [&](const ExprNode& reduction) {
-      const Tuple share = held_ ? reduction_held(reduction) : reduction_in_loop(reduction);
+      const Tuple share = held_ ? reduce_held(reduction) : reduce_in_loop(reduction);
       return reductions_.across(reduction.combiner(), sharer_, share);
     });
     restrict_to(builder_, stores, builder_.less(row, row_.extent()));
     if (!column_) {
       restrict_to(builder_, stores, builder_.less(sharer_, 1));
-      finish(stores);
+      store(stores);
     } else if (held_) {
       store_held(stores);
     } else {
       store_in_loop(stores);
     }
-    return {fmt::format("rows{}, {} items to each", held_ ? " held in registers" : "", sharers_), groups, group_};
+    return tree_.finish(fmt::format("rows{}, {} items to each", held_ ? " held in registers" : "", sharers_));
   }
 
  private:
@@ -77,7 +73,7 @@ class GpuRows {
   }
 
   void choose_shape() {
-    const Target& target = evaluator_.target();
+    const Target& target = tree_.target();
     const Exprs reductions = outer_reductions(stage_.roots());
     int64_t length = 1;
     bool revisits = column_.has_value();
@@ -89,15 +85,19 @@ class GpuRows {
           revisits || any_of(reachable(reduction->operands), [&](Expr inner) { return contains(reductions, inner); });
     }
     const int64_t limit = target.power_of_two_group();
-    group_ = std::min<int64_t>(limit, revisits && length > 256 * max_held_share ? 512 : 256);
+    const int64_t usual = tuning::gpu_group;
+    group_ = std::min(limit, revisits && length > usual * tuning::gpu_max_held_share ? 2 * usual : usual);
     sharers_ = group_;
     if (!large_ && row_.extent() <= 64) return;  // one kernel for all small sizes
 
-    sharers_ = std::max<int64_t>(power_of_two_above(ceil_div(length, usual_share)), 8);
-    while (sharers_ * row_.extent() < 1024 * int64_t{target.compute_units} && 4 * sharers_ < length) sharers_ *= 2;
+    sharers_ = std::max<int64_t>(power_of_two_above(ceil_div(length, tuning::gpu_row_share)), 8);
+    while (sharers_ * row_.extent() < tuning::items_to_fill_unit(target) * target.compute_units &&
+           4 * sharers_ < length)
+      sharers_ *= 2;
     sharers_ = std::min({sharers_, group_, power_of_two_above(ceil_div(length, 4))});
     const int64_t share = ceil_div(length, sharers_);
-    held_ = large_ && revisits && whole && share <= max_held_share && share * text_size(stage_.roots()) <= 4000;
+    held_ = large_ && revisits && whole && share <= tuning::gpu_max_held_share &&
+            share * text_size(stage_.roots()) <= 5 * tuning::gpu_item_text;
   }
 
   /// How many neighbouring elements an item takes at once.
@@ -108,7 +108,8 @@ class GpuRows {
     const bool aligned = all_of(all, [&](Expr expr) {
       return !expr->is<forms::Load>() || suits_vector_access(builder_, expr->indices[0], var, 4);
     });
-    return aligned && (var.extent() % 4 == 0 || !held_) && text_size(stage_.roots()) <= 400 ? 4 : 1;
+    return aligned && (var.extent() % 4 == 0 || !held_) && 2 * text_size(stage_.roots()) <= tuning::gpu_item_text ? 4
+                                                                                                                  : 1;
   }
 
   /// An element of the row that an item holds, and whether the row reaches it.
@@ -128,7 +129,7 @@ class GpuRows {
     return held;
   }
 
-  Tuple reduction_held(const ExprNode& reduction) {
+  Tuple reduce_held(const ExprNode& reduction) {
     std::vector<Tuple> parts;
     for (const Held& held : held_elements(reduction.axes[0].var)) {
       const Tuple part = combine_all(builder_, reduction.combiner(),
@@ -145,7 +146,7 @@ class GpuRows {
       restrict_to(builder_, part, held.valid);
       append(all, part);
     }
-    finish(all);
+    store(all);
   }
 
   /// An item's share of an axis: whole groups of neighbours, and then the elements that are left over.
@@ -170,7 +171,7 @@ class GpuRows {
     return all;
   }
 
-  Tuple reduction_in_loop(const ExprNode& reduction) {
+  Tuple reduce_in_loop(const ExprNode& reduction) {
     std::vector<Tuple> parts;
     for (const Share& share : shares(reduction.axes[0], reduction.operands)) {
       const Tuple element =
@@ -191,20 +192,20 @@ class GpuRows {
       ends.push_back(every.size());
     }
     if (large_) vectorize_loads(builder_, every);
-    evaluator_.hoist(roots_of(every));
+    tree_.compute(roots_of(every));
     for (size_t i = 0; i < all.size(); ++i) {
       const Stores part(every.begin() + static_cast<std::ptrdiff_t>(i == 0 ? 0 : ends[i - 1]),
                         every.begin() + static_cast<std::ptrdiff_t>(ends[i]));
-      evaluator_.loop(all[i].axis, [&] { evaluator_.store(part); });
+      tree_.loop(all[i].axis, [&] { tree_.write(part); });
     }
   }
 
-  void finish(Stores stores) {
+  void store(Stores stores) {
     if (large_) vectorize_loads(builder_, stores);
-    evaluator_.store(stores);
+    tree_.write(stores);
   }
 
-  Evaluator& evaluator_;
+  TreeBuilder& tree_;
   Builder& builder_;
   Stage stage_;
   bool large_;
@@ -217,8 +218,6 @@ class GpuRows {
 
 }  // namespace
 
-Launch gpu_rows(Evaluator& evaluator, Stage stage, bool large) {
-  return GpuRows(evaluator, std::move(stage), large).write();
-}
+Schedule gpu_rows(TreeBuilder& tree, Stage stage) { return GpuRows(tree, std::move(stage)).build(); }
 
 }  // namespace sinter::jit

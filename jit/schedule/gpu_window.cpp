@@ -4,74 +4,56 @@
 #include <fmt/core.h>
 
 #include <deque>
+#include <unordered_map>
 
 #include "base/containers.hpp"
 #include "cost/instructions.hpp"
-#include "emit/arithmetic.hpp"
+#include "schedule/choose.hpp"
 #include "schedule/gpu_window_layout.hpp"
-#include "schedule/schedule.hpp"
-#include "schedule/vector_access.hpp"
+#include "transform/vector_access.hpp"
+#include "tuning.hpp"
 
 namespace sinter::jit {
 namespace {
 
-constexpr int64_t max_registers = 96;
-constexpr int64_t max_gpu_window_cost = 420;
 /// Further than any tile or walk reaches beyond the frame.
 constexpr int64_t margin = 1 << 12;
 
 class GpuWindow {
  public:
-  GpuWindow(Evaluator& evaluator, const KernelIR& ir)
-      : evaluator_(evaluator),
-        builder_(evaluator.builder()),
-        writer_(evaluator.writer()),
-        window_(ir),
-        layout_(window_, evaluator.target()) {}
+  GpuWindow(TreeBuilder& tree, const KernelIR& ir)
+      : tree_(tree), builder_(tree.builder()), window_(ir), layout_(window_, tree.target()) {}
 
-  Launch write() {
-    const int64_t groups = locate_tile();
+  Schedule build() {
+    locate_tile();
     for (size_t stage = 0; stage < window_.ir.stages.size(); ++stage) stages_.push_back(place_stage(stage));
     find_loads();
-    declare_windows();
+    declare_history();
 
     // Rows are unrolled in batches, so that passing them on between registers is free. So many registers leave
     // room for few groups, and each must hide its own wait for memory: it loads a whole batch ahead.
-    std::vector<std::vector<Value>> ahead;
-    for (int64_t row = 0; row < batch_; ++row) {
-      ahead.push_back(load_row(layout_.first_row + row));
-      for (Value& value : ahead.back()) value = writer_.variable(value.type, value.text);
-    }
+    const Exprs loaded = tree_.declare(load_batch(layout_.first_row));
+    Exprs carried = loaded;
+    append(carried, all_history());
     const Var start = builder_.var({layout_.first_row, band_.range.high});
-    evaluator_.loop({start, layout_.first_row, band_, batch_, longest_band_ - layout_.first_row}, [&] {
-      std::vector<std::vector<Value>> loaded = ahead;
-      for (size_t row = 0; row < ahead.size(); ++row) {
-        for (Value& value : loaded[row]) value = writer_.snapshot(value.type, value.text);
-        assign(ahead[row], load_row(Index(start) + batch_ + static_cast<int64_t>(row)));
+    tree_.loop({start, layout_.first_row, band_, batch_, longest_band_ - layout_.first_row}, carried, [&] {
+      Exprs next = load_batch(Index(start) + batch_);
+      auto value = loaded.begin();
+      for (int64_t row = 0; row < batch_; ++row) {
+        for (Expr load : loads_) known_[load] = *value++;
+        write_row(tree_.let(Index(start) + row, row_.range), row % 2);
       }
-      const Windows variables = windows_;
-      for (auto& [column, window] : windows_) {
-        for (Value& value : window) value = writer_.snapshot(value.type, value.text);
-      }
-      for (int64_t row = 0; row < batch_; ++row)
-        write_row(Index(start) + row, row % 2, loaded[static_cast<size_t>(row)]);
-      for (const auto& [column, window] : variables)
-        assign({window.begin(), window.end()}, {windows_[column].begin(), windows_[column].end()});
+      append(next, all_history());
+      return next;
     });
-    return {fmt::format("{} stages streamed through strips of {}", stages_.size(), layout_.across.useful), groups,
-            layout_.group_size()};
+    return tree_.finish(fmt::format("{} stages slide down strips of {}", stages_.size(), layout_.across.useful));
   }
 
  private:
-  /// A stage for the four lanes of one row.
-  struct Placed {
-    Exprs values;
-    Stores stores;
-  };
-  /// For each column its last rows, the newest first.
-  using Windows = std::map<Column, std::deque<Value>>;
+  /// A stage for the four lanes of one row, whose values are its operands.
+  using Placed = Stage;
 
-  int64_t locate_tile() {
+  void locate_tile() {
     const Shape& frame = window_.frame;
     Shape tiles = frame;
     tiles[window_.lane_axis] = ceil_div(frame[window_.lane_axis], layout_.across.useful);
@@ -80,21 +62,19 @@ class GpuWindow {
     const size_t walked = window_.walk_axis.value_or(window_.lane_axis);
     const int64_t rows = tiles[walked];
     const int64_t warm_up = -layout_.first_row;
-    const int64_t enough_groups = 16 * int64_t{evaluator_.target().compute_units};
+    const int64_t enough_groups = tuning::bands_per_unit(tree_.target()) * tree_.target().compute_units;
     const int64_t band = std::min(
         rows, std::clamp(element_count(tiles) / enough_groups, std::max<int64_t>(warm_up, 4), 16 * warm_up + 16));
     tiles[walked] = ceil_div(rows, band);
     longest_band_ = band;
 
-    tile_at_ = unflatten(evaluator_.input(group_id(layout_.group_size()), {0, element_count(tiles) - 1}), tiles);
-    const std::string length = writer_.unshared_size(band).text;
-    top_ =
-        evaluator_.input(fmt::format("{} * {}", evaluator_.indices().offset(tile_at_[walked]).text, length), {0, rows});
-    band_ = evaluator_.input(fmt::format("min({}, {})", length, evaluator_.indices().bound(Index(rows) - top_).text),
-                             {1, rows});
-    id_ = evaluator_.local_id(layout_.group_size());
+    const std::vector<Var> grid = tree_.grid(tiles);
+    tile_at_.assign(grid.begin(), grid.end());
+    const statements::Tile ends = tree_.tile(grid[walked], band, rows);
+    top_ = ends.begin;
+    band_ = tree_.let(Index(ends.end) - top_, {1, rows});
+    id_ = tree_.items(layout_.group_size());
     row_ = builder_.var({layout_.first_row, rows + margin});
-    return element_count(tiles);
   }
 
   Index item_across() const { return mod(id_, layout_.across.items); }
@@ -146,7 +126,7 @@ class GpuWindow {
         early = {outbox, line + item_across() * window_lanes + lane, early.value, builder_.truth(true)};
         const Index across = item_across() + lane * layout_.across.items;
         Store& late = late_stores_.emplace_back(place_column(index, across, lane).stores[which]);
-        late.value = builder_.load(outbox, {line + across});
+        late.value = builder_.load(outbox, {line + across, row_});
       }
     }
   }
@@ -160,17 +140,13 @@ class GpuWindow {
     for (int64_t lane = 0; lane < window_lanes; ++lane) {
       const Stage& column = columns[static_cast<size_t>(lane)];
       append(placed.stores, column.stores);
-      if (column.value != nullptr) placed.values.push_back(column.value);
+      if (column.value != nullptr) placed.operands.push_back(column.value);
       if (layout_.line_buffer_rows.contains(index)) {
         const Index place = line_buffer_place(index, row_of(index), item_down(), item_across(), lane);
         placed.stores.push_back({line_buffer(index), place, column.value, builder_.truth(true)});
       }
     }
-    Exprs roots = roots_of(placed.stores);
-    append(roots, placed.values);
-    roots = vectorize_loads(builder_, roots);
-    set_roots(placed.stores, roots);
-    std::copy(roots.end() - static_cast<std::ptrdiff_t>(placed.values.size()), roots.end(), placed.values.begin());
+    placed.set_roots(vectorize_loads(builder_, placed.roots()));
     return placed;
   }
 
@@ -215,9 +191,8 @@ class GpuWindow {
   void find_loads() {
     int64_t words = 0;
     for (const Placed& stage : stages_) {
-      Exprs roots = roots_of(stage.stores);
-      append(roots, stage.values);
-      evaluator_.hoist(roots);
+      const Exprs roots = stage.roots();
+      tree_.compute(roots);
       for (Expr expr : reachable(roots)) {
         if (expr->memory() == nullptr || expr->memory()->space != Memory::Space::global || !expr->free.has(row_))
           continue;
@@ -227,114 +202,130 @@ class GpuWindow {
             size_of(expr->type) * (expr->is<forms::VectorLoad>() ? expr->as<forms::VectorLoad>().width : 1), 4);
       }
     }
-    batch_ = words <= 12 && text_size(window_.ir.roots()) <= 300 ? 4 : 2;
+    // Two batches of loads are held at once.
+    const bool has_room = 8 * words <= tuning::gpu_window_registers;
+    batch_ = has_room && 4 * text_size(window_.ir.roots()) <= 3 * tuning::max_pipeline_text.gpu ? 4 : 2;
   }
 
-  std::vector<Value> load_row(const Index& row) {
-    std::vector<Value> values;
-    evaluator_.scope([&] {
-      evaluator_.bind(row_, evaluator_.indices().fixed(row));
-      for (Expr load : loads_) values.push_back(evaluator_.value(load));
-    });
+  Exprs load_batch(const Index& first) {
+    Exprs values;
+    for (const Index& row : progression(first, batch_)) {
+      const Exprs own = builder_.substitute(loads_, row_, tree_.let(row, row_.range));
+      tree_.compute(own);
+      append(values, own);
+    }
     return values;
   }
 
-  void assign(const std::vector<Value>& variables, const std::vector<Value>& values) {
-    for (size_t i = 0; i < variables.size(); ++i)
-      writer_.line(fmt::format("{} = {};", variables[i].text, values[i].text));
-  }
-
-  void declare_windows() {
+  void declare_history() {
+    Stores zeros;
+    const auto zero = [&](size_t stage) { return builder_.constant(type_of(stage), 0); };
     for (const auto& [column, age] : layout_.oldest) {
-      std::deque<Value>& window = windows_[column];
-      for (int64_t kept = column.is_own() ? 0 : 1; kept < age; ++kept)
-        window.push_back(writer_.variable({type_of(column.stage)}, "0"));
+      const Exprs rows = tree_.declare(Exprs(static_cast<size_t>(column.is_own() ? age : age - 1), zero(column.stage)));
+      history_[column].assign(rows.begin(), rows.end());
     }
     // Two copies are used in turn, so a row's writes cannot overtake the reads of the row before.
+    const int64_t group = layout_.group_size();
     for (const auto& key : layout_.posted) {
-      posts_[key] = builder_.memory({Memory::Space::group, type_of(key.first), 2 * layout_.group_size()});
-      evaluator_.access().store(posts_[key], Index(id_) + layout_.group_size(),
-                                literal(writer_, type_of(key.first), 0));
+      posts_[key] = builder_.memory({Memory::Space::group, type_of(key.first), 2 * group});
+      zeros.push_back({posts_[key], Index(id_) + group, zero(key.first), builder_.truth(true)});
     }
     // The rows that warm up read a line buffer before it is full.
     for (const auto& [stage, memory] : line_buffers_) {
-      for (const Index& place : progression(id_, memory->size / layout_.group_size(), layout_.group_size()))
-        evaluator_.access().store(memory, place, literal(writer_, memory->type, 0));
+      for (const Index& place : progression(id_, memory->size / group, group))
+        zeros.push_back({memory, place, zero(stage), builder_.truth(true)});
     }
-    writer_.barrier();
+    tree_.write(zeros);
+    tree_.barrier();
+  }
+
+  Exprs all_history() const {
+    Exprs all;
+    for (const auto& [column, rows] : history_) all.insert(all.end(), rows.begin(), rows.end());
+    return all;
   }
 
   /// Adds a column's newest row, and offers all its rows to the stages that read them.
-  void advance(const Column& column, const Value& newest) {
-    std::deque<Value>& window = windows_.at(column);
-    window.push_front(newest);
+  void advance(const Column& column, Expr newest) {
+    std::deque<Expr>& rows = history_.at(column);
+    rows.push_front(newest);
     int64_t age = column.is_own() ? 0 : 1;
-    for (const Value& value : window) {
-      if (const auto tap = taps_.find({column, age++}); tap != taps_.end()) evaluator_.provide(tap->second, value);
+    for (Expr value : rows) {
+      if (const auto tap = taps_.find({column, age++}); tap != taps_.end()) known_[tap->second] = value;
     }
-    window.pop_back();
+    rows.pop_back();
   }
 
-  void write_row(const Index& row, int64_t copy, const std::vector<Value>& loaded) {
+  /// A stage in one unrolled row, with the values that its loads and taps have there.
+  Placed in_row(Placed stage, const Var& row, int64_t copy) {
+    const auto move = [&](Index& index) { index = index.substitute(row_, row).substitute(copy_, copy); };
+    stage.set_roots(builder_.rewrite(stage.roots(), [&](Expr old, ExprNode& node) {
+      if (const auto value = known_.find(old); value != known_.end()) return value->second;
+      for (Index& index : node.indices) move(index);
+      return builder_.make(std::move(node));
+    }));
+    for (Store& store : stage.stores) move(store.index);
+    return stage;
+  }
+
+  void write_row(const Var& row, int64_t copy) {
     const int64_t group = layout_.group_size();
-    evaluator_.scope([&] {
-      evaluator_.bind(row_, evaluator_.indices().fixed(row));
-      evaluator_.bind(copy_, evaluator_.indices().fixed(copy));
-      for (size_t i = 0; i < loads_.size(); ++i) evaluator_.provide(loads_[i], loaded[i]);
-      for (size_t index = 0; index < stages_.size(); ++index) {
-        const Placed& stage = stages_[index];
-        evaluator_.hoist(stage.values);
-        evaluator_.store(stage.stores);
-        for (const auto& [column, age] : layout_.oldest) {
-          if (column.stage != index) continue;
-          // Items at the tile's sides read their own posts for a neighbour's. That reaches only the halo.
-          const Index neighbour =
-              clamp(item_down() + column.items_down, 0, layout_.down.items - 1) * layout_.across.items +
-              clamp(item_across() + column.items_right, 0, layout_.across.items - 1);
-          advance(column, column.is_own() ? evaluator_.value(stage.values[static_cast<size_t>(column.lane)])
-                                          : evaluator_.access().load(posts_.at({index, column.lane}),
-                                                                     neighbour + (1 - copy) * group));
-        }
-        for (const auto& [key, post] : posts_) {
-          if (key.first != index) continue;
-          evaluator_.access().store(post, Index(id_) + copy * group,
-                                    evaluator_.value(stage.values[static_cast<size_t>(key.second)]));
-        }
+    for (size_t index = 0; index < stages_.size(); ++index) {
+      const Placed stage = in_row(stages_[index], row, copy);
+      const auto value = [&](int64_t lane) { return stage.operands[static_cast<size_t>(lane)]; };
+      tree_.compute(stage.operands);
+      tree_.write(stage.stores);
+      for (const auto& [column, age] : layout_.oldest) {
+        if (column.stage != index) continue;
+        // Items at the tile's sides read their own posts for a neighbour's. That reaches only the halo.
+        const Index neighbour =
+            clamp(item_down() + column.items_down, 0, layout_.down.items - 1) * layout_.across.items +
+            clamp(item_across() + column.items_right, 0, layout_.across.items - 1);
+        Expr newest = column.is_own()
+                          ? value(column.lane)
+                          : builder_.load(posts_.at({index, column.lane}), {neighbour + (1 - copy) * group, row});
+        if (!column.is_own()) tree_.compute({newest});
+        advance(column, newest);
       }
-      writer_.barrier();
-      evaluator_.store(late_stores_);
-    });
+      for (const auto& [key, post] : posts_) {
+        if (key.first == index)
+          tree_.write({{post, Index(id_) + copy * group, value(key.second), builder_.truth(true)}});
+      }
+    }
+    tree_.barrier();
+    tree_.write(in_row({{}, late_stores_}, row, copy).stores);
   }
 
-  Evaluator& evaluator_;
+  TreeBuilder& tree_;
   Builder& builder_;
-  Writer& writer_;
   SlidingWindow window_;
   GpuWindowLayout layout_;
   Coordinates tile_at_;
   Var id_, top_, band_, row_;   // the row counts from the top of the band
   Var copy_ = builder_.var(2);  // of the arrays in local memory that rows use in turn
-  int64_t spare_local_bytes_ = evaluator_.target().local_memory_bytes * 7 / 8 - layout_.local_bytes;
+  int64_t spare_local_bytes_ = tree_.target().local_memory_bytes * 7 / 8 - layout_.local_bytes;
   Stores late_stores_;
   int64_t longest_band_ = 0, batch_ = 2;
   std::vector<Placed> stages_;
   Exprs loads_;
   std::map<std::pair<Column, int64_t>, Expr> taps_;
-  Windows windows_;
+  /// For each column its last rows, the newest first.
+  std::map<Column, std::deque<Expr>> history_;
+  std::unordered_map<Expr, Expr> known_;  // in the row that is being written
   std::map<std::pair<size_t, int64_t>, const Memory*> posts_;
   std::map<size_t, const Memory*> line_buffers_;
 };
 
 }  // namespace
 
-Launch gpu_window(Evaluator& evaluator, const KernelIR& ir) { return GpuWindow(evaluator, ir).write(); }
+Schedule gpu_window(TreeBuilder& tree, const KernelIR& ir) { return GpuWindow(tree, ir).build(); }
 
 bool gpu_window_fits(const KernelIR& ir, const Target& target) {
-  if (text_size(ir.roots()) > max_gpu_window_cost || target.max_group_size < 64) return false;
+  if (target.max_group_size < 2 * tuning::warp_items) return false;
   const SlidingWindow window(ir);
   const GpuWindowLayout layout(window, target);
   const int64_t useful = std::max<int64_t>(layout.across.useful, 0) * std::max<int64_t>(layout.down.useful, 0);
-  return layout.registers <= max_registers && layout.local_bytes <= target.local_memory_bytes * 7 / 8 &&
+  return layout.registers <= tuning::gpu_window_registers && layout.local_bytes <= target.local_memory_bytes * 7 / 8 &&
          2 * useful >= window_lanes * layout.group_size() && -layout.first_row < margin / 2;
 }
 

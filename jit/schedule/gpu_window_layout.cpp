@@ -1,4 +1,5 @@
 #include "schedule/gpu_window_layout.hpp"
+#include "tuning.hpp"
 
 #include <algorithm>
 #include <limits>
@@ -12,8 +13,9 @@ GpuWindowLayout::GpuWindowLayout(const SlidingWindow& walked, const Target& targ
     down.items = std::min<int64_t>(16, limit / across.items);
     fit_halo(down, *window.middle_axis, 1);
   } else {
-    across.items = std::min<int64_t>(128, limit);
-    while (across.items > 32 && across.items * window_lanes > window.frame[window.lane_axis]) across.items /= 2;
+    across.items = std::min(tuning::widest_strip(target) / window_lanes, limit);
+    while (across.items > tuning::warp_items && across.items * window_lanes > window.frame[window.lane_axis])
+      across.items /= 2;
   }
   fit_halo(across, window.lane_axis, window_lanes);
   choose_skews();

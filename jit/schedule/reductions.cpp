@@ -2,14 +2,10 @@
 
 #include "base/containers.hpp"
 #include "cost/instructions.hpp"
+#include "tuning.hpp"
 
 namespace sinter::jit {
 namespace {
-
-/// Terms that are added one after another. NumPy's pairwise sum has runs of 16.
-constexpr int64_t run_length = 16;
-
-constexpr int64_t max_batched_cost = 12;
 
 enum Purpose { plain = -1, blocks = -2, batches = -3 };
 
@@ -40,9 +36,9 @@ Tuple ReductionLowering::plain_loop(Combiner combiner, const Axis& axis, const T
 
 Tuple ReductionLowering::accumulate(Combiner combiner, const Axis& axis, const Tuple& element) {
   const bool rounds = is_float(element[0]->type) && (combiner == Combiner::sum || combiner == Combiner::moments);
-  if (!rounds || axis.trips() <= run_length) return plain_loop(combiner, axis, element);
+  if (!rounds || axis.trips() <= tuning::sum_run_length) return plain_loop(combiner, axis, element);
 
-  const int64_t block = run_length * axis.step;
+  const int64_t block = tuning::sum_run_length * axis.step;
   const Var start = counter(axis.var, blocks, axis.var.range, element);
   const Axis outer(start, axis.begin, axis.end, block, axis.span);
   const Tuple part =
@@ -59,8 +55,8 @@ Tuple ReductionLowering::accumulate(Combiner combiner, const Axis& axis, const T
   })[0]};
 }
 
-Tuple ReductionLowering::across(Combiner combiner, const Var& lane, Tuple partial) {
-  for (int64_t distance = lane.extent() / 2; distance > 0; distance /= 2) {
+Tuple ReductionLowering::across(Combiner combiner, const Var& lane, Tuple partial, int64_t apart) {
+  for (int64_t distance = lane.extent() / 2; distance >= apart; distance /= 2) {
     Tuple other;
     for (Expr part : partial) {
       const bool uniform = part->is<forms::Constant>();
@@ -68,6 +64,7 @@ Tuple ReductionLowering::across(Combiner combiner, const Var& lane, Tuple partia
     }
     partial = combine(builder_, combiner, partial, other, false);
   }
+  if (apart > 1) return partial;
   // Where combining commutes exactly, every lane now has the same result.
   const bool agree = combiner != Combiner::moments || lane.extent() == 1;
   for (Expr& part : partial) part = builder_.make({forms::FirstLane{agree}, part->type, {part}, {}, {lane}});
@@ -96,7 +93,7 @@ Tuple ReductionLowering::in_batches(Combiner combiner, const Axis& axis, const T
 
 Tuple ReductionLowering::serial(Combiner combiner, std::span<const Axis> axes, Tuple element) {
   for (auto axis = axes.rbegin(); axis != axes.rend(); ++axis) {
-    if (batch_ > 1 && axis->span >= 4 * batch_ && text_size(element) <= max_batched_cost &&
+    if (batch_ > 1 && axis->span >= 4 * batch_ && 2 * text_size(element) <= tuning::light_text &&
         find_all<forms::Loop>(element).empty()) {
       element = in_batches(combiner, *axis, element);
       continue;

@@ -28,8 +28,9 @@ class ReductionLowering {
 
   Tuple serial(Combiner combiner, std::span<const Axis> axes, Tuple element);
 
-  /// Joins the partial results of all values of `lane`, a power of two of them.
-  Tuple across(Combiner combiner, const Var& lane, Tuple partial);
+  /// Joins the partial results of all values of `lane`, a power of two of them. If only those some way `apart` are to
+  /// be joined, the results are right in the first lanes alone.
+  Tuple across(Combiner combiner, const Var& lane, Tuple partial, int64_t apart = 1);
 
   /// A loop variable that is the same for reductions of the same variable, which then run as one loop; but that is not
   /// one which `body` binds already.

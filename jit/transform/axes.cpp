@@ -6,13 +6,11 @@
 
 #include "base/containers.hpp"
 #include "cost/instructions.hpp"
-#include "fuse/costs.hpp"
 #include "transform/combine.hpp"
+#include "tuning.hpp"
 
 namespace sinter::jit {
 namespace {
-
-constexpr int64_t max_unrolled_cost = 640;
 
 /// Puts `fresh` in the place of the adjacent axes `old`, whose values are then `values`.
 void rebind(Builder& builder, Stage& stage, const std::vector<Var>& old, const std::vector<Var>& fresh,
@@ -139,7 +137,7 @@ Tuple expand(Builder& builder, const ExprNode& reduction) {
   return tuple;
 }
 
-int64_t cost_along(const Exprs& roots, const std::vector<Var>& vars) {
+int64_t text_along(const Exprs& roots, const std::vector<Var>& vars) {
   int64_t total = 0;
   for (Expr expr : reachable(roots)) {
     if (any_of(vars, [&](const Var& var) { return expr->free.has(var); })) total += instructions_of(expr);
@@ -173,18 +171,18 @@ void unroll_short_axes(KernelIR& ir, const Target& target) {
     return;
   }
   Stage& stage = ir.stages[0];
-  if (!is_large(stage, target)) return;
+  if (!ir.is_specialised) return;
   // Longer rows are read best by several lanes each.
-  const int64_t longest_row = target.gpu_schedules ? 8 : 16;
+  const int64_t longest_row = tuning::longest_unrolled_row(target);
   const Exprs outer = outer_reductions(stage.roots());
   const std::vector<Var> row = row_vars(stage);
   const bool unrolls_row = !row.empty() && element_count(shape_of(row)) <= longest_row &&
-                           cost_along(stage.roots(), row) <= max_unrolled_cost;
+                           text_along(stage.roots(), row) <= tuning::max_unrolled_text;
   expand_reductions(builder, stage, [&](Expr old, const ExprNode& reduction) {
     const std::vector<Var> vars = vars_of(reduction.axes);
     if (contains(row, vars[0])) return unrolls_row;
-    const int64_t limit = contains(outer, old) && vars.size() == 1 ? longest_row : max_expanded_reduction;
-    return element_count(shape_of(vars)) <= limit && cost_along(reduction.operands, vars) <= max_unrolled_cost;
+    const int64_t limit = contains(outer, old) && vars.size() == 1 ? longest_row : tuning::short_reduction;
+    return element_count(shape_of(vars)) <= limit && text_along(reduction.operands, vars) <= tuning::max_unrolled_text;
   });
 
   const auto unroll_last = [&] {
@@ -198,7 +196,8 @@ void unroll_short_axes(KernelIR& ir, const Target& target) {
     // A GPU flattens its domain, so there only work that the copies can share makes this worth while.
     const Var last = stage.domain.back();
     const bool shares = !outer.empty() || !target.gpu_schedules;
-    if (shares && last.extent() <= 4 && cost_along(stage.roots(), {last}) <= max_unrolled_cost) unroll_last();
+    if (shares && last.extent() <= tuning::gpu_lanes && text_along(stage.roots(), {last}) <= tuning::max_unrolled_text)
+      unroll_last();
   }
 }
 

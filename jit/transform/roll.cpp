@@ -8,12 +8,12 @@
 
 #include "base/containers.hpp"
 #include "fuse/repetition.hpp"
+#include "tuning.hpp"
 
 namespace sinter::jit {
 namespace {
 
 constexpr size_t min_steps = 4;
-constexpr size_t min_operations = 24;
 /// How many steps back a value may be read, as in a leapfrog scheme.
 constexpr size_t max_lag = 3;
 
@@ -238,7 +238,7 @@ std::optional<Repetition> roll_one(Builder& builder, Stage& stage, std::vector<B
   for (Expr loop : find_all<forms::Loop>(roots)) steps.add(loop->axes[0].var);
   Exprs operations = reachable(roots);
   std::erase_if(operations, [&](Expr expr) { return !is_operation(expr) || expr->free.meets(steps); });
-  if (operations.size() < min_operations) return std::nullopt;
+  if (std::ssize(operations) < tuning::min_rolled_operations) return std::nullopt;
 
   Trace trace;
   for (Expr operation : operations) {
@@ -260,7 +260,7 @@ std::optional<Repetition> roll_one(Builder& builder, Stage& stage, std::vector<B
       const auto count = static_cast<int64_t>(found.count) + earlier - shorter;
       if (start < 0 || count < static_cast<int64_t>(min_steps)) continue;
       const Repetition run{static_cast<size_t>(start), found.period, static_cast<size_t>(count)};
-      if (run.period * run.count < min_operations) continue;
+      if (static_cast<int64_t>(run.period * run.count) < tuning::min_rolled_operations) continue;
       if (Roller roller(builder, operations, run); roller.analyse(roots)) {
         roller.build(stage, buffers);
         return run;

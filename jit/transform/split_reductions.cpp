@@ -7,20 +7,22 @@
 #include "base/containers.hpp"
 #include "cost/instructions.hpp"
 #include "transform/axes.hpp"
+#include "transform/transposition.hpp"
+#include "tuning.hpp"
 
 namespace sinter::jit {
 namespace {
 
-constexpr double lanes = 8;
+constexpr double usual_lanes = 8;
 /// The cost of joining lanes, in loads.
 constexpr double join_cost = 6;
 
 /// The cost of a load for each element, if lanes run along `var`.
 double load_cost(const Index& index, const Var& var) {
-  if (!index.uses(var)) return 0.5 / lanes;
+  if (!index.uses(var)) return 0.5 / usual_lanes;
   const Index line = straighten(index).line;
   const int64_t stride = line.linear_in(var) ? std::abs(line.stride(var)) : 1;
-  return std::min(static_cast<double>(stride), lanes) / lanes;
+  return std::min(static_cast<double>(stride), usual_lanes) / usual_lanes;
 }
 
 int64_t length_of(const std::vector<Axis>& axes) {
@@ -29,30 +31,35 @@ int64_t length_of(const std::vector<Axis>& axes) {
   return length;
 }
 
-/// How many elements of a reduction one group or item should take.
+/// How many elements of a reduction one group or item should take. Those that are heavy count for several.
 int64_t block_length(int64_t results, int64_t length, double work_each, bool along_reductions, const Target& target) {
-  const int64_t units = target.compute_units;
-  if (!target.gpu_schedules) {
-    // Lengths that ignore the count of cores keep a sum the same from machine to machine.
-    if (along_reductions)
-      return results >= 16 || length <= 65536 ? length : std::max<int64_t>(16384, round_up(length / 4096, 64));
-    if ((results >= 4096 && work_each > 16) || length <= 512 || results * length <= 1 << 18) return length;
-    return 256;
-  }
+  const auto weight = std::max<int64_t>(static_cast<int64_t>(work_each) / (4 * tuning::light_text), 1);
   if (along_reductions) {
-    if (results >= 4 * units || length <= 16384) return length;
-    return std::max<int64_t>(4096, round_up(ceil_div(length * results, 64 * units), 1024));
+    // A CPU's lengths ignore its count of cores, which keeps a sum the same from machine to machine.
+    const int64_t units = target.gpu_schedules ? target.compute_units : 2;
+    if (results >= tuning::rows_to_fill_unit(target) * units || length <= tuning::longest_lone_row(target) / weight)
+      return length;
+    const int64_t pass = target.gpu_schedules ? tuning::gpu_group * (weight > 1 ? 1 : tuning::gpu_lanes) : 64;
+    const int64_t even =
+        target.gpu_schedules ? ceil_div(length * results, tuning::gpu_row_blocks_per_unit * units) : length / 4096;
+    return round_up(std::max({tuning::shortest_row_block(target) / weight, even, int64_t{1}}), pass);
   }
-  const int64_t wanted = 8192 * units;
-  if (2 * results >= wanted || length <= 64) return length;
-  return std::max<int64_t>(32, round_up(ceil_div(length * results, wanted), 8));
+  const int64_t shortest = tuning::shortest_column_block(target);
+  if (length <= 2 * shortest) return length;
+  if (!target.gpu_schedules) {
+    const bool is_busy = results >= 4 * tuning::cpu_column_strip && work_each > 16;
+    return is_busy || results * length * weight <= tuning::cpu_work_per_item ? length : shortest;
+  }
+  const int64_t wanted = tuning::gpu_column_items_per_unit * target.compute_units;
+  return 2 * results >= wanted ? length : std::max(shortest, round_up(ceil_div(length * results, wanted), 8));
 }
 
 /// The longest block whose group is short enough for a launch, as far as the partial results then fit the device.
 int64_t longest_block(int64_t results, int64_t length, double work_each, bool along_reductions, const Target& target) {
   if (!target.gpu_schedules) return length;
   const double group_work = static_cast<double>(target.max_unit_work / Target::groups_per_unit);
-  const double short_enough = group_work / (std::max(work_each, 1.0) * (along_reductions ? 1 : 256));
+  const double short_enough =
+      group_work / (std::max(work_each, 1.0) * (along_reductions ? 1 : static_cast<double>(tuning::gpu_group)));
   const double room = static_cast<double>(target.max_buffer_bytes / 64) / static_cast<double>(results);
   return round_up(static_cast<int64_t>(std::max({short_enough, static_cast<double>(length) / room, 1.0})), 1024);
 }
@@ -78,18 +85,35 @@ bool reductions_feed_each_other(const Exprs& reductions) {
   });
 }
 
-KernelIR split_off(KernelIR& ir, const Exprs& reductions, int64_t length, bool along_reductions,
-                   std::vector<BufferPlan>& buffers) {
+/// The kernel that computes `reductions` over the `axes` of a block, at each point of `domain`. What is left in `ir`
+/// reduces those results over `rest`.
+KernelIR split_off(KernelIR& ir, const Exprs& reductions, const std::vector<Axis>& axes, const std::vector<Var>& domain,
+                   const std::vector<Var>& rest, std::vector<BufferPlan>& buffers) {
   Builder& builder = *ir.builder;
-  Stage& stage = ir.stages[0];
-  std::vector<Axis> axes = reductions[0]->axes;
-  const std::vector<Var> blocks = cut_into_blocks(builder, axes, length);
-  const Var block = builder.var(element_count(shape_of(blocks)));
+  Stage partial{domain, {}};
+  const Index place = flatten(Coordinates(domain.begin(), domain.end()), partial.shape());
+  std::unordered_map<Expr, Expr> joins;
+  for (Expr reduction : reductions) {
+    Memories parts;
+    for (Expr part : reduction->operands) {
+      parts.push_back(builder.memory({Memory::Space::global, part->type, partial.size(), buffers.size()}));
+      buffers.push_back({part->type, partial.size()});
+    }
+    Expr in_block = builder.reduction(reduction->combiner(), reduction->operands, axes);
+    append(partial.stores, store_parts(builder, parts, place, builder.parts(in_block)));
+    joins[reduction] =
+        builder.reduction(reduction->combiner(), load_parts(builder, parts, place), {rest.begin(), rest.end()});
+  }
+  rewrite(builder, ir.stages[0],
+          [&](Expr old, ExprNode& copy) { return joins.contains(old) ? joins[old] : builder.make(std::move(copy)); });
+  return {.builder = ir.builder, .stages = {partial}, .is_specialised = ir.is_specialised};
+}
 
-  // The partial results lie so that both kernels run along memory.
-  Stage partial{stage.domain, {}};
-  partial.domain.insert(along_reductions ? partial.domain.end() : partial.domain.begin(), block);
-  const Index place = flatten(Coordinates(partial.domain.begin(), partial.domain.end()), partial.shape());
+KernelIR split_into_blocks(KernelIR& ir, const Exprs& reductions, int64_t length, bool along_reductions,
+                           std::vector<BufferPlan>& buffers) {
+  std::vector<Axis> axes = reductions[0]->axes;
+  const std::vector<Var> blocks = cut_into_blocks(*ir.builder, axes, length);
+  const Var block = ir.builder->var(element_count(shape_of(blocks)));
   const Coordinates block_at = unflatten(block, shape_of(blocks));
   for (Axis& axis : axes) {
     for (size_t i = 0; i < blocks.size(); ++i) {
@@ -97,25 +121,46 @@ KernelIR split_off(KernelIR& ir, const Exprs& reductions, int64_t length, bool a
       axis.end = axis.end.substitute(blocks[i], block_at[i]);
     }
   }
+  // The partial results lie so that both kernels run along memory.
+  std::vector<Var> domain = ir.stages[0].domain;
+  domain.insert(along_reductions ? domain.end() : domain.begin(), block);
+  KernelIR partial = split_off(ir, reductions, axes, domain, {block}, buffers);
+  partial.along_reductions = along_reductions;
+  return partial;
+}
 
-  std::unordered_map<Expr, Expr> joins;
-  for (Expr reduction : reductions) {
-    ExprNode first = *reduction;
-    first.axes = axes;
-    ExprNode second = *reduction;
-    second.axes = {block};
-    for (size_t part = 0; part < reduction->operands.size(); ++part) {
-      const DType type = reduction->operands[part]->type;
-      const Memory* memory = builder.memory({Memory::Space::global, type, partial.size(), buffers.size()});
-      buffers.push_back({type, partial.size()});
-      partial.stores.push_back({memory, place, builder.pick(builder.make(first), part), builder.truth(true)});
-      second.operands[part] = builder.load(memory, {place});
-    }
-    joins[reduction] = builder.make(second);
+/// Where some loads run along the reductions' last axis and some across it, no choice of lanes suits all. That axis is
+/// then cut into blocks that a tile holds.
+std::optional<KernelIR> split_into_tiles(KernelIR& ir, std::vector<BufferPlan>& buffers, const Target& target) {
+  const Stage& stage = ir.stages[0];
+  const Exprs reductions = find_all<forms::Reduction>(stage.roots());
+  if (!ir.is_specialised || reductions.empty() || reductions_feed_each_other(reductions)) return std::nullopt;
+  if (any_of(reductions, [&](Expr other) { return other->axes != reductions[0]->axes; })) return std::nullopt;
+  if (outer_reductions(stage.roots()) != reductions) return std::nullopt;
+  std::vector<Var> rest = vars_of(reductions[0]->axes);
+  std::vector<Var> domain = stage.domain;
+  append(domain, rest);
+  if (domain.size() > max_rank) return std::nullopt;
+
+  const Var down = rest.back();
+  const Stage elements{.domain = domain, .stores = {}, .operands = reductions};
+  const Exprs loads = find_all<forms::Load>(reductions);
+  for (const Var across : std::vector<Var>(domain)) {
+    if (across == down || !any_of(loads, [&](Expr load) { return runs_along(load, across, down); })) continue;
+    const std::optional<Transposition> tiles = find_transposition(elements, across, down, target);
+    if (!tiles) continue;
+    const Var block = ir.builder->var(ceil_div(down.extent(), tiles->side));
+    const Index top = Index(block) * tiles->side;
+    rest.back() = domain.back() = block;
+    std::erase(domain, across);
+    domain.push_back(across);
+    const Axis rows(down, top, min(top + tiles->side, down.extent()), 1, tiles->side);
+    KernelIR partial = split_off(ir, reductions, {rows}, domain, rest, buffers);
+    partial.tiled_reduction = down;
+    simplify_axes(ir);
+    return partial;
   }
-  rewrite(builder, stage,
-          [&](Expr old, ExprNode& copy) { return joins.contains(old) ? joins[old] : builder.make(std::move(copy)); });
-  return {ir.builder, {partial}};
+  return std::nullopt;
 }
 
 bool lanes_run_along_reductions(const Stage& stage, const Target& target) {
@@ -132,8 +177,8 @@ bool lanes_run_along_reductions(const Stage& stage, const Target& target) {
         length * static_cast<double>(stage.size()) <= 1 << 21) {
       return true;
     }
-    by_reductions += join_cost + 2 * length / lanes;
-    by_domain += 2 * length / std::min(static_cast<double>(across.extent()), lanes);
+    by_reductions += join_cost + 2 * length / usual_lanes;
+    by_domain += 2 * length / std::min(static_cast<double>(across.extent()), usual_lanes);
     for (Expr load : find_all<forms::Load>(reduction->operands)) {
       const bool repeats = any_of(reduction->axes, [&](const Axis& axis) { return load->free.has(axis.var); });
       const double times = repeats ? length : 1;
@@ -151,6 +196,8 @@ std::vector<KernelIR> split_reductions(KernelIR& ir, std::vector<BufferPlan>& bu
   if (ir.is_pipeline()) return partials;
   Stage& stage = ir.stages[0];
   const bool may_split = row_vars(stage).empty() && stage.domain.size() < max_rank;
+  if (std::optional<KernelIR> tiled = may_split ? split_into_tiles(ir, buffers, target) : std::nullopt)
+    partials.push_back(std::move(*tiled));
   for (size_t next = 0; may_split && next < outer_reductions(stage.roots()).size();) {
     Exprs reductions = outer_reductions(stage.roots());
     if (reductions_feed_each_other(reductions)) break;
@@ -166,8 +213,8 @@ std::vector<KernelIR> split_reductions(KernelIR& ir, std::vector<BufferPlan>& bu
       flatten_axes(*ir.builder, stage, vars_of(axes));
     } else {
       std::erase_if(reductions, [&](Expr reduction) { return reduction->axes != axes; });
-      partials.push_back(split_off(ir, reductions, block, along_reductions, buffers));
-      partials.back().along_reductions = along_reductions;
+      partials.push_back(split_into_blocks(ir, reductions, block, along_reductions, buffers));
+      ir.is_specialised = is_large(stage, target);
       next = 0;
     }
   }

@@ -39,15 +39,16 @@ void launch(const jit::Kernel& kernel, runtime::Program& program, const std::vec
   std::vector<runtime::KernelArgument> arguments;
   arguments.reserve(kernel.arguments.size());
   for (const jit::Argument& argument : kernel.arguments) {
-    switch (argument.kind) {
-      case jit::Argument::Kind::buffer:
-        arguments.push_back({bindings[argument.value].buffer.get(), 0, 0, argument.is_written});
-        break;
-      case jit::Argument::Kind::scalar:
-        arguments.push_back({nullptr, bindings[argument.value].scalar, argument.bytes});
-        break;
-      default: arguments.push_back({nullptr, argument.value, argument.bytes});
-    }
+    arguments.push_back(argument.value.match(
+        [&](jit::Argument::Buffer buffer) {
+          return runtime::KernelArgument{bindings[buffer.id].buffer.get(), 0, 0, buffer.is_written};
+        },
+        [&](jit::Argument::Scalar scalar) {
+          return runtime::KernelArgument{nullptr, bindings[scalar.node].scalar, argument.bytes};
+        },
+        [&](const jit::Argument::Size& size) {
+          return runtime::KernelArgument{nullptr, static_cast<uint64_t>(size.value.value_for({})), argument.bytes};
+        }));
   }
   context.launch(program, arguments, {kernel.groups, kernel.groups_per_launch, kernel.group_size}, kernel.schedule);
 }

@@ -95,8 +95,10 @@ INLINE uint FN(first_place)(Block block, global const uint* ends, uint digit) {
 }
 
 //: count_digits
-INLINE void FN(count_digits)(Block block, int shift, global const T* keys, global uint* counts, local uint* own, int copies,
+INLINE void FN(count_digits)(uint length, uint blocks, uint block_length,
+                             int shift, global const T* keys, global uint* counts, local uint* own, int copies,
                              int each, int items, T sign, T infinity, int positions) {
+  const Block block = FN(block_of_group)(length, blocks, block_length);
   const uint id = get_local_id(0);
   keys += block.row_start;
   for (int i = id; i < 256 * copies; i += items) own[i] = 0;
@@ -122,8 +124,10 @@ INLINE void FN(count_digits)(Block block, int shift, global const T* keys, globa
 }
 
 //: move_in_order
-INLINE void FN(move_in_order)(Block block, int shift, global const uint* ends, global const T* from, global T* to,
+INLINE void FN(move_in_order)(uint length, uint blocks, uint block_length,
+                              int shift, global const uint* ends, global const T* from, global T* to,
                               global const uint* from_positions, global uint* to_positions, T sign, T infinity, int positions) {
+  const Block block = FN(block_of_group)(length, blocks, block_length);
   uint next[256];
   for (uint digit = 0; digit < 256; ++digit) next[digit] = FN(first_place)(block, ends, digit);
   for (uint i = block.begin; i < block.end; ++i) {
@@ -203,9 +207,11 @@ INLINE uint FN(rank_in_warp)(uint digit, local ushort* counts, local uint* board
 }
 
 //: move_tile
-INLINE void FN(move_tile)(Block block, int shift, global const uint* ends, global const T* from, global T* to,
+INLINE void FN(move_tile)(uint length, uint blocks, uint block_length,
+                          int shift, global const uint* ends, global const T* from, global T* to,
                            global const uint* from_positions, global uint* to_positions, int each, local T* tile,
                            local uint* tile_positions, local ushort* counts, local uint* words, T sign, T infinity, int positions) {
+  const Block block = FN(block_of_group)(length, blocks, block_length);
   // The block is put in order in local memory first, so that neighbouring items then store neighbouring keys.
   local uint *moves = words, *board = words + 256, *warp_totals = words + 512;
   const uint id = get_local_id(0), warp = id / 32, own = warp * 32 * each + id % 32;

@@ -1,28 +1,28 @@
-#include "schedule/vector_access.hpp"
+#include "transform/vector_access.hpp"
 
 #include <map>
 #include <optional>
 #include <set>
 
 #include "base/containers.hpp"
-#include "emit/access.hpp"
+#include "tuning.hpp"
 
 namespace sinter::jit {
 namespace {
 
-struct Slot {
+struct Place {
   int64_t size;
   Index vector;
   int64_t element;
 };
 
 /// The largest vector in which the element's place is known.
-std::optional<Slot> slot_of(const Memory* memory, const Index& index) {
+std::optional<Place> place_of(const Memory* memory, const Index& index) {
   if (memory->space != Memory::Space::global) return std::nullopt;
-  for (int64_t size = vector_access_width(memory->type); size > 1; size /= 2) {
+  for (int64_t size = size_of(memory->type) == 8 ? tuning::gpu_lanes / 2 : tuning::gpu_lanes; size > 1; size /= 2) {
     if (!memory->is_padded && memory->size % size != 0) continue;
     if (const Index element = mod(index, size); element.is_constant())
-      return Slot{size, div(index, size), element.constant()};
+      return Place{size, div(index, size), element.constant()};
   }
   return std::nullopt;
 }
@@ -34,15 +34,16 @@ using VectorKey = std::tuple<size_t, int64_t, Index>;
 Exprs vectorize_loads(Builder& builder, const Exprs& roots) {
   std::map<VectorKey, int> readers;
   for (Expr load : find_all<forms::Load>(roots)) {
-    if (const auto slot = slot_of(load->memory(), load->indices[0]))
-      ++readers[{load->memory()->buffer, slot->size, slot->vector}];
+    if (const auto place = place_of(load->memory(), load->indices[0]))
+      ++readers[{load->memory()->buffer, place->size, place->vector}];
   }
   return builder.rewrite(roots, [&](Expr old, ExprNode& copy) {
-    const auto slot = old->is<forms::Load>() ? slot_of(old->memory(), old->indices[0]) : std::nullopt;
-    if (!slot || readers[{old->memory()->buffer, slot->size, slot->vector}] < 2) return builder.make(std::move(copy));
-    copy.form = forms::VectorLoad{old->memory(), slot->size};
-    copy.indices = {slot->vector};
-    return builder.pick(builder.make(std::move(copy)), static_cast<size_t>(slot->element));
+    const auto place = old->is<forms::Load>() ? place_of(old->memory(), old->indices[0]) : std::nullopt;
+    if (!place || readers[{old->memory()->buffer, place->size, place->vector}] < 2)
+      return builder.make(std::move(copy));
+    copy.form = forms::VectorLoad{old->memory(), place->size};
+    copy.indices = {place->vector};
+    return builder.pick(builder.make(std::move(copy)), static_cast<size_t>(place->element));
   });
 }
 
@@ -54,8 +55,8 @@ std::vector<Stores> group_stores(const Stores& stores, bool into_vectors) {
   std::map<VectorKey, std::map<int64_t, size_t>> vectors;
   for (size_t i = 0; into_vectors && i < stores.size(); ++i) {
     if (stores[i].offset != nullptr || stores[i].mode != Store::Mode::replace) continue;
-    if (const auto slot = slot_of(stores[i].memory, stores[i].index)) {
-      vectors[{stores[i].memory->buffer, slot->size, slot->vector}][slot->element] = i;
+    if (const auto place = place_of(stores[i].memory, stores[i].index)) {
+      vectors[{stores[i].memory->buffer, place->size, place->vector}][place->element] = i;
     }
   }
   // By the first store of each group, so that the order does not vary with sizes.

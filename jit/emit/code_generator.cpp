@@ -1,4 +1,4 @@
-#include "schedule/evaluator.hpp"
+#include "emit/code_generator.hpp"
 
 #include <fmt/core.h>
 
@@ -8,72 +8,70 @@
 #include "cost/instructions.hpp"
 #include "emit/arithmetic.hpp"
 #include "ir/tape.hpp"
-#include "schedule/vector_access.hpp"
+#include "transform/vector_access.hpp"
+#include "tuning.hpp"
 
 namespace sinter::jit {
 namespace {
 
-constexpr int64_t warp_size = 32;
-/// A GPU hides the wait for memory only if several loads are in flight.
-constexpr int64_t max_unrolled_loop_cost = 64;
-constexpr size_t max_early_loads = 48;
-
 bool is_load(Expr expr) { return expr->is<forms::Load, forms::VectorLoad>(); }
+
+/// A GPU hides the wait for memory only if several loads are in flight.
+std::string unroll_pragma(const Exprs& body, const Var& step) {
+  int64_t text = 0;
+  for (Expr expr : body) text += expr->is<forms::Loop>() ? tuning::max_unrolled_loop_text : instructions_of(expr);
+  // A step's scalars are one small load, which needs no registers to wait in.
+  const bool loads = any_of(body, [&](Expr expr) { return is_load(expr) && !expr->free.within(Index(step).vars()); });
+  return fmt::format("_Pragma(\"unroll {}\") ", text > tuning::max_unrolled_loop_text ? 1 : loads ? 4 : 8);
+}
 
 }  // namespace
 
-std::string group_id(int64_t group_size) {
-  return fmt::format("(get_group_id(0) + get_global_offset(0) / {})", group_size);
-}
-
-Var Evaluator::input(const std::string& text, Range range) {
+Var CodeGenerator::input(const std::string& text, Range range) {
   const Var var = builder_.var(range);
   bind(var, writer_.define({writer_.index_type()}, text));
   return var;
 }
 
-Var Evaluator::local_id(int64_t group_size) {
-  local_id_ = input("get_local_id(0)", {0, group_size - 1});
-  return *local_id_;
-}
-
-Var Evaluator::lanes(int64_t width) {
-  if (!lanes_.contains(width)) indices_.add_lanes(lanes_[width] = builder_.var(width));
-  return lanes_[width];
-}
-
-void Evaluator::bind(const Var& var, const Value& value) {
-  require(!indices_.bound().has(var), "a variable is bound twice");
+void CodeGenerator::bind(const Var& var, const Value& value) {
   indices_.bind(var, value);
   scopes_.back().vars.push_back(var);
 }
 
-void Evaluator::scope(const std::function<void()>& body) {
+void CodeGenerator::scope(const std::function<void()>& body) {
   scopes_.emplace_back();
   body();
   for (const Var& var : scopes_.back().vars) indices_.unbind(var);
   scopes_.pop_back();
 }
 
-void Evaluator::block(const std::string& header, const std::function<void()>& body) {
+void CodeGenerator::block(const std::string& header, const std::function<void()>& body) {
   writer_.block(header, [&] { scope(body); });
 }
 
-void Evaluator::loop(const Axis& axis, const std::function<void()>& body) {
+void CodeGenerator::loop(const Axis& axis, const State& state, const std::function<void()>& body,
+                         const std::string& pragma) {
   const Value counter{writer_.fresh_name('i'), {writer_.index_type()}};
   const std::string begin = indices_.bound(axis.begin).text;
   const std::string end = indices_.bound(axis.end).text;
-  block(fmt::format("{0}for ({1} {2} = {3}; {2} < {4}; {2} += {5})", std::exchange(pragma_, ""),
-                    type_name(counter.type), counter.text, begin, end, axis.step),
-        [&] {
-          bind(axis.var, counter);
-          const double outer = std::exchange(trips_, trips_ * static_cast<double>(axis.trips()));
-          body();
-          trips_ = outer;
-        });
+  const double outer_trips = std::exchange(trips_, trips_ * static_cast<double>(axis.trips()));
+  const std::string header = fmt::format("{0}for ({1} {2} = {3}; {2} < {4}; {2} += {5})", pragma,
+                                         type_name(counter.type), counter.text, begin, end, axis.step);
+  block(header, [&] {
+    bind(axis.var, counter);
+    for (size_t i = 0; i < state.carried.size(); ++i)
+      provide(state.carried[i], writer_.snapshot(state.variables[i].type, state.variables[i].text));
+    body();
+    for (size_t i = 0; i < state.carried.size(); ++i) {
+      const Value& variable = state.variables[i];
+      const Value next = splat(writer_, value(state.next[i]), variable.type.lanes);
+      writer_.line(fmt::format("{} = {};", variable.text, next.text));
+    }
+  });
+  trips_ = outer_trips;
 }
 
-void Evaluator::when(Expr condition, const std::function<void()>& body) {
+void CodeGenerator::when(Expr condition, const std::function<void()>& body) {
   if (!condition->is<forms::Constant>()) {
     block(fmt::format("if ({})", value(condition).text), body);
   } else if (condition->as<forms::Constant>().bits != 0) {
@@ -81,34 +79,34 @@ void Evaluator::when(Expr condition, const std::function<void()>& body) {
   }
 }
 
-const Value* Evaluator::find(Expr expr) const {
+const Value* CodeGenerator::find(Expr expr) const {
   for (const Scope& scope : scopes_) {
     if (const auto known = scope.values.find(expr); known != scope.values.end()) return &known->second;
   }
   return nullptr;
 }
 
-Type Evaluator::type_of(Expr expr) const {
+Type CodeGenerator::type_of(Expr expr) const {
   const std::optional<Var> lane = indices_.lanes_in(expr->free);
   return {expr->type, lane ? static_cast<int>(lane->extent()) : 1};
 }
 
-Value Evaluator::value(Expr expr) {
-  if (find(expr) == nullptr) hoist({expr});
+Value CodeGenerator::value(Expr expr) {
+  if (find(expr) == nullptr) compute({expr});
   const Value* found = find(expr);
   require(found != nullptr, "a value is needed outside its loop");
   return *found;
 }
 
-void Evaluator::hoist(const Exprs& roots) {
+void CodeGenerator::compute(const Exprs& roots) {
   const auto is_ready = [&](Expr expr) { return !expr->is<forms::Variable>() && expr->free.within(indices_.bound()); };
   for (;;) {
     const Exprs pending = reachable(roots, [&](Expr expr) { return find(expr) == nullptr; });
     if (target().gpu_schedules) {
       Exprs loads = pending;
       std::erase_if(loads, [&](Expr expr) { return !is_load(expr) || !is_ready(expr); });
-      if (loads.size() <= max_early_loads) {
-        for (Expr load : loads) provide(load, compute(load));
+      if (std::ssize(loads) <= tuning::max_early_loads) {
+        for (Expr load : loads) provide(load, print(load));
       }
     }
     // Loops wait until all else is written, so that as many as possible can run together.
@@ -125,7 +123,7 @@ void Evaluator::hoist(const Exprs& roots) {
         waiting.insert(expr);
         if (loops.empty() || loops[0]->axes == expr->axes) loops.push_back(expr);
       } else if (is_ready(expr)) {
-        provide(expr, compute(expr));
+        provide(expr, print(expr));
       }
     }
     if (loops.empty()) return;
@@ -133,9 +131,9 @@ void Evaluator::hoist(const Exprs& roots) {
   }
 }
 
-void Evaluator::run_loops(const Exprs& loops) {
-  Exprs carried, next;
-  std::vector<Value> variables;
+void CodeGenerator::run_loops(const Exprs& loops) {
+  State state;
+  auto& [variables, carried, next] = state;
   for (Expr whole : loops) {
     const size_t count = whole->operands.size() / 2;
     for (size_t part = 0; part < count; ++part) {
@@ -146,28 +144,13 @@ void Evaluator::run_loops(const Exprs& loops) {
     }
   }
   const Exprs body = reachable(next, [&](Expr expr) { return find(expr) == nullptr; });
-  int64_t body_cost = 0;
-  for (Expr expr : body) body_cost += expr->is<forms::Loop>() ? max_unrolled_loop_cost : instructions_of(expr);
-  // A step's scalars are one small load, which needs no registers to wait in.
-  const auto is_item_load = [&](Expr expr) {
-    return is_load(expr) && !expr->free.within(Index(loops[0]->axes[0].var).vars());
+  const Axis& axis = loops[0]->axes[0];
+  const bool may_settle = all_of(loops, [](Expr whole) { return whole->as<forms::Loop>().may_settle; });
+  const auto step = [&] {
+    compute(state.next);
+    if (may_settle) leave_if_settled(axis.var, state);
   };
-  if (target().gpu_schedules && !target().is_cpu) {
-    pragma_ = fmt::format("_Pragma(\"unroll {}\") ", body_cost > max_unrolled_loop_cost ? 1
-                                                     : any_of(body, is_item_load)       ? 4
-                                                                                        : 8);
-  }
-  loop(loops[0]->axes[0], [&] {
-    for (size_t i = 0; i < carried.size(); ++i)
-      provide(carried[i], writer_.snapshot(variables[i].type, variables[i].text));
-    hoist(next);
-    if (all_of(loops, [](Expr whole) { return whole->as<forms::Loop>().may_settle; }))
-      leave_if_settled(loops[0]->axes[0].var, carried, next);
-    for (size_t i = 0; i < carried.size(); ++i) {
-      writer_.line(
-          fmt::format("{} = {};", variables[i].text, splat(writer_, value(next[i]), variables[i].type.lanes).text));
-    }
-  });
+  loop(axis, state, step, target().gpu_schedules && !target().is_cpu ? unroll_pragma(body, axis.var) : "");
   auto variable = variables.begin();
   for (Expr whole : loops) {
     provide(whole, *variable);
@@ -177,7 +160,9 @@ void Evaluator::run_loops(const Exprs& loops) {
 }
 
 // Only now and then, so that a loop which never settles pays little.
-void Evaluator::leave_if_settled(const Var& step, const Exprs& carried, const Exprs& next) {
+void CodeGenerator::leave_if_settled(const Var& step, const State& state) {
+  const Exprs& carried = state.carried;
+  const Exprs& next = state.next;
   block(fmt::format("if ({} % 4 == 3 && {})", indices_.offset(step).text, lane_of(value(carried.back()), 0)), [&] {
     std::map<std::string, std::pair<Type, std::string>> changes;  // by type
     for (size_t i = 0; i < carried.size(); ++i) {
@@ -197,7 +182,7 @@ void Evaluator::leave_if_settled(const Var& step, const Exprs& carried, const Ex
   });
 }
 
-Value Evaluator::compute(Expr expr) {
+Value CodeGenerator::print(Expr expr) {
   work_ += trips_ * static_cast<double>(instructions_of(expr));
   const Type type = type_of(expr);
   std::vector<Value> operands;
@@ -208,8 +193,8 @@ Value Evaluator::compute(Expr expr) {
       [&](forms::Scalar scalar) { return writer_.scalar(scalar.node, expr->type); },
       [&](forms::Position) { return convert(writer_, indices_.offset(index), expr->type); },
       [&](forms::Negative) {
-        return apply(writer_, Opcode::less, type,
-                     {indices_.offset(index - index.constant()), indices_.bound(-index.constant())});
+        const Index start = index.invariant_part();
+        return apply(writer_, Opcode::less, type, {indices_.offset(index - start), indices_.bound(start * -1)});
       },
       [&](forms::Load load) { return access_.load(load.memory, index); },
       [&](forms::Gather gather) {
@@ -231,11 +216,11 @@ Value Evaluator::compute(Expr expr) {
 }
 
 // Its range passes the end of the memory, so that a GPU guards the access.
-Var Evaluator::as_index(const Value& offset, const Memory* memory) {
+Var CodeGenerator::as_index(const Value& offset, const Memory* memory) {
   return input(convert(writer_, offset, writer_.index_type()).text, {0, memory->size});
 }
 
-Value Evaluator::from_other_lane(Expr expr) {
+Value CodeGenerator::from_other_lane(Expr expr) {
   Value own = value(expr->operands[0]);
   const bool is_first = expr->is<forms::FirstLane>();
   const Var lane = is_first ? expr->axes[0].var : expr->indices[0].sole_atom()->var;
@@ -249,11 +234,11 @@ Value Evaluator::from_other_lane(Expr expr) {
     return writer_.define(own.type, fmt::format("{}.s{}", own.text, order));
   }
   if (is_first && expr->as<forms::FirstLane>().lanes_agree) return own;
-  const std::string id = indices_.offset(*local_id_).text;
+  const std::string id = indices_.offset(item_).text;
   const std::string source =
       is_first ? fmt::format("{} & {}", id, ~(lane.extent() - 1)) : fmt::format("{} ^ {}", id, distance);
-  const bool within_warp = is_first ? lane.extent() <= warp_size : distance < warp_size;
-  if (target().has_ptx && within_warp && local_id_->extent() % warp_size == 0 && size_of(own.type.element) >= 4) {
+  const bool within_warp = is_first ? lane.extent() <= tuning::warp_items : distance < tuning::warp_items;
+  if (target().has_ptx && within_warp && item_.extent() % tuning::warp_items == 0 && size_of(own.type.element) >= 4) {
     const std::string helper = writer_.helpers().call(is_first ? "warp_from" : "warp_xor", {DType::u32});
     const std::string argument = is_first ? source : std::to_string(distance);
     const std::string name = writer_.name(own.type);
@@ -265,15 +250,15 @@ Value Evaluator::from_other_lane(Expr expr) {
                               own.text, argument));
   }
   auto& [buffer, turn] = shuffle_buffers_[own.type.element];
-  if (buffer == nullptr) buffer = builder_.memory({Memory::Space::group, own.type.element, 2 * local_id_->extent()});
-  const int64_t half = turn++ % 2 * local_id_->extent();
-  access_.store(buffer, Index(*local_id_) + half, own);
+  if (buffer == nullptr) buffer = builder_.memory({Memory::Space::group, own.type.element, 2 * item_.extent()});
+  const int64_t half = turn++ % 2 * item_.extent();
+  access_.store(buffer, Index(item_) + half, own);
   writer_.barrier();
-  return access_.load(buffer, Index(input(source, local_id_->range)) + half);
+  return access_.load(buffer, Index(input(source, item_.range)) + half);
 }
 
-void Evaluator::store(const Stores& stores, int lanes, bool past_caches) {
-  hoist(roots_of(stores));
+void CodeGenerator::store(const Stores& stores, int lanes, bool past_caches) {
+  compute(roots_of(stores));
   for (const Stores& group : group_stores(stores, target().gpu_schedules)) {
     if (group.size() == 1) {
       store_one(group[0], lanes, past_caches);
@@ -283,7 +268,7 @@ void Evaluator::store(const Stores& stores, int lanes, bool past_caches) {
   }
 }
 
-void Evaluator::store_one(const Store& store, int lanes, bool past_caches) {
+void CodeGenerator::store_one(const Store& store, int lanes, bool past_caches) {
   const bool lanes_differ =
       indices_.lanes_in(store.guard->free) || (store.offset && indices_.lanes_in(store.offset->free));
   if (lanes_differ || store.mode != Store::Mode::replace ||
@@ -298,7 +283,7 @@ void Evaluator::store_one(const Store& store, int lanes, bool past_caches) {
   });
 }
 
-void Evaluator::store_aligned_vector(const Stores& elements) {
+void CodeGenerator::store_aligned_vector(const Stores& elements) {
   Expr all = builder_.truth(true);
   Exprs guards;
   std::vector<Value> values;

@@ -1,0 +1,29 @@
+#include "schedule/choose.hpp"
+
+#include "cost/instructions.hpp"
+#include "tuning.hpp"
+
+namespace sinter::jit {
+
+Schedule schedule(const KernelIR& ir, const Target& target) {
+  TreeBuilder tree(*ir.builder, target, ir.is_specialised);
+  const bool gpu = target.gpu_schedules;
+  if (ir.is_pipeline()) return gpu ? gpu_window(tree, ir) : cpu_window(tree, ir);
+  const Stage& stage = ir.stages[0];
+  if (ir.along_reductions) return gpu ? gpu_rows(tree, stage) : cpu_rows(tree, stage);
+  if (const std::optional<Transposition> transposition = find_tiles(ir, target))
+    return gpu ? gpu_tiles(tree, stage, *transposition) : cpu_tiles(tree, stage, *transposition);
+  if (gpu) return gpu_map(tree, stage);
+  return ir.is_specialised && suits_cpu_columns(stage) ? cpu_columns(tree, stage) : cpu_map(tree, stage);
+}
+
+bool pipeline_fits(const KernelIR& ir, const Target& target) {
+  if (text_size(ir.roots()) > tuning::max_pipeline_text(target)) return false;
+  return target.gpu_schedules ? gpu_window_fits(ir, target) : cpu_window_fits(ir);
+}
+
+bool may_work_in_place(const KernelIR& ir, const Target& target) {
+  return !ir.is_pipeline() && find_all<forms::Reduction>(ir.roots()).empty() && !find_tiles(ir, target);
+}
+
+}  // namespace sinter::jit
