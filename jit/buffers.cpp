@@ -46,6 +46,7 @@ Draft draft_of(Schedule schedule, Builder& builder, const Target& target) {
 Draft draft_of(const KernelIR& ir, const Target& target) {
   Draft draft = draft_of(schedule(ir, target), *ir.builder, target);
   draft.kernel.traffic = traffic_of(ir);
+  draft.cost = cost_of(ir, draft.schedule, *draft.kernel.traffic, target);
   draft.ir = ir;
   draft.target = target;
   return draft;

@@ -91,6 +91,7 @@ inline const ByDevice max_pipeline_text{420, 500};
 inline const ByDevice widest_strip{512, 2048};
 inline Number gpu_window_registers = 96;
 inline const ByDevice bands_per_unit{16, 8};
+inline Number cpu_max_stages = 14;
 inline Number cpu_line_buffer_bytes = 200 << 10;
 
 // Primitives.

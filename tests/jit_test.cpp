@@ -103,7 +103,7 @@ TEST_CASE("a loop shows as a repetition", "[jit]") {
 TEST_CASE("sizes stay out of a kernel's text", "[jit]") {
   Target target;
   target.gpu_schedules = GENERATE(true, false);
-  const auto source = [&](int64_t size) { return compile(scaled_input(size), target).kernels.at(0).source; };
+  const auto source = [&](int64_t size) { return compile(scaled_input(size), target).kernels.at(0).source.text; };
   CHECK(source(100000) == source(777000));
   CHECK(source(100000).find("long") == std::string::npos);
   CHECK(source(int64_t{1} << 33).find("long") != std::string::npos);

@@ -167,6 +167,12 @@ std::string Helpers::wrap_builtin(std::string_view name, Type type) {
                      arguments(type_name(type) + " {}"), body);
 }
 
+std::vector<std::string> Helpers::names() const {
+  std::vector<std::string> all;
+  for (const auto& [name, place] : places_) all.push_back(name);
+  return all;
+}
+
 std::string Helpers::definitions() const {
   std::string text;
   for (const Function& function : functions_) {

@@ -28,6 +28,8 @@ class Helpers {
 
   /// The definitions, each after those that it needs.
   std::string definitions() const;
+  std::vector<std::string> names() const;
+  bool has_users() const { return !users_.empty(); }
 
  private:
   struct Function {

@@ -22,6 +22,7 @@ std::string Writer::unaligned_name(Type type) {
   std::string alias = "unaligned_" + stored_name(type);
   preamble_.insert(
       fmt::format("typedef {} __attribute__((aligned({}))) {};\n", stored_name(type), size_of(type.element), alias));
+  add_once(aliases_, alias);
   return alias;
 }
 
@@ -123,13 +124,18 @@ Kernel Writer::finish(const std::string& schedule, int64_t groups, int group_siz
   for (const Declared& parameter : parameters_) add(parameter.declaration, parameter.argument);
 
   // With contraction on, a result's bits would depend on what it was fused with.
-  kernel.source = "#pragma OPENCL FP_CONTRACT OFF\n";
-  for (const std::string& text : preamble_) kernel.source += text;
+  kernel.source.text = "#pragma OPENCL FP_CONTRACT OFF\n";
+  for (const std::string& text : preamble_) kernel.source.text += text;
   // A CPU's kernel is in vectors already. Saying so keeps out Intel's vectoriser, which crashes on some under AVX-512.
   const char* hint = target_.is_cpu ? ", vec_type_hint(float4)" : "";
-  kernel.source +=
+  kernel.source.text +=
       fmt::format("{}\nkernel __attribute__((reqd_work_group_size({}, 1, 1){}))\nvoid fused({}) {{\n{}{}}}\n",
                   helpers_.definitions(), group_size, hint, parameters, arrays_, body_);
+  if (!helpers_.has_users()) {
+    kernel.source.names = helpers_.names();
+    append(kernel.source.names, aliases_);
+    kernel.source.names.emplace_back("fused");
+  }
   return kernel;
 }
 

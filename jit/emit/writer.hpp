@@ -68,6 +68,7 @@ class Writer {
   std::string body_, arrays_;
   int64_t local_bytes_ = 0;
   std::set<std::string> preamble_;
+  std::vector<std::string> aliases_;
   std::map<char, int> names_;
   std::vector<std::unordered_map<std::string, std::string>> defined_{1};  // for each open block
   std::vector<Declared> parameters_;

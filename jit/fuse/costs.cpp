@@ -7,25 +7,13 @@
 #include "base/containers.hpp"
 #include "cost/instructions.hpp"
 #include "fuse/reads.hpp"
+#include "tuning.hpp"
 
 namespace sinter::jit {
 namespace {
 
 /// Estimates count a graph as a tree, so they must saturate.
 constexpr double ceiling = 1e6;
-/// Instructions that may be repeated for each element before a stage pays.
-constexpr double repeat_allowance = 6;
-/// Instructions that inlining may add to the kernels' text. This is what keeps it from blowing up.
-constexpr double text_allowance = 400;
-constexpr size_t max_uses = 64;
-constexpr int max_index_weight = 96;
-/// Axes this short are unrolled, so what does not vary along them is shared.
-constexpr int64_t unrolled_extent = 4;
-/// After this many small writes in a row, a pass over the whole array for each costs more than a launch.
-constexpr int max_fused_writes = 8;
-
-double instructions_per_byte(const Target& target) { return target.gpu_schedules ? 10 : 3; }
-double instructions_per_launch(const Target& target) { return target.gpu_schedules ? 1e8 : 1e6; }
 
 /// For each node, at how many different places it is read. Views pass their readers on.
 std::vector<int> count_places(const Tape& tape) {
@@ -57,8 +45,9 @@ void mark_writes_in_place(const Tape& tape, std::vector<Estimate>& estimates) {
     const NodeId base = tape[id].inputs[0];
     const bool base_is_free = tape[base].is<ops::Input>() && !tape[base].survives;
     // Fused, a write with gaps would gather its values one by one.
-    const bool has_gaps = any_of(tape[id].as<ops::Update>().box, [](const AxisRule& rule) { return rule.step > 1; });
-    estimates[id].in_place = base_is_free || has_gaps || estimates[base].in_place || writes_from[id] > max_fused_writes;
+    const bool has_gaps = any_of(tape[id].rules(), [](const AxisRule& rule) { return rule.step > 1; });
+    estimates[id].in_place =
+        base_is_free || has_gaps || estimates[base].in_place || writes_from[id] > tuning::max_fused_writes;
   }
 }
 
@@ -71,7 +60,7 @@ double evaluations(const Use& use, const LoopNest& nest) {
   double count = 1;
   for (size_t axis = 0; axis + hoisted < nest.domain.size(); ++axis) {
     const Var& var = nest.domain[axis];
-    const bool unrolled = axis + 1 == nest.domain.size() && var.extent() <= unrolled_extent;
+    const bool unrolled = axis + 1 == nest.domain.size() && var.extent() <= tuning::gpu_lanes;
     if (varies(var) || !unrolled) count *= static_cast<double>(var.extent());
   }
   for (const std::vector<Var>& reduction : use.reductions) {
@@ -106,8 +95,9 @@ std::vector<Estimate> estimate(const Tape& tape) {
       const Estimate& below = estimates[input];
       const TapeNode& source = tape[input];
       const bool wide =
-          source.is<ops::Reduce>() && tape[source.inputs[0]].size() > max_expanded_reduction * source.size();
-      const bool broadcast = 8 * source.size() <= node.size() && below.instructions > max_expanded_reduction;
+          source.is<ops::Reduce>() && tape[source.inputs[0]].size() > tuning::short_reduction * source.size();
+      const bool broadcast =
+          8 * source.size() <= node.size() && below.instructions > static_cast<double>(tuning::short_reduction);
       const bool at_hand = below.shared || below.in_place || wide || broadcast;
       const double ratio = static_cast<double>(source.size()) / static_cast<double>(node.size());
       const double reads = node.is<ops::Reduce>() ? ratio : 1;
@@ -125,7 +115,8 @@ std::vector<Estimate> estimate(const Tape& tape) {
 }
 
 bool cheap_to_repeat(const Estimate& estimate, size_t uses) {
-  return uses <= 1 || static_cast<double>(uses - 1) * estimate.instructions <= repeat_allowance;
+  return uses <= 1 ||
+         static_cast<double>(uses - 1) * estimate.instructions <= static_cast<double>(tuning::stage_instructions);
 }
 
 size_t invariant_inner_axes(const Use& use, const LoopNest& nest) {
@@ -136,56 +127,66 @@ size_t invariant_inner_axes(const Use& use, const LoopNest& nest) {
   return count;
 }
 
-std::optional<std::string> reason_to_store(const Problem& problem, NodeId id, const std::vector<Use>& uses,
-                                           const std::vector<LoopNest>& nests) {
+Choice inline_or_store(const Problem& problem, NodeId id, const std::vector<Use>& uses,
+                       const std::vector<LoopNest>& nests) {
   const TapeNode& node = problem.tape[id];
   const Estimate& own = problem.estimates[id];
-  if (node.is_number() || node.is<ops::Iota>()) return std::nullopt;
-  for (const Use& use : uses) {
-    if (any_of(use.at, [](const Index& index) { return index.weight() > max_index_weight; })) {
-      return "its index arithmetic has grown too long";
-    }
-    if (use.gathered && (node.is<ops::Reduce, ops::Draw>())) return "a gather reads it";
-  }
-  if (node.only_moves_indices()) return std::nullopt;
-  if (uses.size() > max_uses) return fmt::format("it is read at {} places", uses.size());
-
+  const Target& target = problem.target;
+  if (node.is_number() || node.is<ops::Iota>()) return {};
   const auto size = static_cast<double>(node.size());
   double total = 0;
   for (const Use& use : uses) total += evaluations(use, nests[use.nest]);
-  const bool fits = node.bytes() <= problem.target.max_buffer_bytes;
-  const bool in_own_kernels = uses.size() > 1 && own.follows_stencil;
-  if (fits && (static_cast<double>(uses.size() - 1) * own.instructions > text_allowance || in_own_kernels) &&
-      !cheap_to_repeat(own, uses.size())) {
-    return fmt::format("it is costly, and is read at {} places that no stream can serve", uses.size());
-  }
-  if (!fits || total <= size) return std::nullopt;
-
   // Reads beyond one for each use find the value in a cache.
-  const double per_byte = instructions_per_byte(problem.target);
   const double passes = std::min(total / size, static_cast<double>(uses.size()));
-  const double inlined = (total - size) * own.instructions + (passes - 1) * size * own.bytes * per_byte;
-  const double stored = (1 + passes) * size * size_of(node.type) * per_byte + total;
-  if (inlined <= stored + instructions_per_launch(problem.target)) return std::nullopt;
-  return fmt::format("inline, each element would be computed {:.3g} times", total / size);
+  const double stored = (1 + passes) * cost_of_bytes(node.bytes(), target) + total + cost_of_launch(target);
+
+  for (const Use& use : uses) {
+    if (any_of(use.at, [](const Index& index) { return index.weight() > tuning::max_index_weight; }))
+      return {"its index arithmetic has grown too long", stored};
+    if (use.gathered && node.is<ops::Reduce, ops::Draw>()) return {"a gather reads it", stored};
+  }
+  if (node.only_moves_indices()) return {};
+  const bool fits = node.bytes() <= target.max_buffer_bytes;
+  const double repeated_text = static_cast<double>(uses.size() - 1) * own.instructions;
+  // Under a stencil the repeats multiply, and one that does not fit would still have text without end.
+  const bool blows_up = fits ? own.follows_stencil || repeated_text > static_cast<double>(tuning::max_repeated_text)
+                             : std::ssize(uses) > tuning::max_repeated_text;
+  if (blows_up && !cheap_to_repeat(own, uses.size()))
+    return {fmt::format("it is costly, and is read at {} places that no window can serve", uses.size()), stored};
+
+  const double reread = (passes - 1) * own.bytes * cost_of_bytes(node.size(), target);
+  const double inlined = std::max((total - size) * own.instructions + reread, 0.0);
+  if (!fits || inlined <= stored) return {std::nullopt, inlined};
+  return {fmt::format("inline, each element would be computed {:.3g} times", total / size), stored};
+}
+
+double cost_of_stage(const Problem& problem, NodeId id, int64_t width, int64_t halo, bool starts_pipeline) {
+  const Estimate& own = problem.estimates[id];
+  const Target& target = problem.target;
+  const auto keeping = static_cast<double>(tuning::stage_instructions);
+  const double idle = (own.instructions + keeping) * (idle_lanes(width, target) - 1);
+  const auto useful = static_cast<double>(std::max<int64_t>(tuning::widest_strip(target) - halo, 1));
+  const double repeated =
+      (own.instructions + own.bytes * cost_of_bytes(1, target)) * static_cast<double>(halo) / useful;
+  // A window walks its rows one after another, so even the least takes about half a launch longer.
+  return static_cast<double>(problem.tape[id].size()) * (keeping + idle + repeated) +
+         (starts_pipeline ? cost_of_launch(target) / 2 : 0);
 }
 
 bool scan_should_store(const Problem& problem, NodeId operand) {
   const TapeNode& node = problem.tape[operand];
   const Estimate& own = problem.estimates[operand];
   const Target& target = problem.target;
-  if (node.size() < target.large_kernel_elements || node.bytes() > target.max_buffer_bytes / 2) return false;
+  if (node.bytes() > target.max_buffer_bytes / 2) return false;
   // A long scan reads its operand twice, and on a CPU not in vectors.
-  const double per_byte = instructions_per_byte(target);
+  const double per_byte = cost_of_bytes(1, target);
   const double repeated = own.instructions * (target.gpu_schedules ? 1 : 8) + own.bytes * per_byte;
-  return repeated > 3 * size_of(node.type) * per_byte + 24;
+  const double stored = 3 * cost_of_bytes(node.bytes(), target) + cost_of_launch(target);
+  return (repeated - static_cast<double>(tuning::light_text)) * static_cast<double>(node.size()) > stored;
 }
 
 bool rows_fill_device(int64_t rows, int64_t length, const Target& target) {
-  if (target.gpu_schedules) return length <= 16384 || rows >= 4 * int64_t{target.compute_units};
-  return length <= 65536 || rows >= 8 * int64_t{target.compute_units};
+  return length <= tuning::longest_lone_row(target) || rows >= tuning::rows_to_fill_unit(target) * target.compute_units;
 }
-
-bool worth_staging(const Op& node, const Target& target) { return 8 * node.size() >= target.large_kernel_elements; }
 
 }  // namespace sinter::jit

@@ -1,9 +1,10 @@
 #pragma once
 
-// What should fuse: every heuristic of placement.
+// What should fuse: the cost model, as placement can apply it before there is a kernel.
 
 #include <vector>
 
+#include "cost/model.hpp"
 #include "fuse/placement.hpp"
 
 namespace sinter::jit {
@@ -24,18 +25,20 @@ struct Estimate {
 
 std::vector<Estimate> estimate(const Tape& tape);
 
-/// Reductions of at most this many elements may be written out in full.
-inline constexpr int64_t max_expanded_reduction = 32;
-
-/// With more loads than this through one border, a GPU spends longer on their indices than on memory.
-inline constexpr size_t max_bordered_loads = 5;
-
 /// Whether it is better to compute the node at each of `uses` than to stage it.
 bool cheap_to_repeat(const Estimate& estimate, size_t uses);
 
-/// Why the node should go through memory, or nothing if it should be computed at each of `uses`.
-std::optional<std::string> reason_to_store(const Problem& problem, NodeId id, const std::vector<Use>& uses,
-                                           const std::vector<LoopNest>& nests);
+struct Choice {
+  /// Nothing, if the node should be computed at each of its uses.
+  std::optional<std::string> reason_to_store;
+  /// Beyond that of computing each element once.
+  double cost;
+};
+Choice inline_or_store(const Problem& problem, NodeId id, const std::vector<Use>& uses,
+                       const std::vector<LoopNest>& nests);
+
+/// The same for a stage whose rows have this width, and whose readers lie `halo` apart along them.
+double cost_of_stage(const Problem& problem, NodeId id, int64_t width, int64_t halo, bool starts_pipeline);
 
 /// Whether it pays to put a scan's operand in memory first.
 bool scan_should_store(const Problem& problem, NodeId operand);
@@ -45,7 +48,5 @@ size_t invariant_inner_axes(const Use& use, const LoopNest& nest);
 
 /// Whether `rows` reductions of `length` elements each can keep the device busy with one group or item a row.
 bool rows_fill_device(int64_t rows, int64_t length, const Target& target);
-
-bool worth_staging(const Op& node, const Target& target);
 
 }  // namespace sinter::jit

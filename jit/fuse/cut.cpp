@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <numeric>
 
 #include "base/containers.hpp"
 #include "fuse/repetition.hpp"
@@ -93,6 +94,33 @@ std::vector<bool> needed_for(const Tape& tape, const std::vector<bool>& availabl
     for (const NodeId input : tape[id].inputs) needed[input] = true;
   }
   return needed;
+}
+
+std::vector<NodeId> independent_half(const Tape& tape, const std::vector<bool>& available,
+                                     const std::vector<NodeId>& wanted) {
+  const std::vector<bool> needed = needed_for(tape, available, wanted);
+  std::vector<NodeId> leader(tape.size());
+  std::iota(leader.begin(), leader.end(), 0);
+  const auto find = [&](NodeId id) {
+    while (leader[id] != id) id = leader[id] = leader[leader[id]];
+    return id;
+  };
+  std::vector<bool> has_work(tape.size());
+  for (NodeId id = 0; id < tape.size(); ++id) {
+    if (!needed[id] || available[id]) continue;
+    has_work[id] = !tape[id].inputs.empty() && (!tape[id].only_moves_indices() || has_work[tape[id].inputs[0]]);
+    for (const NodeId input : tape[id].inputs) {
+      if (has_work[input]) leader[find(input)] = find(id);
+    }
+  }
+  std::vector<size_t> ranks(tape.size());
+  size_t count = 0;
+  for (const NodeId id : wanted) {
+    if (size_t& rank = ranks[find(id)]; rank == 0) rank = ++count;
+  }
+  std::vector<NodeId> half = wanted;
+  std::erase_if(half, [&](NodeId id) { return ranks[find(id)] > std::bit_floor(count - 1); });
+  return half;
 }
 
 Cut choose_cut(const Tape& tape, const std::vector<bool>& available, const std::vector<NodeId>& wanted) {

@@ -19,6 +19,10 @@ struct Cut {
 /// repeat and share their kernels, whatever the count of steps.
 Cut choose_cut(const Tape& tape, const std::vector<bool>& available, const std::vector<NodeId>& wanted);
 
+/// About half of `wanted`, which shares no operation with the rest. None if they all hang together.
+std::vector<NodeId> independent_half(const Tape& tape, const std::vector<bool>& available,
+                                     const std::vector<NodeId>& wanted);
+
 /// For each node, whether computing `wanted` reads it.
 std::vector<bool> needed_for(const Tape& tape, const std::vector<bool>& available, const std::vector<NodeId>& wanted);
 

@@ -98,15 +98,16 @@ class Lowering {
     return sum;
   }
 
-  static Expr inside(Builder& builder, const Op& update, const Coordinates& at) {
+  static Expr inside(Builder& builder, const TapeNode& update, const Coordinates& at) {
     Expr all = builder.truth(true);
     for (size_t axis = 0; axis < at.size(); ++axis) {
-      const AxisRule& rule = update.as<ops::Update>().box[axis];
-      const int64_t end = rule.start + (rule.count - 1) * rule.step + 1;
+      const AxisRule& rule = update.rules()[axis];
+      const Index start = update.start(axis);
+      const Index end = start + (rule.count - 1) * rule.step + 1;
       // Beyond the array's own ends the answer does not matter, so a side that reaches one needs no test.
-      if (rule.start > 0) all = builder.both(all, builder.less(rule.start - 1, at[axis]));
-      if (end < update.shape[axis]) all = builder.both(all, builder.less(at[axis], end));
-      if (rule.count > 1) all = builder.both(all, builder.less(mod(at[axis] - rule.start, rule.step), 1));
+      if (start != 0) all = builder.both(all, builder.less(start - 1, at[axis]));
+      if (end != update.shape[axis]) all = builder.both(all, builder.less(at[axis], end));
+      if (rule.count > 1) all = builder.both(all, builder.less(mod(at[axis] - start, rule.step), 1));
     }
     return all;
   }
@@ -178,7 +179,7 @@ std::vector<std::string> describe(const Tape& tape, const Placement& placement) 
     for (auto id = fusion.nests.rbegin(); id != fusion.nests.rend(); ++id) {
       const LoopNest& nest = placement.nests[*id];
       if (nest.staged)
-        text += fmt::format("  streams {}: it is read at bounded offsets\n", describe(tape, nest.staged->node));
+        text += fmt::format("  stages {}: it is read at bounded offsets\n", describe(tape, nest.staged->node));
       for (auto output = nest.outputs.rbegin(); output != nest.outputs.rend(); ++output) {
         text += fmt::format("  stores {}: {}\n", describe(tape, output->node), output->reason);
       }

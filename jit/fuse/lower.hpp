@@ -1,5 +1,12 @@
 #pragma once
 
+// The pass `lower`: writes what each kernel computes as expressions over its loop variables. Views leave only indices.
+//
+//   %1 view float32(3, 2) %0            for i0 < 3, i1 < 2:
+//   %2 exp float32(3, 2) %1       =>      e0 = load %0 [i0 + 3*i1]
+//                                         e1 = exp e0
+//                                         %2 [2*i0 + i1] = e1
+
 #include "fuse/placement.hpp"
 #include "ir/kernel_ir.hpp"
 

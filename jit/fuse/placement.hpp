@@ -1,7 +1,6 @@
 #pragma once
 
-// Decides where each value is computed. Coordinates are pushed from the results down the tape, and each producer is
-// placed by how it is read: inline, once a row, as a stage of a pipeline, or in a buffer.
+// Where each value is computed: in which loop nest of which kernel, and at what coordinates. `place` fills this in.
 
 #include <map>
 #include <memory>
@@ -30,7 +29,7 @@ struct Use {
   /// The variables of the reductions that it lies within, outermost first.
   std::vector<std::vector<Var>> reductions{};
   /// It matters only where these variables have these values, as the right side of `u.at(0, slice()) = ...` does.
-  std::vector<std::pair<Var, int64_t>> pins{};
+  std::vector<std::pair<Var, Index>> pins{};
   /// A coordinate comes from an array, so it may vary with every loop around it.
   bool gathered = false;
 
@@ -40,7 +39,7 @@ struct Use {
   std::vector<Var> bound{};       // the axes of a reduction that it computes, or the coordinate that a gather reads
 };
 
-/// A loop nest. It becomes a stage of a kernel IR.
+/// It becomes a stage of the kernel IR.
 struct LoopNest {
   struct Output {
     UseId value;
@@ -64,7 +63,7 @@ struct Fusion {
   int level;
   std::shared_ptr<Builder> builder;
   std::vector<size_t> nests{};  // readers first
-  bool has_wide_reduction = false;
+  bool has_long_reduction = false;
   /// A bit for each axis along which stages are read at offsets; and for each that wraps round, or is clamped.
   unsigned offset_axes = 0, periodic_axes = 0, clamped_axes = 0;
   size_t lane_axis = 0;
@@ -81,15 +80,31 @@ struct Fusion {
 };
 
 struct Placement {
-  std::vector<Fusion> fusions;
-  std::vector<LoopNest> nests;
-  std::map<NodeId, std::vector<Use>> uses;
+  const Tape& tape;
+  std::vector<Fusion> fusions{};
+  std::vector<LoopNest> nests{};
+  std::map<NodeId, std::vector<Use>> uses{};
 
   const Use& operator[](UseId id) const { return uses.at(id.node)[id.index]; }
-  /// One of the nodes that a fusion stores.
-  NodeId owner(size_t fusion) const;
+  size_t fusion_of(const Use& use) const { return nests[use.nest].fusion; }
+  bool is_pipeline(size_t fusion) const { return fusions[fusion].nests.size() > 1; }
+  std::vector<Use*> uses_in(NodeId id, size_t fusion);
+  /// The fusion that has all the node's uses, if one has.
+  std::optional<size_t> sole_fusion(NodeId id);
+
+  /// An equal use that is there already stands for it.
+  UseId add_use(NodeId id, Use use);
+  /// A use of each of the node's elements by a loop nest of its shape.
+  UseId own_use(NodeId id, size_t nest);
+  std::vector<Var> new_vars(size_t fusion, const Shape& shape);
+  size_t new_nest(size_t fusion, const Shape& shape);
+
+  /// The nodes that a fusion stores, with the reason for each.
+  std::map<NodeId, std::string> outputs(size_t fusion) const;
+  /// For each fusion, the nodes that it computes, in order.
+  std::vector<std::vector<NodeId>> computed() const;
   /// The fusions in the order in which they must run.
-  std::vector<size_t> schedule() const;
+  std::vector<size_t> order() const;
 };
 
 struct Estimate;
@@ -107,7 +122,5 @@ struct Problem {
   /// The nodes that a later part of the plan may read, which must not be overwritten.
   std::vector<bool> needed_later;
 };
-
-Placement place(const Problem& problem);
 
 }  // namespace sinter::jit

@@ -1,6 +1,6 @@
 #pragma once
 
-// What may fuse: how a node reads its inputs, and which reads a row or a pipeline can serve.
+// How a node reads its inputs.
 
 #include <optional>
 #include <vector>
@@ -23,7 +23,7 @@ int64_t gathered_extent(const Tape& tape, NodeId gather);
 
 Shape part_shape(const Op& update);
 /// The coordinates in the whole array of an element of the part.
-Coordinates in_whole(const Op& update, const Coordinates& in_part);
+Coordinates in_whole(const TapeNode& update, const Coordinates& in_part);
 
 /// How `use` of a node reads one of the node's inputs.
 Use read_of_input(const Tape& tape, NodeId id, const Use& use, size_t input);
@@ -42,20 +42,9 @@ struct Offset {
   bool fixed() const { return range.low == range.high; }
 };
 
-/// Nothing, unless the distance is small enough for a sliding window to keep.
+/// Nothing, unless the distance is the same everywhere but for clamps.
 std::optional<Offset> offset_from(const Index& coordinate, const Var& var);
 
 bool reads_own_element(const Use& use, const LoopNest& nest, const Shape& shape);
-
-/// Tries to let `fusion` sliding window a value of `shape` that is read by `uses`, and notes the axes in `fusion` if it
-/// can.
-bool admit_stage(Fusion& fusion, const std::vector<LoopNest>& nests, const std::vector<Use*>& uses, const Shape& shape,
-                 const Target& target);
-
-/// Whether two loop nests are alike enough to be streamed together.
-bool nearly_same(const Shape& a, const Shape& b);
-
-/// Whether a write in place could change what `use` reads from the same buffer.
-bool write_may_disturb(const Op& update, const LoopNest& nest, const Use& use);
 
 }  // namespace sinter::jit

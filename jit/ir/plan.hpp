@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "base/source.hpp"
 #include "base/target.hpp"
 #include "ir/index.hpp"
 #include "ir/tape.hpp"
@@ -63,7 +64,7 @@ struct Dump {
 struct Kernel {
   /// A node that it helps to make, which names it from one plan of a tape to the next.
   NodeId owner = 0;
-  std::string source;
+  Source source;
   std::vector<Argument> arguments;
   int64_t groups = 1;
   /// Long work takes several launches, each with an offset.

@@ -60,8 +60,7 @@ void verify(const Tape& tape) {
     require(node.inputs.size() == input_count(node), "a node has the wrong number of inputs");
     for (const NodeId input : node.inputs) require(input < id, "a node comes before its input");
     if (node.is<ops::View, ops::Gather>()) {
-      const auto& rules = node.is<ops::View>() ? node.as<ops::View>().rules : node.as<ops::Gather>().rules;
-      require(rules.size() == tape[node.inputs[0]].shape.size(), "a view needs a rule for each axis");
+      require(node.rules().size() == tape[node.inputs[0]].shape.size(), "a view needs a rule for each axis");
     }
     if (node.is<ops::Reshape>()) require(node.size() == tape[node.inputs[0]].size(), "a reshape changes the size");
   }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/op.hpp"
+#include "ir/index.hpp"
 
 namespace sinter::jit {
 
@@ -23,6 +24,10 @@ struct TapeNode : Op {
   bool borrowed = false;
   /// A scalar whose reciprocal is exact.
   bool power_of_two = false;
+  /// For each rule of a view or an update, if any of them starts at a parameter of the plan.
+  std::vector<Index> starts{};
+
+  Index start(size_t axis) const { return starts.empty() ? rules()[axis].start : starts[axis]; }
 };
 
 using Tape = std::vector<TapeNode>;

@@ -44,6 +44,9 @@ int64_t scan_block_length(const Scan& scan, const Target& target) {
   return rows * tuning::warp_items >= busy ? length : tuning::gpu_scan_block;
 }
 
+/// Then each block adds up the totals before it for itself, which spares a launch.
+bool has_few(const Var& blocks) { return blocks.extent() <= tuning::sum_run_length; }
+
 /// The kernel that scans within each block.
 class BlockScan {
  public:
@@ -63,6 +66,8 @@ class BlockScan {
     if (scan.combiner == Combiner::sum) nothing_[0] = builder_.number(nothing_[0]->type, -0.0);
     seed_ = totals.empty() ? nothing_
                            : select(builder_.less(0, block_), total_through(max(Index(block_) - 1, 0)), nothing_);
+    if (scan.kept != nullptr && !tree.target().gpu_schedules)
+      end_ = totals.empty() ? builder_.position(nothing_[0]->type, scan.results[0]->size) : total_through(block_)[0];
   }
 
   Schedule build() {
@@ -88,7 +93,10 @@ class BlockScan {
   }
 
   Tuple total_through(const Index& block) const {
-    return load_parts(builder_, totals_, place_in(block, block_.extent()));
+    if (!has_few(block_)) return load_parts(builder_, totals_, place_in(block, block_.extent()));
+    const Axis earlier(builder_.var(block_.range), 0, block + 1, 1, block_.extent());
+    const Tuple total = load_parts(builder_, totals_, place_in(earlier.var, block_.extent()));
+    return ReductionLowering(builder_).accumulate(scan_.combiner, earlier, total);
   }
 
   Stores stores_at(const Index& place, const Exprs& operands, const Tuple& running) const {
@@ -99,9 +107,8 @@ class BlockScan {
     }
     Expr count_before = builder_.apply(Opcode::subtract, {running[0], operands[0]});
     // A CPU would mispredict a test of the mask. It stores every element, and the next overwrites what is not kept.
-    Expr end = totals_.empty() ? builder_.position(running[0]->type, scan_.results[0]->size) : total_through(block_)[0];
     Expr guard = tree_.target().gpu_schedules ? builder_.cast(operands[0], DType::boolean)
-                                              : builder_.apply(Opcode::less, {count_before, end});
+                                              : builder_.apply(Opcode::less, {count_before, end_});
     return {{scan_.results[0], 0, operands[1], guard, count_before}};
   }
 
@@ -120,6 +127,7 @@ class BlockScan {
   void start_row() {
     carry_ = tree_.declare(nothing_);
     tree_.compute(seed_);
+    if (end_ != nullptr) tree_.compute({end_});
   }
 
   /// One step of the walk: runs of `width` neighbours, which start at `firsts`. Only a run's total waits for the last.
@@ -240,10 +248,11 @@ class BlockScan {
   Scan scan_;
   Var block_;
   int64_t length_;
-  Memories totals_;  // of each block and all before it; none if a row is one block
+  Memories totals_;  // of each block and, unless they are few, all before it; none if a row is one block
   bool large_;
   Exprs operands_;  // the element, and then what is kept
   Tuple nothing_, seed_;
+  Expr end_ = nullptr;  // of what the block keeps
   Var sharer_;
   Tuple carry_;
 };
@@ -263,11 +272,13 @@ Memories add_block_totals(Workshop& shop, const Scan& scan, const Var& block, in
     for (Expr part : scan.element) parts.push_back(shop.scratch(part->type, stage.size()));
     return parts;
   };
-  const Memories own = scratch();
+  Memories own = scratch();
   stage.stores = store_parts(builder, own, place, builder.parts(reduction));
   KernelIR ir{.builder = shop.builder, .stages = {stage}, .along_reductions = !scans_down_columns(scan, shop.target)};
   ir.is_specialised = is_large(stage, shop.target);
   shop.drafts.push_back(draft_of(schedule(ir, shop.target), builder, shop.target));
+
+  if (has_few(block)) return own;
 
   Memories running = scratch();
   add_scan(shop, {scan.outer, block, scan.inner, scan.combiner, load_parts(builder, own, place), running});

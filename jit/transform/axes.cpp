@@ -164,7 +164,8 @@ void simplify_axes(KernelIR& ir) {
   }
 }
 
-void unroll_short_axes(KernelIR& ir, const Target& target) {
+void specialise(KernelIR& ir, const Target& target) {
+  ir.is_specialised = ir.is_pipeline() || is_large(ir.stages[0], target);
   Builder& builder = *ir.builder;
   if (ir.is_pipeline()) {
     for (Stage& stage : ir.stages) expand_reductions(builder, stage, [](Expr, const ExprNode&) { return true; });
@@ -213,7 +214,7 @@ Var flatten_axes(Builder& builder, Stage& stage, const std::vector<Var>& vars) {
   return flat;
 }
 
-double points_of(const Stage& stage) {
+bool is_large(const Stage& stage, const Target& target) {
   double longest = 1;
   for (Expr reduction : outer_reductions(stage.roots())) {
     double length = 1;
@@ -221,11 +222,7 @@ double points_of(const Stage& stage) {
       length *= contains(stage.domain, axis.var) ? 1 : static_cast<double>(axis.span);
     longest = std::max(longest, length);
   }
-  return longest * static_cast<double>(stage.size());
-}
-
-bool is_large(const Stage& stage, const Target& target) {
-  return points_of(stage) >= static_cast<double>(target.large_kernel_elements);
+  return longest * static_cast<double>(stage.size()) >= static_cast<double>(target.large_kernel_elements);
 }
 
 }  // namespace sinter::jit

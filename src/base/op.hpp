@@ -161,6 +161,12 @@ struct Op : ops::Kind {
   bool is_source() const { return is<ops::Input, ops::Iota, ops::Draw>() || is_primitive(); }
   bool only_moves_indices() const { return is<ops::View, ops::Reshape>(); }
   bool maps(Opcode opcode) const { return is<ops::Map>() && as<ops::Map>().opcode == opcode; }
+  /// Of a view, a gather or an update.
+  const std::vector<AxisRule>& rules() const {
+    return is<ops::View>()     ? as<ops::View>().rules
+           : is<ops::Gather>() ? as<ops::Gather>().rules
+                               : as<ops::Update>().box;
+  }
   /// Of one that `is_number`.
   Bits value() const { return is<ops::Scalar>() ? as<ops::Scalar>().value : as<ops::Constant>().value; }
 

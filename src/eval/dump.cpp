@@ -43,7 +43,7 @@ void dump(const jit::Tape& tape, const jit::Plan& plan) {
     int passes = 0;
     for (const auto& [pass, text] : kernel.dumps)
       write_whole_file(fmt::format("{}-{}-{}.txt", stem, ++passes, pass), {text});
-    if (!kernel.source.empty()) write_whole_file(stem + ".cl", {kernel.source});
+    if (!kernel.source.text.empty()) write_whole_file(stem + ".cl", {kernel.source.text});
   }
 }
 

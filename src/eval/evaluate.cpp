@@ -8,6 +8,7 @@
 #include "base/containers.hpp"
 #include "base/host_memory.hpp"
 #include "compile.hpp"
+#include "eval/dump.hpp"
 #include "eval/execute.hpp"
 #include "eval/flush_policy.hpp"
 #include "eval/pending.hpp"
@@ -65,7 +66,20 @@ std::vector<const Handle*> with_assertions(std::span<const Handle* const> nodes)
   return all;
 }
 
-void start(std::span<const Handle* const> roots) {
+/// Lets go of a mutex for as long as it lives.
+class Unlocked {
+ public:
+  explicit Unlocked(std::mutex& mutex) : mutex_(mutex) { mutex_.unlock(); }
+  ~Unlocked() { mutex_.lock(); }
+  Unlocked(const Unlocked&) = delete;
+  Unlocked& operator=(const Unlocked&) = delete;
+
+ private:
+  std::mutex& mutex_;
+};
+
+/// The roots that need a kernel. The others get their buffers here.
+std::vector<const Handle*> still_to_compute(std::span<const Handle* const> roots) {
   std::vector<const Handle*> wanted;
   for (const Handle* root : roots) {
     if (std::shared_ptr<runtime::Buffer> buffer = whole_buffer(**root)) {
@@ -75,20 +89,43 @@ void start(std::span<const Handle* const> roots) {
       wanted.push_back(root);
     }
   }
+  return wanted;
+}
+
+/// The caller holds the graph mutex. If a plan has to be made, that is let go meanwhile, so that one thread's build
+/// does not stop another's work. The graph may then have changed, and is looked at again.
+void start(std::span<const Handle* const> roots) {
+  const std::vector<const Handle*> wanted = still_to_compute(roots);
   if (wanted.empty()) return;
   runtime::Context& context = (*wanted[0])->context;
   PlanCache& plans = state_of(context).plans;
+  Pending pending(wanted);
+  pending.prepare();
+  const PlanCache::Key& key = plans.key_of(pending, fusion_is_on());
+  BuiltPlan* known = plans.find(key);
   std::string refused;
   try {
-    Pending pending(wanted);
-    pending.prepare();
-    return execute(plans.get(pending, context, fusion_is_on()), pending, context);
+    if (known != nullptr) return execute(*known, pending, context);
   } catch (const runtime::GroupRefused& group) {
     refused = group.source;
   }
+
+  std::vector<Handle> kept;
+  for (const Handle* root : wanted) kept.push_back(*root);
+  if (known == nullptr) {
+    PlanCache::Key own_key = key;
+    const jit::Tape tape = pending.tape();
+    const jit::Options options{fusion_is_on(), plans.refusals(), is_dumping()};
+    BuiltPlan built = [&] {
+      const Unlocked unlocked(context.graph_mutex());
+      return build_plan(tape, context, options);
+    }();
+    plans.add(std::move(own_key), std::move(built));
+    return start(addresses_of(kept));
+  }
   plans.avoid(refused);
   try {
-    start(roots);
+    start(addresses_of(kept));
   } catch (const Error&) {
     plans.allow(refused);  // the group was not the cause
     throw;
@@ -150,7 +187,7 @@ Handle record(runtime::Context& context, Op&& op, graph::Inputs&& inputs) {
   const std::scoped_lock lock(context.graph_mutex());
   if (is_small_result) state.flush_policy.add_small_result(node);
   if (!FlushPolicy::is_checkpoint(*node)) return node;
-  const std::vector<Handle> work = state.flush_policy.work_to_start(node);
+  const std::vector<Handle> work = state.flush_policy.work_to_start(node, state.retention);
   evaluate_locked(addresses_of(work));
   if (!work.empty()) Pending(std::array{static_cast<const Handle*>(&node)});  // brings the depths down
   return node;
@@ -170,18 +207,20 @@ void bring_into_memory(std::span<const Handle* const> roots) {
 }
 
 jit::Plan plan_for(std::span<const Handle* const> roots) {
+  runtime::Context& context = (*roots[0])->context;
+  std::unique_lock lock(context.graph_mutex());
   std::vector<const Handle*> wanted = with_assertions(roots);
   std::erase_if(wanted, [](const Handle* root) { return whole_buffer(**root) != nullptr; });
   Pending pending(wanted);
   pending.prepare();
-  const runtime::Context& context = (*roots[0])->context;
-  return jit::compile(pending.tape(), context.target(), {fusion_is_on(), state_of(context).plans.refusals()});
+  const jit::Tape tape = pending.tape();
+  const jit::Options options{fusion_is_on(), state_of(context).plans.refusals()};
+  lock.unlock();
+  return jit::compile(tape, context.target(), options);
 }
 
 std::string explain(std::span<const Handle* const> roots) {
-  if (roots.empty()) return to_string(jit::Plan());
-  const std::scoped_lock lock((*roots[0])->context.graph_mutex());
-  return to_string(plan_for(roots));
+  return to_string(roots.empty() ? jit::Plan() : plan_for(roots));
 }
 
 bool is_stored(const Handle& node) {

@@ -27,7 +27,7 @@ void evaluate(std::span<const Handle* const> roots);
 /// The same, but for those whose elements lie in order in some buffer already.
 void bring_into_memory(std::span<const Handle* const> roots);
 std::string explain(std::span<const Handle* const> roots);
-/// What evaluating them would run. The caller holds the graph mutex.
+/// What evaluating them would run.
 jit::Plan plan_for(std::span<const Handle* const> roots);
 
 /// Whether the node has its buffer, and no check to wait for.

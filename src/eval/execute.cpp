@@ -34,8 +34,8 @@ BufferHandle upload_table(const jit::BufferPlan& table, BuiltPlan::Table& last, 
   return last.buffer;
 }
 
-void launch(const jit::Kernel& kernel, runtime::Program& program, const std::vector<Binding>& bindings,
-            runtime::Context& context) {
+void launch(const jit::Kernel& kernel, runtime::BuiltKernel& built, std::span<const int64_t> parameters,
+            const std::vector<Binding>& bindings, runtime::Context& context) {
   std::vector<runtime::KernelArgument> arguments;
   arguments.reserve(kernel.arguments.size());
   for (const jit::Argument& argument : kernel.arguments) {
@@ -47,10 +47,11 @@ void launch(const jit::Kernel& kernel, runtime::Program& program, const std::vec
           return runtime::KernelArgument{nullptr, bindings[scalar.node].scalar, argument.bytes};
         },
         [&](const jit::Argument::Size& size) {
-          return runtime::KernelArgument{nullptr, static_cast<uint64_t>(size.value.value_for({})), argument.bytes};
+          return runtime::KernelArgument{nullptr, static_cast<uint64_t>(size.value.value_for(parameters)),
+                                         argument.bytes};
         }));
   }
-  context.launch(program, arguments, {kernel.groups, kernel.groups_per_launch, kernel.group_size}, kernel.schedule);
+  context.launch(built, arguments, {kernel.groups, kernel.groups_per_launch, kernel.group_size}, kernel.schedule);
 }
 
 }  // namespace
@@ -90,7 +91,7 @@ void execute(BuiltPlan& built, const Pending& pending, runtime::Context& context
       context.multiply(*kernel.product, *bindings[kernel.reads[0]].buffer, *bindings[kernel.reads[1]].buffer,
                        *bindings[kernel.writes[0]].buffer);
     } else {
-      launch(kernel, *built.programs[index], bindings, context);
+      launch(kernel, *built.kernels[index], pending.parameters(), bindings, context);
     }
     context.flush();  // so that the device does not wait while a long graph is freed
     for (const jit::BufferId id : kernel.writes) {

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <bit>
+#include <unordered_set>
 
+#include "base/containers.hpp"
 #include "fuse/cut.hpp"
 
 namespace sinter::lazy {
@@ -17,6 +19,26 @@ constexpr size_t max_nodes = 16384;
 /// A value of this size is worth keeping out of memory.
 constexpr int64_t heavy_bytes = 4 << 20;
 constexpr int64_t max_small_result_size = 4096;
+
+/// The ends of other long chains that are made from this one, as a price is from its variance. Left behind, they would
+/// need a value of its every step to be stored.
+std::vector<Handle> companions_of(const Node& end, const Pending& chain, std::vector<Handle> others) {
+  std::erase_if(others, [&](const Handle& other) { return other->walk == end.walk || 2 * other->depth < end.depth; });
+  if (others.empty()) return {};
+  std::unordered_set<const Node*> made_from_it;
+  for (const Pending::Entry& entry : chain.entries()) {
+    if (entry.node->depth > shallow) made_from_it.insert(entry.node);
+  }
+  std::vector<Handle> ends;
+  const Pending pending(addresses_of(others));
+  for (const Pending::Entry& entry : pending.entries()) {
+    if (!any_of(entry.node->inputs(), [&](const Handle& input) { return made_from_it.contains(input.get()); }))
+      continue;
+    made_from_it.insert(entry.node);
+    if (entry.internal_references == 0 && entry.is_worth_keeping()) ends.push_back(*entry.handle);
+  }
+  return ends;
+}
 
 }  // namespace
 
@@ -43,7 +65,7 @@ void FlushPolicy::add_small_result(const Handle& node) {
   small_results_.push_back(node);
 }
 
-std::vector<Handle> FlushPolicy::work_to_start(const Handle& node) {
+std::vector<Handle> FlushPolicy::work_to_start(const Handle& node, Retention& retention) {
   std::vector<const Handle*> roots{&node};
   const Pending chain(roots);
   const bool overdue = node->depth >= max_depth || chain.entries().size() >= max_nodes;
@@ -60,11 +82,16 @@ std::vector<Handle> FlushPolicy::work_to_start(const Handle& node) {
   }
   for (const Handle& result : small_results) roots.push_back(&result);
 
+  const std::vector<Handle> companions = companions_of(*node, chain, retention.still_pending());
+  append(roots, addresses_of(companions));
+
   const Pending pending(roots);
   const std::span<const Pending::Entry> entries = pending.entries();
   std::vector<bool> stored;
   for (const Pending::Entry& entry : entries) stored.push_back(entry.node->is_stored());
-  const auto [cut, steps] = jit::choose_cut(pending.tape(), stored, {node->place});
+  std::vector<jit::NodeId> ends{node->place};
+  for (const Handle& companion : companions) ends.push_back(companion->place);
+  const auto [cut, steps] = jit::choose_cut(pending.tape(), stored, ends);
   if (cut.empty() || (!overdue && steps < long_loop)) return {};
 
   std::vector<Handle> work;

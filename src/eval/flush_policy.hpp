@@ -5,7 +5,7 @@
 #include <memory>
 #include <vector>
 
-#include "eval/pending.hpp"
+#include "eval/retention.hpp"
 
 namespace sinter::lazy {
 
@@ -20,7 +20,7 @@ class FlushPolicy {
   void add_small_result(const Handle& node);
 
   /// The nodes to evaluate now, if the work under `node` is too long.
-  std::vector<Handle> work_to_start(const Handle& node);
+  std::vector<Handle> work_to_start(const Handle& node, Retention& retention);
 
  private:
   void drop_stale_small_results();

@@ -41,6 +41,9 @@ uint64_t packed(Fields... fields) {
   return word;
 }
 
+/// The first is its start, and the last has room for a parameter.
+constexpr size_t words_per_rule = 4;
+
 void write_attributes(const Op& op, std::vector<uint64_t>& key) {
   const auto add = [&](auto... words) { (key.push_back(static_cast<uint64_t>(words)), ...); };
   const auto add_rules = [&](const std::vector<AxisRule>& rules) {
@@ -140,9 +143,25 @@ void Pending::prepare() {
     if (!entry->survives || entry->output || entry->node->op.is_primitive()) continue;  // those will be stored
     for (const Handle& input : entry->node->inputs()) entries_[input->place].survives |= !input->op.is_number();
   }
+  find_moving_slices();
+}
+
+void Pending::find_moving_slices() {
+  for (size_t place = 0; place < entries_.size(); ++place) {
+    Entry& entry = entries_[place];
+    const Op& op = entry.node->op;
+    if (!op.is<ops::View, ops::Update>() || entry.node->is_stored()) continue;
+    const Entry& whole = entries_[entry.node->inputs()[0]->place];
+    const bool is_stored = whole.node->is_stored();
+    entry.is_in_place = op.is<ops::Update>() && (whole.is_in_place || (is_stored && !whole.survives));
+    const bool is_in_memory = op.is<ops::Update>() ? entry.is_in_place : is_stored || whole.is_in_place;
+    if (whole.reads_memory || op.is<ops::Update>()) starts_.add(place, op, whole.node->op.shape, is_in_memory);
+  }
+  starts_.choose_parameters();
 }
 
 void Pending::write_key(std::vector<uint64_t>& key) const {
+  auto slice = starts_.slices().begin();
   for (const Entry& entry : entries_) {
     const Node& node = *entry.node;
     const Op& op = node.op;
@@ -151,7 +170,12 @@ void Pending::write_key(std::vector<uint64_t>& key) const {
         packed(kind, op.type, op.shape.size(), entry.output, entry.survives, entry.power_of_two, entry.is_borrowed()));
     key.insert(key.end(), op.shape.begin(), op.shape.end());
     if (node.is_stored()) continue;
+    const size_t first = key.size();
     write_attributes(op, key);
+    for (; slice != starts_.slices().end() && slice->node == node.place; ++slice) {
+      key[first + words_per_rule * slice->axis] = static_cast<uint64_t>(starts_.distance(*slice));
+      key[first + words_per_rule * (slice->axis + 1) - 1] |= (slice->parameter + 1) << 32;
+    }
     for (const Handle& input : node.inputs()) key.push_back(input->place);
   }
 }
@@ -168,6 +192,12 @@ jit::Tape Pending::tape() const {
     copy.output = entry.output;
     copy.survives = entry.survives;
     copy.power_of_two = entry.power_of_two;
+  }
+  for (const SliceStarts::Slice& slice : starts_.slices()) {
+    jit::TapeNode& node = tape[slice.node];
+    for (size_t axis = node.starts.size(); axis < node.rules().size(); ++axis)
+      node.starts.emplace_back(node.rules()[axis].start);
+    node.starts[slice.axis] = starts_.start(slice);
   }
   return tape;
 }

@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "eval/slice_starts.hpp"
 #include "graph/node.hpp"
 #include "ir/tape.hpp"
 
@@ -30,6 +31,8 @@ class Pending {
     bool output = false;
     bool survives = false;
     bool power_of_two = false;
+    /// A write that takes over a buffer which nothing else can see.
+    bool is_in_place = false;
 
     /// By a variable, or by a pending node outside this graph.
     bool is_held() const { return handle->use_count() > internal_references; }
@@ -47,12 +50,17 @@ class Pending {
   /// Chooses what else to store, and finds which values outlive the evaluation.
   void prepare();
 
-  /// All that a plan depends on: structure and sizes, but not the values of scalars or the contents of buffers.
+  /// All that a plan depends on: structure and sizes, but not the values of scalars or parameters, or the contents of
+  /// buffers.
   void write_key(std::vector<uint64_t>& key) const;
   jit::Tape tape() const;
+  const std::vector<int64_t>& parameters() const { return starts_.values(); }
 
  private:
+  void find_moving_slices();
+
   std::vector<Entry> entries_;
+  SliceStarts starts_;
 };
 
 }  // namespace sinter::lazy

@@ -16,41 +16,51 @@ size_t PlanCache::Hash::operator()(const Key& key) const {
   return hash_bytes(key.data(), key.size() * sizeof(uint64_t));
 }
 
-BuiltPlan& PlanCache::get(const Pending& pending, runtime::Context& context, bool fuse) {
-  key_.assign(1, fuse ? 1 : 0);
-  pending.write_key(key_);
-  if (const auto known = entries_.find(key_); known != entries_.end()) {
-    by_age_.splice(by_age_.end(), by_age_, known->second.age);
-    return known->second.built;
-  }
-
+BuiltPlan build_plan(const jit::Tape& tape, runtime::Context& context, const jit::Options& options) {
   BuiltPlan built;
   {
     const runtime::TraceSpan span("build", "plan");
-    const jit::Tape tape = pending.tape();
-    built.plan = jit::compile(tape, context.target(), {fuse, refusals_, is_dumping()});
-    if (is_dumping()) dump(tape, built.plan);
+    built.plan = jit::compile(tape, context.target(), options);
+    if (options.keeps_dumps) dump(tape, built.plan);
   }
-  // Before anything is built or run for a plan that cannot end.
-  for (const jit::Kernel& kernel : built.plan.kernels) {
+  std::vector<Source> sources;
+  for (jit::Kernel& kernel : built.plan.kernels) {
+    // Before anything is built or run for a plan that cannot end.
     for (const jit::BufferId id : kernel.writes) {
       if (kernel.donations.empty()) context.check_fits(built.plan.buffers[id].bytes());
     }
-  }
-  for (jit::Kernel& kernel : built.plan.kernels) {
-    built.programs.push_back(kernel.product || context.is_dry() ? nullptr
-                                                                : &context.program(std::exchange(kernel.source, {})));
+    if (!kernel.product) sources.push_back(std::exchange(kernel.source, {}));
     kernel.notes = std::string();
     kernel.dumps.clear();
   }
+  const std::vector<std::shared_ptr<runtime::BuiltKernel>> kernels = context.kernels(sources);
+  auto next = kernels.begin();
+  for (const jit::Kernel& kernel : built.plan.kernels) built.kernels.push_back(kernel.product ? nullptr : *next++);
+  return built;
+}
+
+const PlanCache::Key& PlanCache::key_of(const Pending& pending, bool fuse) {
+  key_.assign(1, fuse ? 1 : 0);
+  pending.write_key(key_);
+  return key_;
+}
+
+BuiltPlan* PlanCache::find(const Key& key) {
+  const auto known = entries_.find(key);
+  if (known == entries_.end()) return nullptr;
+  by_age_.splice(by_age_.end(), by_age_, known->second.age);
+  return &known->second.built;
+}
+
+void PlanCache::add(Key key, BuiltPlan built) {
+  if (entries_.contains(key)) return;
   for (; !by_age_.empty() && (entries_.size() >= max_plans || words_ > max_key_words); by_age_.pop_front()) {
     words_ -= by_age_.front()->size();
     entries_.erase(entries_.find(*by_age_.front()));
   }
-  auto& [key, entry] = *entries_.emplace(key_, Entry{std::move(built), {}}).first;
-  entry.age = by_age_.insert(by_age_.end(), &key);
-  words_ += key.size();
-  return entry.built;
+  auto& [kept, entry] = *entries_.emplace(std::move(key), Entry{std::move(built), {}}).first;
+  entry.age = by_age_.insert(by_age_.end(), &kept);
+  words_ += kept.size();
 }
 
 void PlanCache::clear() {

@@ -15,7 +15,7 @@ namespace sinter::lazy {
 
 struct BuiltPlan {
   jit::Plan plan;
-  std::vector<runtime::Program*> programs;  // by kernel
+  std::vector<std::shared_ptr<runtime::BuiltKernel>> kernels;  // null for a library's
 
   /// A loop's scalars as they were last uploaded. They are often the same the next time.
   struct Table {
@@ -25,10 +25,19 @@ struct BuiltPlan {
   std::unordered_map<jit::BufferId, Table> tables;
 };
 
+/// Plans and builds. It needs no lock.
+BuiltPlan build_plan(const jit::Tape& tape, runtime::Context& context, const jit::Options& options);
+
+/// The caller holds the graph mutex.
 class PlanCache {
  public:
-  /// Plans and builds on a miss. The result stays valid until the next call.
-  BuiltPlan& get(const Pending& pending, runtime::Context& context, bool fuse);
+  using Key = std::vector<uint64_t>;
+
+  /// It stays valid until the next call.
+  const Key& key_of(const Pending& pending, bool fuse);
+  /// Null if there is none. It stays valid until the next `add`.
+  BuiltPlan* find(const Key& key);
+  void add(Key key, BuiltPlan built);
   void clear();
 
   /// Has later plans give the kernel with this source a smaller group, or no longer.
@@ -37,7 +46,6 @@ class PlanCache {
   const jit::Refusals& refusals() const { return refusals_; }
 
  private:
-  using Key = std::vector<uint64_t>;
   struct Hash {
     size_t operator()(const Key& key) const;
   };

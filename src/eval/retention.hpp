@@ -21,9 +21,10 @@ class Retention {
   /// The nodes to evaluate now. The caller holds the graph mutex.
   std::vector<Handle> work_to_start(const runtime::Context& context);
 
- private:
+  /// Of the nodes that it watches. The caller holds the graph mutex.
   std::vector<Handle> still_pending();
 
+ private:
   graph::WatchList watched_;
   /// The least use of memory since the last look. Threads may race to lower these, which only delays a look.
   std::atomic<int64_t> least_bytes_ = 0, least_buffers_ = 0;

@@ -9,7 +9,7 @@ std::optional<int64_t> contiguous_start(const Op& view, const Shape& source) {
   int64_t start = 0;
   int64_t stride = 1;
   for (size_t axis = source.size(); axis-- > 0; stride *= source[axis]) {
-    const AxisRule& rule = view.as<ops::View>().rules[axis];
+    const AxisRule& rule = view.rules()[axis];
     const int64_t count = rule.axis < 0 ? 1 : view.shape[static_cast<size_t>(rule.axis)];
     if (rule.window_axis >= 0 || rule.start < 0 || rule.start + (count - 1) * rule.step >= source[axis])
       return std::nullopt;

@@ -10,11 +10,10 @@ std::vector<KernelCode> detail::generated_code(std::span<const Handle* const> ar
   std::vector<KernelCode> codes;
   for_each_device(arrays, [&](std::span<const Handle* const> some) {
     runtime::Context& context = (*some[0])->context;
-    const std::scoped_lock lock(context.graph_mutex());  // so that no one releases the programs meanwhile
     for (jit::Kernel& kernel : lazy::plan_for(some).kernels) {
       if (kernel.product) continue;
-      std::string binary = runtime::binary_of(context.program(kernel.source).program);
-      codes.push_back({fmt::format("kernel{}", codes.size() + 1), std::move(kernel.source), std::move(binary)});
+      std::string binary = context.open().programs.binary_for(kernel.source.text);
+      codes.push_back({fmt::format("kernel{}", codes.size() + 1), std::move(kernel.source.text), std::move(binary)});
     }
   });
   return codes;

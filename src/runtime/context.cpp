@@ -179,20 +179,21 @@ void Context::download(const Buffer& buffer, std::int64_t offset, void* data, st
   open().log.check(buffer.id());
 }
 
-Program& Context::program(const std::string& source) { return open().programs.get(source); }
+std::vector<std::shared_ptr<BuiltKernel>> Context::kernels(std::span<const Source> sources) {
+  return is_dry() ? std::vector<std::shared_ptr<BuiltKernel>>(sources.size()) : open().programs.get(sources);
+}
 
-void Context::launch(Program& program, std::span<const KernelArgument> arguments, const Groups& grid,
+void Context::launch(BuiltKernel& built, std::span<const KernelArgument> arguments, const Groups& grid,
                      const std::string& label) {
   finish_when_thread_ends();
   Open& state = open();
-  const std::scoped_lock lock(program.mutex);
+  const std::scoped_lock lock(built.mutex);
   std::vector<CommandLog::Access> accesses;
   accesses.reserve(arguments.size());
   cl_uint index = 0;
   for (const KernelArgument& argument : arguments) {
-    check(argument.buffer != nullptr
-              ? program.kernel.setArg(index, state.memory_of(*argument.buffer))
-              : program.kernel.setArg(index, static_cast<size_t>(argument.bytes), &argument.bits),
+    check(argument.buffer != nullptr ? built.kernel.setArg(index, state.memory_of(*argument.buffer))
+                                     : built.kernel.setArg(index, static_cast<size_t>(argument.bytes), &argument.bits),
           "setting an argument", device_);
     if (argument.buffer != nullptr) accesses.push_back({argument.buffer->id(), argument.is_written});
     ++index;
@@ -202,12 +203,12 @@ void Context::launch(Program& program, std::span<const KernelArgument> arguments
     if (first > 0) flush();  // a watchdog times all that is handed over together
     const double queued = tracing() ? trace_clock() : 0;
     const bool marks = state.counts_to_mark();
-    const bool is_watched = state.log.needs_events() || marks || program.is_unsaved || tracing();
+    const bool is_watched = state.log.needs_events() || marks || built.is_unsaved || tracing();
     cl::Event event;
-    const cl_int status = state.queue.enqueueNDRangeKernel(program.kernel, first > 0 ? items(first) : cl::NullRange,
+    const cl_int status = state.queue.enqueueNDRangeKernel(built.kernel, first > 0 ? items(first) : cl::NullRange,
                                                            items(std::min(grid.groups_per_launch, grid.groups - first)),
                                                            items(1), nullptr, is_watched ? &event : nullptr);
-    if (first == 0 && grid.group_size > 1 && refuses_group(status)) throw GroupRefused{*program.source};
+    if (first == 0 && grid.group_size > 1 && refuses_group(status)) throw GroupRefused{built.source};
     for (size_t i = 0; first > 0 && status != CL_SUCCESS && i < accesses.size(); ++i) {
       if (accesses[i].writes) state.log.lose(accesses[i].buffer, status);
     }
@@ -215,7 +216,7 @@ void Context::launch(Program& program, std::span<const KernelArgument> arguments
     ++counters.launches;
 
     // The launch stands, so nothing below may throw. A failure shows at the next wait.
-    if (program.is_unsaved && event.wait() == CL_SUCCESS) state.programs.save(program);
+    if (built.is_unsaved && event.wait() == CL_SUCCESS) state.programs.note_first_run(built);
     state.note_launch(event, marks, label, queued);
     state.log.add(std::move(event), accesses);
   }

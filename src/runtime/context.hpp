@@ -11,13 +11,14 @@
 #include <vector>
 
 #include "base/op.hpp"
+#include "base/source.hpp"
 #include "base/target.hpp"
 
 namespace sinter::detail::runtime {
 
 struct DeviceInfo;
 class Buffer;
-class Program;
+class BuiltKernel;
 
 /// Only arrays count towards `bytes_in_use`.
 enum class Holds : std::uint8_t { array, arguments };
@@ -42,7 +43,7 @@ struct Groups {
 
 /// A kernel may allow smaller groups than its device does. Drivers' answers on that are unreliable, so a launch tells.
 struct GroupRefused {
-  const std::string& source;
+  std::string source;
 };
 
 /// Throws DeviceError in a child that `fork` has made of a process that had used a driver.
@@ -87,10 +88,10 @@ class Context {
   /// Waits for the data.
   void download(const Buffer& buffer, std::int64_t offset, void* data, std::int64_t bytes);
 
-  /// From memory, from disk or from source. The source must define one kernel, named `fused`.
-  Program& program(const std::string& source);
+  /// From memory, from disk or from source.
+  std::vector<std::shared_ptr<BuiltKernel>> kernels(std::span<const Source> sources);
   /// `label` names the launch in a trace. It may throw GroupRefused.
-  void launch(Program& program, std::span<const KernelArgument> arguments, const Groups& grid,
+  void launch(BuiltKernel& built, std::span<const KernelArgument> arguments, const Groups& grid,
               const std::string& label);
 
   /// Whether the BLAS library gets this product right, within the device's limits.

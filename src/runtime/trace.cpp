@@ -53,8 +53,8 @@ std::FILE* trace_file() {
 std::string escaped(std::string_view text) {
   std::string json;
   for (const char c : text) {
-    const bool plain = c != '"' && c != '\\' && c >= ' ' && c <= '~';  // a name need not be UTF-8
-    json += plain ? std::string(1, c) : fmt::format("\\u{:04x}", static_cast<unsigned char>(c));
+    const bool is_plain = c != '"' && c != '\\' && c >= ' ' && c <= '~';  // a name need not be UTF-8
+    json += is_plain ? std::string(1, c) : fmt::format("\\u{:04x}", static_cast<unsigned char>(c));
   }
   return json;
 }

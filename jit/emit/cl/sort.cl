@@ -74,22 +74,22 @@ INLINE void FN(sort_short_rows)(global const S* from, global void* to, local S* 
 }
 
 //: block_of_group
-typedef struct {
+struct FN(block_of_group) {
   size_t row_start;   // among all keys
   uint begin, end;    // within the row
   size_t row_counts;  // where the row's counts start. They lie by digit, and then by block
   uint number, blocks;
-} Block;
+};
 
-INLINE Block FN(block_of_group)(uint length, uint blocks, uint block_length) {
+INLINE struct FN(block_of_group) FN(block_of_group)(uint length, uint blocks, uint block_length) {
   const size_t row = get_group_id(0) / blocks;
   const uint number = get_group_id(0) % blocks, begin = number * block_length;
-  const Block block = {row * length, begin, begin + min(block_length, length - begin), row * blocks * 256, number, blocks};
+  const struct FN(block_of_group) block = {row * length, begin, begin + min(block_length, length - begin), row * blocks * 256, number, blocks};
   return block;
 }
 
 //: first_place
-INLINE uint FN(first_place)(Block block, global const uint* ends, uint digit) {
+INLINE uint FN(first_place)(struct FN(block_of_group) block, global const uint* ends, uint digit) {
   const uint slot = digit * block.blocks + block.number;
   return slot == 0 ? 0 : ends[block.row_counts + slot - 1];
 }
@@ -98,7 +98,7 @@ INLINE uint FN(first_place)(Block block, global const uint* ends, uint digit) {
 INLINE void FN(count_digits)(uint length, uint blocks, uint block_length,
                              int shift, global const T* keys, global uint* counts, local uint* own, int copies,
                              int each, int items, T sign, T infinity, int positions) {
-  const Block block = FN(block_of_group)(length, blocks, block_length);
+  const struct FN(block_of_group) block = FN(block_of_group)(length, blocks, block_length);
   const uint id = get_local_id(0);
   keys += block.row_start;
   for (int i = id; i < 256 * copies; i += items) own[i] = 0;
@@ -127,7 +127,7 @@ INLINE void FN(count_digits)(uint length, uint blocks, uint block_length,
 INLINE void FN(move_in_order)(uint length, uint blocks, uint block_length,
                               int shift, global const uint* ends, global const T* from, global T* to,
                               global const uint* from_positions, global uint* to_positions, T sign, T infinity, int positions) {
-  const Block block = FN(block_of_group)(length, blocks, block_length);
+  const struct FN(block_of_group) block = FN(block_of_group)(length, blocks, block_length);
   uint next[256];
   for (uint digit = 0; digit < 256; ++digit) next[digit] = FN(first_place)(block, ends, digit);
   for (uint i = block.begin; i < block.end; ++i) {
@@ -211,7 +211,7 @@ INLINE void FN(move_tile)(uint length, uint blocks, uint block_length,
                           int shift, global const uint* ends, global const T* from, global T* to,
                            global const uint* from_positions, global uint* to_positions, int each, local T* tile,
                            local uint* tile_positions, local ushort* counts, local uint* words, T sign, T infinity, int positions) {
-  const Block block = FN(block_of_group)(length, blocks, block_length);
+  const struct FN(block_of_group) block = FN(block_of_group)(length, blocks, block_length);
   // The block is put in order in local memory first, so that neighbouring items then store neighbouring keys.
   local uint *moves = words, *board = words + 256, *warp_totals = words + 512;
   const uint id = get_local_id(0), warp = id / 32, own = warp * 32 * each + id % 32;

@@ -1,0 +1,77 @@
+// Times pairs of programs that should take about as long as each other, and prints the ratios.
+
+#include <iostream>
+
+#include "timing.hpp"
+#include "workloads.hpp"
+
+namespace {
+
+using namespace workloads;
+using std::int64_t;
+using Work = std::function<void()>;
+
+Floats input(const sn::Shape& shape, std::uint32_t salt = 1) {
+  Floats values = noise(shape, salt);
+  sn::eval(values);
+  return values;
+}
+
+void compare(const char* name, const Work& one, const Work& other) {
+  const auto [first, second] = best_seconds(one, other);
+  std::cout << name << ": " << first / second << " of " << 1e3 * second << " ms" << std::endl;
+}
+
+Work clusters(int64_t points) {
+  return [x = input({points, 8}), centres = input({16, 8}, 2)] { sn::eval(kmeans(x, centres)); };
+}
+
+Work heat_steps(int64_t height, int64_t width) {
+  return [u = input({height, width})] { sn::eval(heat(u)); };
+}
+
+Work rolls(const sn::Shape& shape, int64_t shift, int axis) {
+  return [=, start = input(shape)] {
+    Floats u = start;
+    for (int step = 0; step < 4; ++step) u = sn::tanh(u + 0.5 * sn::roll(u, shift, axis));
+    sn::eval(u);
+  };
+}
+
+}  // namespace
+
+int main() try {
+  compare("kmeans of 32,767 points, to 32,768", clusters(32767), clusters(32768));
+  compare("heat at a width of 23, to 24", heat_steps(100000, 23), heat_steps(100000, 24));
+  compare("heat at a width of 37, to 38", heat_steps(100000, 37), heat_steps(100000, 38));
+  compare("heat at 63 x 64, to 64 x 64", heat_steps(63, 64), heat_steps(64, 64));
+  compare("heat at 77 x 78, to 78 x 78", heat_steps(77, 78), heat_steps(78, 78));
+  compare("rolls along rows by 41, to 40", rolls({2048, 2048}, 41, 1), rolls({2048, 2048}, 40, 1));
+  compare("rolls down columns by 41, to 40", rolls({2048, 2048}, 41, 0), rolls({2048, 2048}, 40, 0));
+
+  const Floats y = input({2'000'000, 8}), x = input({2'000'000, 16}, 2);
+  const auto product = [&] { return sn::matmul(sn::transpose(y), x); };
+  compare(
+      "the mean of a product, to the product", [&] { sn::eval(sn::mean(product())); }, [&] { sn::eval(product()); });
+
+  const int64_t side = sn::current_device().is_gpu() ? 16384 : 4096;
+  const Floats a = input({side, side}), b = input({side, side}, 2);
+  const auto copy = [&] { sn::eval(a + 1); };
+  compare(
+      "sum(a * b.T), to a copy", [&] { sn::eval(sn::sum(a * sn::transpose(b))); }, copy);
+  compare(
+      "sum(a * b.T, 0), to a copy", [&] { sn::eval(sn::sum(a * sn::transpose(b), 0)); }, copy);
+  compare(
+      "sum(a * b.T, 1), to a copy", [&] { sn::eval(sn::sum(a * sn::transpose(b), 1)); }, copy);
+
+  const Floats grid = input({4096, 64});
+  const auto steps = [&](int64_t stride) -> Work {
+    return [&grid, stride, row = int64_t{0}]() mutable {
+      for (int step = 0; step < 20; ++step, row += stride) sn::eval(grid(100 + row % 3000) + 1);
+    };
+  };
+  compare("20 steps on a moving row, to a fixed one", steps(1), steps(0));
+} catch (const std::exception& error) {
+  std::cerr << error.what() << '\n';
+  return 1;
+}

@@ -1,0 +1,245 @@
+#include "fuse/place.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "base/containers.hpp"
+#include "fuse/costs.hpp"
+#include "fuse/hazards.hpp"
+#include "fuse/reads.hpp"
+#include "fuse/reductions.hpp"
+#include "fuse/stages.hpp"
+#include "ir/kernel_ir.hpp"
+
+namespace sinter::jit {
+namespace {
+
+class Placer {
+ public:
+  Placer(const Problem& problem, const Hazards& hazards)
+      : problem_(problem), tape_(problem.tape), hazards_(hazards), wanted_(problem.wanted) {}
+
+  Placement run() {
+    for (const auto& [id, reason] : wanted_) placed_.uses[id];
+    // Every reader of a node comes after it, so going backwards meets a node when all its uses are known.
+    for (auto entry = placed_.uses.end(); entry != placed_.uses.begin();) place_node((--entry)->first);
+    if (problem_.target.gpu_schedules) stage_shared_loads(problem_, placed_);
+    return std::move(placed_);
+  }
+
+ private:
+  void place_node(NodeId id) {
+    const TapeNode& node = tape_[id];
+    const Estimate& estimate = problem_.estimates[id];
+    std::vector<Use>& uses = placed_.uses[id];
+    if (const auto write = hazards_.early_reads.find(id);
+        write != hazards_.early_reads.end() && !hazards_.copied_bases.contains(write->second)) {
+      keep_apart(id, "it is read from an array that is then written");
+    }
+    if (problem_.available[id]) {
+      for (Use& use : uses) use.way = Use::Way::load;
+    } else if (node.is_primitive()) {
+      place_primitive(id);
+    } else if (node.is<ops::Assert>()) {
+      place_assertion(id);
+    } else if (estimate.in_place && !hazards_.copied_bases.contains(id)) {
+      write_in_place(id);
+    } else if (const auto wanted = wanted_.find(id); wanted != wanted_.end()) {
+      store(id, wanted->second);
+    } else if (!problem_.fuse && !node.only_moves_indices() && !node.is_number()) {
+      store(id, "fusion is off");
+    } else if (const std::optional<std::string> reason = inline_or_stage(id)) {
+      store(id, *reason);
+    }
+    for (size_t index = 0; index < uses.size(); ++index) {
+      if (uses[index].way == Use::Way::compute) read_inputs({id, index});
+    }
+  }
+
+  /// Returns the reason if the node can be neither.
+  std::optional<std::string> inline_or_stage(NodeId id) {
+    if (is_long_reduction(tape_, id)) return fuse_long_reduction(problem_, placed_, id, under_reduction_.contains(id));
+    Choice choice = inline_or_store(problem_, id, placed_.uses[id], placed_.nests);
+    return stage_if_better(problem_, placed_, id, choice.cost) ? std::nullopt : std::move(choice.reason_to_store);
+  }
+
+  void read_inputs(UseId id) {
+    const TapeNode& node = tape_[id.node];
+    Use& use = placed_.uses[id.node][id.index];
+    if (node.is<ops::Reduce>()) {
+      use.bound = reduction_vars(problem_, placed_, id.node, use);
+      placed_.fusions[placed_.fusion_of(use)].has_long_reduction |= is_long_reduction(tape_, id.node);
+    } else if (node.is<ops::Gather>()) {
+      use.bound = {placed_.fusions[placed_.fusion_of(use)].builder->var(gathered_extent(tape_, id.node))};
+    }
+    for (size_t input = 0; input < node.inputs.size(); ++input) {
+      if (node.is<ops::Reduce>() || under_reduction_.contains(id.node)) under_reduction_.insert(node.inputs[input]);
+      use.operands.push_back(placed_.add_use(node.inputs[input], read_of_input(tape_, id.node, use, input)));
+    }
+  }
+
+  void store(NodeId id, const std::string& reason) {
+    const TapeNode& node = tape_[id];
+    const size_t readers = placed_.uses[id].size();
+    std::optional<UseId> value = problem_.fuse ? fuse_with_first_reader(id) : std::nullopt;
+    for (size_t index = 0; index < readers; ++index) {
+      Use& use = placed_.uses[id][index];
+      if (!value || placed_.fusion_of(use) != placed_.fusion_of(placed_[*value])) use.way = Use::Way::load;
+    }
+    if (!value) value = placed_.own_use(id, nest_for(id, level_before_readers(id)));
+    const Use& use = placed_.uses[id][value->index];
+    placed_.nests[use.nest].outputs.push_back({*value, id, spread(placed_.nests[use.nest].domain, node.shape), reason});
+  }
+
+  /// A value that must be stored can still be computed by the first kernel that reads it, and stored on the way.
+  std::optional<UseId> fuse_with_first_reader(NodeId id) {
+    const std::vector<Use>& uses = placed_.uses[id];
+    const int level = level_before_readers(id) - 1;
+    std::set<size_t> first;
+    for (const Use& use : uses) {
+      if (placed_.fusions[placed_.fusion_of(use)].level == level) first.insert(placed_.fusion_of(use));
+    }
+    if (first.size() != 1 || placed_.fusions[*first.begin()].is_closed() || kept_apart_.contains(id))
+      return std::nullopt;
+    const size_t fusion = *first.begin();
+    const std::vector<Use*> readers = placed_.uses_in(id, fusion);
+    const bool is_reduction = tape_[id].is<ops::Reduce>();
+    if (is_reduction && (placed_.is_pipeline(fusion) || under_reduction_.contains(id))) return std::nullopt;
+    if (readers.size() == 1 && reads_own_element(*readers[0], placed_.nests[readers[0]->nest], tape_[id].shape)) {
+      return UseId{id, static_cast<size_t>(readers[0] - uses.data())};
+    }
+    if (is_reduction) return std::nullopt;
+    const double spared = cost_of_launch(problem_.target) + cost_of_bytes(tape_[id].bytes(), problem_.target);
+    const std::optional<size_t> nest = stage(problem_, placed_, id, fusion, spared);
+    return nest ? placed_.nests[*nest].staged : std::nullopt;
+  }
+
+  /// A loop nest of the node's shape that runs at `level`: one that is there already, if any.
+  size_t nest_for(NodeId id, int level) {
+    const Shape shape = squeezed(tape_[id].shape);
+    for (size_t index = 0; problem_.fuse && index < placed_.fusions.size(); ++index) {
+      const Fusion& fusion = placed_.fusions[index];
+      if (fusion.level != level || fusion.is_closed()) continue;
+      if (placed_.is_pipeline(index) && tape_[id].is<ops::Reduce>()) continue;
+      for (const size_t nest : fusion.nests) {
+        // Only a loop nest that nothing reads can take in more, since it comes after every stage.
+        if (!placed_.nests[nest].staged && shape_of(placed_.nests[nest].domain) == shape && nest == fusion.nests[0])
+          return nest;
+      }
+      if (!problem_.estimates[id].follows_stencil || !placed_.is_pipeline(index)) continue;
+      if (const std::optional<size_t> nest = join_pipeline(problem_, placed_, index, shape)) return *nest;
+    }
+    return placed_.new_nest(new_fusion(level), shape);
+  }
+
+  void write_in_place(NodeId id) {
+    const TapeNode& node = tape_[id];
+    for (Use& use : placed_.uses[id]) use.way = Use::Way::load;
+    const size_t fusion = new_fusion(level_before_readers(id));
+    placed_.fusions[fusion].update = {id, node.inputs[0]};
+    const Shape part = part_shape(node);
+    const size_t nest = placed_.new_nest(fusion, part);
+    const Coordinates at = in_whole(node, spread(placed_.nests[nest].domain, part));
+    Use value = read_of_input(tape_, id, {nest, at}, 1);
+    value.pins.clear();
+    placed_.nests[nest].outputs.push_back(
+        {placed_.add_use(node.inputs[1], std::move(value)), id, at, "only its part is written"});
+
+    require_stored(node.inputs[0], {nest, at}, "a part of it is then written");
+    if (hazards_.buffered_values.contains(id)) keep_apart(node.inputs[1], "it reads the array that it is written into");
+  }
+
+  /// A primitive's operands are computed inline, at each point of the first one's shape, unless it must read them
+  /// whole.
+  void place_primitive(NodeId id) {
+    const TapeNode& node = tape_[id];
+    for (Use& use : placed_.uses[id]) use.way = Use::Way::load;
+    const size_t fusion = new_fusion(level_before_readers(id));
+    placed_.fusions[fusion].primitive = id;
+    const bool scatters = node.is<ops::Scatter>();
+    const Shape& shape = tape_[node.inputs[scatters ? 1 : 0]].shape;
+    const size_t nest = placed_.new_nest(fusion, shape);
+    const auto whole = [&](NodeId operand) { return Use{nest, Coordinates(tape_[operand].shape.size())}; };
+    for (NodeId operand : node.inputs) {
+      if (node.is<ops::Sort, ops::Matmul>()) {
+        while (tape_[operand].is<ops::Reshape>() && !problem_.available[operand]) operand = tape_[operand].inputs[0];
+        placed_.fusions[fusion].stored_operands.push_back(operand);
+        require_stored(operand, whole(operand), "a primitive reads it whole");
+      } else if (scatters && operand == node.inputs[0]) {
+        // The copy is made only if something else still needs the old values.
+        if (!problem_.available[operand] && !hazards_.copied_bases.contains(id) && !wanted_.contains(operand))
+          operand = tape_[operand].inputs[0];
+        placed_.fusions[fusion].update = {id, operand};
+        require_stored(operand, whole(operand), "values are then scattered into it");
+      } else {
+        const Coordinates at = broadcast(spread(placed_.nests[nest].domain, shape), tape_[operand].shape);
+        placed_.nests[nest].operands.push_back(placed_.add_use(operand, {nest, at}));
+        if (!scatters && operand == node.inputs[0] && scan_should_store(problem_, operand))
+          keep_apart(operand, "it is costly, and a scan would compute it twice");
+      }
+    }
+  }
+
+  /// An assertion joins the newest kernel of its input's shape, which is most often the one that uses the same indices.
+  void place_assertion(NodeId id) {
+    const NodeId input = tape_[id].inputs[0];
+    const Shape& shape = tape_[input].shape;
+    const auto suits = [&](const Fusion& fusion) {
+      return problem_.fuse && !fusion.is_closed() && shape_of(placed_.nests[fusion.nests[0]].domain) == squeezed(shape);
+    };
+    const auto fusion = std::find_if(placed_.fusions.rbegin(), placed_.fusions.rend(), suits);
+    const size_t nest =
+        fusion != placed_.fusions.rend() ? fusion->nests[0] : placed_.new_nest(new_fusion(deepest_level_), shape);
+    const UseId value = placed_.add_use(input, {nest, spread(placed_.nests[nest].domain, shape)});
+    placed_.nests[nest].outputs.push_back({value, id, {0}, "it is raised by a bad value"});
+  }
+
+  /// Has an earlier kernel store the node.
+  void keep_apart(NodeId id, const char* reason) {
+    kept_apart_.insert(id);
+    wanted_.emplace(id, reason);
+  }
+
+  /// The use puts that kernel before the loop nest's.
+  void require_stored(NodeId id, Use use, const char* reason) {
+    placed_.add_use(id, std::move(use));
+    keep_apart(id, reason);
+  }
+
+  int level_before_readers(NodeId id) {
+    if (!problem_.fuse) return static_cast<int>(tape_.size() - id);  // the program's own order holds the least memory
+    int level = 0;
+    // A small result of a large array is taken in its turn, so that the array need not outlive its other readers.
+    if (placed_.uses[id].empty() && 16 * tape_[id].size() <= problem_.estimates[id].source_size) level = deepest_level_;
+    for (const Use& use : placed_.uses[id]) level = std::max(level, placed_.fusions[placed_.fusion_of(use)].level + 1);
+    return level;
+  }
+
+  size_t new_fusion(int level) {
+    deepest_level_ = std::max(deepest_level_, level);
+    placed_.fusions.push_back({level, std::make_shared<Builder>()});
+    return placed_.fusions.size() - 1;
+  }
+
+  const Problem& problem_;
+  const Tape& tape_;
+  const Hazards& hazards_;
+  std::map<NodeId, std::string> wanted_;
+  std::set<NodeId> kept_apart_, under_reduction_;
+  int deepest_level_ = 0;
+  Placement placed_{tape_};
+};
+
+}  // namespace
+
+Placement place(const Problem& problem) {
+  Hazards hazards;
+  for (;;) {
+    const Hazards known = hazards;
+    Placement placement = Placer(problem, known).run();
+    find_hazards(problem, placement, hazards);
+    if (hazards == known) return placement;
+  }
+}
+
+}  // namespace sinter::jit

@@ -1,0 +1,73 @@
+#include "fuse/reductions.hpp"
+
+#include <fmt/core.h>
+
+#include "base/containers.hpp"
+#include "fuse/costs.hpp"
+#include "fuse/reads.hpp"
+#include "ir/kernel_ir.hpp"
+#include "tuning.hpp"
+
+namespace sinter::jit {
+
+bool is_long_reduction(const Tape& tape, NodeId id) {
+  return tape[id].is<ops::Reduce>() && element_count(reduced_extents(tape, id)) > tuning::short_reduction;
+}
+
+std::optional<std::string> fuse_long_reduction(const Problem& problem, Placement& placement, NodeId id,
+                                               bool is_reduced) {
+  const TapeNode& node = problem.tape[id];
+  std::vector<Use>& uses = placement.uses[id];
+  if (uses.size() > 1) return "it is a reduction that is read at several places";
+  const Use& use = uses[0];
+  const LoopNest& nest = placement.nests[use.nest];
+  if (placement.is_pipeline(nest.fusion)) return "it is a reduction that a pipeline reads";
+  if (placement.fusions[nest.fusion].primitive || use.gathered)
+    return "it is a reduction that a primitive or a gather reads";
+
+  const Shape extents = reduced_extents(problem.tape, id);
+  const int64_t length = element_count(extents);
+  const size_t invariant = invariant_inner_axes(use, nest);
+  const auto row_start = nest.domain.end() - static_cast<std::ptrdiff_t>(invariant);
+  int64_t evaluations = element_count(shape_of({nest.domain.begin(), row_start}));
+  for (const std::vector<Var>& reduction : use.reductions) evaluations *= element_count(shape_of(reduction));
+  if (evaluations > node.size() || !use.pins.empty()) return "it is a reduction that is broadcast across rows";
+
+  const char* rule = "as it is read";
+  if (!use.reductions.empty()) {
+    if (element_count(shape_of({row_start, nest.domain.end()})) > tuning::gpu_lanes)
+      return "it is broadcast within a reduction";
+    rule = "within another reduction";
+  } else if (invariant > 0 || is_reduced) {
+    const bool same_row = invariant == 0 || shape_of({row_start, nest.domain.end()}) == extents;
+    if (!same_row || !reduces_innermost_axes(problem.tape, id))
+      return "it is a reduction that is broadcast across rows";
+    if (!rows_fill_device(evaluations, length, problem.target)) return "its rows are too few and too long to fuse";
+    rule = "once a row";
+  }
+  if (!problem.fuse) return "fusion is off";
+  placement.fusions[nest.fusion].notes.push_back(fmt::format("reduces {} {}", describe(problem.tape, id), rule));
+  return std::nullopt;
+}
+
+std::vector<Var> reduction_vars(const Problem& problem, Placement& placement, NodeId id, const Use& use) {
+  const Shape extents = reduced_extents(problem.tape, id);
+  LoopNest& nest = placement.nests[use.nest];
+  const auto is_unused = [&](const std::vector<Var>& vars) {
+    return !contains(use.reductions, vars) && !any_of(vars, [&](const Var& var) {
+      return any_of(use.at, [&](const Index& index) { return index.uses(var); });
+    });
+  };
+  const size_t invariant = invariant_inner_axes(use, nest);
+  const std::vector<Var> row(nest.domain.end() - static_cast<std::ptrdiff_t>(invariant), nest.domain.end());
+  if (shape_of(row) == extents && use.reductions.empty() && !placement.is_pipeline(nest.fusion) &&
+      !placement.fusions[nest.fusion].primitive && (nest.row.empty() || nest.row == row)) {
+    return nest.row = row;
+  }
+  for (const std::vector<Var>& vars : nest.reduction_vars) {
+    if (shape_of(vars) == extents && is_unused(vars)) return vars;
+  }
+  return nest.reduction_vars.emplace_back(placement.new_vars(nest.fusion, extents));
+}
+
+}  // namespace sinter::jit

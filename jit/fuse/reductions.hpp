@@ -1,0 +1,21 @@
+#pragma once
+
+// Where a reduction may be computed by the kernel that reads it.
+
+#include "fuse/placement.hpp"
+
+namespace sinter::jit {
+
+/// Whether the node is a reduction that is too long to be written out.
+bool is_long_reduction(const Tape& tape, NodeId id);
+
+/// Such a reduction fuses with its reader if that computes each result once: as it stands, or once a row. Otherwise,
+/// this returns the reason. `is_reduced` says that another reduction is made from it.
+std::optional<std::string> fuse_long_reduction(const Problem& problem, Placement& placement, NodeId id,
+                                               bool is_reduced);
+
+/// Reductions of the same extents share variables, with each other and with the innermost axes of the domain.
+/// The values that they have in common are then the same expressions, and their loops run as one.
+std::vector<Var> reduction_vars(const Problem& problem, Placement& placement, NodeId id, const Use& use);
+
+}  // namespace sinter::jit
