@@ -26,8 +26,9 @@ Work clusters(int64_t points) {
   return [x = input({points, 8}), centres = input({16, 8}, 2)] { sn::eval(kmeans(x, centres)); };
 }
 
-Work heat_steps(int64_t height, int64_t width) {
-  return [u = input({height, width})] { sn::eval(heat(u)); };
+template <class Function>
+Work on(Function function, const sn::Shape& shape) {
+  return [function, x = input(shape)] { sn::eval(function(x)); };
 }
 
 Work rolls(const sn::Shape& shape, int64_t shift, int axis) {
@@ -42,12 +43,14 @@ Work rolls(const sn::Shape& shape, int64_t shift, int axis) {
 
 int main() try {
   compare("kmeans of 32,767 points, to 32,768", clusters(32767), clusters(32768));
-  compare("heat at a width of 23, to 24", heat_steps(100000, 23), heat_steps(100000, 24));
-  compare("heat at a width of 37, to 38", heat_steps(100000, 37), heat_steps(100000, 38));
-  compare("heat at 63 x 64, to 64 x 64", heat_steps(63, 64), heat_steps(64, 64));
-  compare("heat at 77 x 78, to 78 x 78", heat_steps(77, 78), heat_steps(78, 78));
+  compare("heat at a width of 23, to 24", on(heat, {100000, 23}), on(heat, {100000, 24}));
+  compare("heat at a width of 37, to 38", on(heat, {100000, 37}), on(heat, {100000, 38}));
+  compare("heat at 63 x 64, to 64 x 64", on(heat, {63, 64}), on(heat, {64, 64}));
+  compare("heat at 77 x 78, to 78 x 78", on(heat, {77, 78}), on(heat, {78, 78}));
   compare("rolls along rows by 41, to 40", rolls({2048, 2048}, 41, 1), rolls({2048, 2048}, 40, 1));
   compare("rolls down columns by 41, to 40", rolls({2048, 2048}, 41, 0), rolls({2048, 2048}, 40, 0));
+  compare("a sort of 2,049 elements, to 2,048", on(workloads::sort, {2049}), on(workloads::sort, {2048}));
+  compare("softmax of 128 rows of 16,385, to 16,384", on(softmax, {128, 16385}), on(softmax, {128, 16384}));
 
   const Floats y = input({2'000'000, 8}), x = input({2'000'000, 16}, 2);
   const auto product = [&] { return sn::matmul(sn::transpose(y), x); };

@@ -6,6 +6,7 @@
 #include "compile.hpp"
 #include "fuse/repetition.hpp"
 #include "ir/print.hpp"
+#include "schedule/tree_builder.hpp"
 
 namespace {
 
@@ -126,4 +127,33 @@ TEST_CASE("the verifiers refuse what is malformed, and the printers show it", "[
   ir.stages.push_back({{i}, {{memory, Index(i) + 1, value, builder.truth(true)}}});
   CHECK(to_string(ir).ends_with("%7 [i0 + 1] = e0\n"));
   CHECK_THROWS_AS(verify(ir), std::logic_error);
+}
+
+TEST_CASE("a schedule's verifier refuses loose variables and barriers that not all items reach", "[jit]") {
+  Builder builder;
+  const Target target;
+  const Memory* memory = builder.memory({Memory::Space::global, DType::i32, 64, 0});
+  const auto is_sound = [&](const std::function<void(TreeBuilder&, const Var&)>& lay_out) {
+    TreeBuilder tree(builder, target, false);
+    lay_out(tree, tree.items(64));
+    try {
+      verify(tree.finish(""), target);
+    } catch (const std::logic_error&) {
+      return false;
+    }
+    return true;
+  };
+  const auto store_at = [&](const Var& place) {
+    return Stores{{memory, place, builder.position(DType::i32, place), builder.truth(true)}};
+  };
+  const Var step = builder.var(4);
+  CHECK(is_sound([&](TreeBuilder& tree, const Var& item) {
+    tree.loop(step, [&] { tree.barrier(); });
+    tree.when(builder.less(item, 9), [&] { tree.write(store_at(item)); });
+  }));
+  CHECK_FALSE(is_sound([&](TreeBuilder& tree, const Var&) { tree.write(store_at(step)); }));
+  CHECK_FALSE(is_sound([&](TreeBuilder& tree, const Var& item) { tree.let(item, 0); }));
+  CHECK_FALSE(
+      is_sound([&](TreeBuilder& tree, const Var& item) { tree.when(builder.less(item, 9), [&] { tree.barrier(); }); }));
+  CHECK_FALSE(is_sound([&](TreeBuilder& tree, const Var&) { tree.items(1024); }));
 }

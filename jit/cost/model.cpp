@@ -72,8 +72,10 @@ Cost cost_of(const KernelIR& ir, const Schedule& schedule, const Traffic& traffi
   const double launch = cost_of_launch(target);
   if (ir.is_pipeline()) return {launch + busy, launch + busy};
   const auto items = static_cast<double>(schedule.group.extent()) * static_cast<double>(schedule.item.extent());
-  const double fill =
-      std::min(items / static_cast<double>(tuning::items_to_fill_unit(target) * target.compute_units), 1.0);
+  // An item waits for each load of a reduction within another, so more items are needed to hide that.
+  const bool nests = find_all<forms::Reduction>(ir.roots()).size() > outer_reductions(ir.roots()).size();
+  const int64_t wanted = tuning::items_to_fill_unit(target) * (nests && target.gpu_schedules ? tuning::gpu_lanes : 1);
+  const double fill = std::min(items / static_cast<double>(wanted * target.compute_units), 1.0);
   return {launch + (busy + cost_of_strided_loads(ir, target)) / fill, launch + busy};
 }
 

@@ -156,7 +156,9 @@ Choice inline_or_store(const Problem& problem, NodeId id, const std::vector<Use>
 
   const double reread = (passes - 1) * own.bytes * cost_of_bytes(node.size(), target);
   const double inlined = std::max((total - size) * own.instructions + reread, 0.0);
-  if (!fits || inlined <= stored) return {std::nullopt, inlined};
+  // What a cast widens is the smaller thing to store.
+  const bool widens = node.maps(Opcode::cast) && problem.tape[node.inputs[0]].bytes() < node.bytes();
+  if (!fits || widens || inlined <= stored) return {std::nullopt, inlined};
   return {fmt::format("inline, each element would be computed {:.3g} times", total / size), stored};
 }
 

@@ -68,6 +68,27 @@ std::map<const Use*, NodeId> small_reads(const Placement& placement) {
   return views;
 }
 
+/// One early read often makes the step before need one too. To find those one at a time would take a placement for each
+/// step, so all that other kernels read between the writes to an array is then stored.
+void spread_early_reads(const Placement& placement, const std::map<const Use*, NodeId>& views, Hazards& hazards) {
+  std::map<NodeId, NodeId> first_version;
+  for (const auto& [id, uses] : placement.uses) {
+    const TapeNode& node = placement.tape[id];
+    first_version[id] =
+        node.is<ops::Update>() && first_version.contains(node.inputs[0]) ? first_version[node.inputs[0]] : id;
+  }
+  std::set<NodeId> arrays;
+  for (const auto& [view, write] : hazards.early_reads) arrays.insert(first_version[write]);
+  for (size_t index = 0; index < placement.fusions.size(); ++index) {
+    const std::optional<Donation>& write = placement.fusions[index].update;
+    if (!write || !arrays.contains(first_version[write->receiver])) continue;
+    for (const Use& use : placement.uses.at(write->donor)) {
+      if (placement.fusion_of(use) != index && views.contains(&use))
+        hazards.early_reads[views.at(&use)] = write->receiver;
+    }
+  }
+}
+
 }  // namespace
 
 void find_hazards(const Problem& problem, const Placement& placement, Hazards& hazards) {
@@ -97,6 +118,7 @@ void find_hazards(const Problem& problem, const Placement& placement, Hazards& h
       }
     }
   }
+  if (!tried.empty() && hazards.early_reads != tried) spread_early_reads(placement, views, hazards);
 }
 
 }  // namespace sinter::jit

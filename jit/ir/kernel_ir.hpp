@@ -40,11 +40,11 @@ struct Stage {
   void set_roots(const Exprs& roots);
 };
 
-/// One stage; or several, which read each other at bounded offsets and are streamed together, sources first.
+/// One stage; or several, which read each other at bounded offsets and are a pipeline, sources first.
 struct KernelIR {
   std::shared_ptr<Builder> builder;
   std::vector<Stage> stages;
-  /// If it is streamed: the axis for lanes, a bit for each axis with offsets, and one for each that wraps round.
+  /// Of a pipeline: the axis for lanes, a bit for each axis with offsets, and one for each that wraps round.
   size_t lane_axis = 0;
   unsigned offset_axes = 0, periodic_axes = 0;
   /// Whether lanes run along the outer reductions, as for rows, and not along the domain, as for columns.

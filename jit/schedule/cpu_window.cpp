@@ -217,7 +217,6 @@ class CpuWindow {
 Schedule cpu_window(TreeBuilder& tree, const KernelIR& ir) { return CpuWindow(tree, ir).build(); }
 
 bool cpu_window_fits(const KernelIR& ir) {
-  if (std::ssize(ir.stages) > tuning::cpu_max_stages) return false;
   const SlidingWindow window(ir);
   const Layout layout(window);
   return layout.bytes <= 2 * tuning::cpu_line_buffer_bytes &&

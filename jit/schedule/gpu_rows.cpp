@@ -108,8 +108,9 @@ class GpuRows {
     const bool aligned = all_of(all, [&](Expr expr) {
       return !expr->is<forms::Load>() || suits_vector_access(builder_, expr->indices[0], var, 4);
     });
-    return aligned && (var.extent() % 4 == 0 || !held_) && 2 * text_size(stage_.roots()) <= tuning::gpu_item_text ? 4
-                                                                                                                  : 1;
+    const bool is_light = 2 * text_size(stage_.roots()) <= tuning::gpu_item_text &&
+                          std::ssize(find_all<forms::Load>(stage_.roots())) <= tuning::max_early_loads;
+    return aligned && (var.extent() % 4 == 0 || !held_) && is_light ? 4 : 1;
   }
 
   /// An element of the row that an item holds, and whether the row reaches it.

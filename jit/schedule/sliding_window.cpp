@@ -17,8 +17,8 @@ bool StageRead::fixed() const {
   return all_of(offsets, [](const Offset& offset) { return offset.fixed(); });
 }
 
-SlidingWindow::SlidingWindow(const KernelIR& streamed)
-    : ir(streamed), lane_axis(streamed.lane_axis), frame(streamed.stages.back().shape()) {
+SlidingWindow::SlidingWindow(const KernelIR& pipeline)
+    : ir(pipeline), lane_axis(pipeline.lane_axis), frame(pipeline.stages.back().shape()) {
   const size_t rank = frame.size();
   const size_t count = ir.stages.size();
   for (size_t axis = 0; axis < lane_axis; ++axis) {

@@ -1,6 +1,6 @@
 #pragma once
 
-// What the two streamed schedules share. The stages of a kernel IR are laid into one frame, which is cut into tiles.
+// What the two schedules of a pipeline share. Its stages are laid into one frame, which is cut into tiles.
 // A tile is walked along its outermost axis with offsets, and each stage keeps only the rows that are still to be read.
 
 #include <optional>
@@ -20,7 +20,7 @@ struct StageRead {
 };
 
 struct SlidingWindow {
-  explicit SlidingWindow(const KernelIR& streamed);
+  explicit SlidingWindow(const KernelIR& pipeline);
 
   /// The stage's stores and value with `at` for its coordinates, which may lie beyond its
   /// ends. `read` replaces each read of another stage, given that read's coordinates.

@@ -173,8 +173,8 @@ bool lanes_run_along_reductions(const Stage& stage, const Target& target) {
   for (Expr reduction : reductions) {
     const auto length = static_cast<double>(length_of(reduction->axes));
     // Small reductions are bound by latency, which more lanes hide whatever the order of memory.
-    if (target.gpu_schedules && length >= 64 && stage.size() <= 2048 &&
-        length * static_cast<double>(stage.size()) <= 1 << 21) {
+    if (target.gpu_schedules && length >= 64 && stage.size() <= tuning::gpu_few_results &&
+        length * static_cast<double>(stage.size()) <= static_cast<double>(tuning::gpu_small_reduction)) {
       return true;
     }
     by_reductions += join_cost + 2 * length / usual_lanes;

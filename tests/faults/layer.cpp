@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <thread>
 #include <tuple>
 #include <type_traits>
 
@@ -90,6 +91,16 @@ cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint axes, const size
   return below.clEnqueueNDRangeKernel(queue, kernel, axes, offset, items, group, waits, list, event);
 }
 
+cl_int build(cl_program program, cl_uint count, const cl_device_id* devices, const char* options,
+             void(CL_CALLBACK* notify)(cl_program, void*), void* data) {
+  ++layer.builds;
+  if (layer.holds_next_build.exchange(false)) {
+    layer.is_building = true;
+    while (layer.is_building) std::this_thread::yield();
+  }
+  return below.clBuildProgram(program, count, devices, options, notify, data);
+}
+
 cl_int create_kernels(cl_program program, cl_uint room, cl_kernel* kernels, cl_uint* count) {
   const cl_int status = below.clCreateKernelsInProgram(program, room, kernels, count);
   if (status == CL_SUCCESS && kernels != nullptr) layer.references += room;
@@ -113,6 +124,7 @@ extern "C" cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch* target
   own = below;
   own.clGetDeviceInfo = describe_device;
   own.clEnqueueNDRangeKernel = launch;
+  own.clBuildProgram = build;
   own.clCreateKernelsInProgram = create_kernels;
 
 #define COUNT(kind) count_references<&cl_icd_dispatch::clRetain##kind, &cl_icd_dispatch::clRelease##kind>();

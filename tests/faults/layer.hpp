@@ -27,6 +27,9 @@ struct FaultLayer {
   std::atomic<std::size_t> last_group_size = 0;
   /// The next launch is accepted and does nothing, and only its event tells.
   std::atomic<bool> ends_next_launch = false;
+  /// The next build sets `is_building`, and then waits until that is cleared.
+  std::atomic<bool> holds_next_build = false, is_building = false;
+  std::atomic<int> builds = 0;
 
   static constexpr std::int64_t never = INT64_MAX;
 };

@@ -2,6 +2,7 @@
 // own.
 
 #include <sinter/opencl.hpp>
+#include <thread>
 
 #include "../scratch_folder.hpp"
 #include "../support.hpp"
@@ -78,4 +79,27 @@ TEST_CASE("text that only names fp64 does not need it", "[values]") {
   const auto twice = sn::elementwise<float(float)>(
       "x", "return twice(x);", "#ifdef cl_khr_fp64\n#endif\nfloat twice(float x) { return 2 * x; }");
   CHECK(twice(sn::array<float>({2})).item() == 4);
+}
+
+TEST_CASE("while one thread's build is held, another records, plans and runs cached work", "[.builds]") {
+  const auto x = sn::array<int>({1, 2, 3});
+  const auto shared = x * x;
+  const auto y = sn::array<int>({4, 5, 6, 7});
+  CHECK((y + 1).to_vector() == Ints{5, 6, 7, 8});
+  fault_layer().holds_next_build = true;
+  Ints slow;
+  std::thread builder([&] { slow = (shared - x).to_vector(); });
+  while (!fault_layer().is_building) std::this_thread::yield();
+  CHECK((y + 2).to_vector() == Ints{6, 7, 8, 9});
+  CHECK((x + 2).to_vector() == Ints{3, 4, 5});  // a new plan
+  CHECK(fault_layer().is_building.exchange(false));
+  builder.join();
+  CHECK(slow == Ints{0, 2, 6});
+}
+
+TEST_CASE("a plan's kernels are built as one program", "[.builds]") {
+  const auto x = sn::array<float>({3, 1, 2});
+  const int before = fault_layer().builds;
+  CHECK(measure([&] { CHECK(sn::cumsum(sn::sort(x * x)).to_vector() == Floats{1, 5, 14}); }).compiles == 3);
+  CHECK(fault_layer().builds == before + 1);
 }

@@ -462,8 +462,38 @@ def primitives(xp, rng):
     return [rng.choice(counting)() + 0, rng.choice(others)() + 0]
 
 
+def tiled_reductions(xp, rng):
+    """Operands that run along different axes, under reductions."""
+    shape = (*rng.choice([(), (), (3,)]), rng.choice([16, 33, 130, 300]), rng.choice([17, 64, 129, 260]))
+    dtype, order = rng.choice(["f4", "f4", "f8", "i2"]), (*range(len(shape) - 2), len(shape) - 1, len(shape) - 2)
+    turned = small_numbers(xp, rng, tuple(shape[axis] for axis in order), dtype)
+    mixed = small_numbers(xp, rng, shape, dtype) * xp.permute_dims(turned, order) + 1
+    axis = rng.choice([None, -1, -2])
+    return [getattr(xp, name)(mixed, axis) for name in rng.sample(["sum", "max", "argmin", "argmax"], 2)]
+
+
+def moving_slices(xp, rng):
+    """The same step at several places, some of which overlap, so that not all may share a plan."""
+    length, width = rng.choice([60, 130]), rng.choice([1, 1, 3, 20])
+    shape, axis = rng.choice([((length,), 0), ((length, 5), 0), ((7, length), 1), ((length, length), 1)])
+    a, b = data(xp, rng, shape), data(xp, rng, shape)
+    stride, settles = rng.choice([1, 1, 2]), rng.random() < 0.7
+
+    def part(start):
+        return (slice(None),) * axis + (slice(start, start + width * stride, stride),)
+
+    for _ in range(6):
+        i, j = (rng.randrange(1, length - width * stride) for _ in range(2))
+        read = a[part(j)] - a[part(i - 1)]
+        a[part(i)] = read * b[part(j)]
+        b[part(i)] = read + b[part(i - 1)]
+        if settles and xp is sn:
+            sn.eval(a, b)
+    return [a, b]
+
+
 FAMILIES = [anything, rows, columns, nested, stencils, staggered, loops, masked_iterations, transposes, writes]
-FAMILIES += [indexing, lookups, primitives]
+FAMILIES += [indexing, lookups, tiled_reductions, moving_slices, primitives]
 
 
 def plan(family, seed):

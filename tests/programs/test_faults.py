@@ -34,7 +34,7 @@ def test_each_call_fails_in_turn(run):
     assert {"cl" + name for name in listed} - failed <= optional
 
 
-@pytest.mark.parametrize("tag", ["refusals", "endings", "foreign"])
+@pytest.mark.parametrize("tag", ["refusals", "endings", "foreign", "builds"])
 def test_odd_drivers(run, tag):
     assert "All tests passed" in run("sinter_tests", f"[{tag}]", OPENCL_LAYERS=str(LAYER))
 

@@ -17,7 +17,25 @@ def blocks(page, language):
 
 def test_the_readme_shows_the_example():
     assert blocks("README.md", "cpp") == [(ROOT / "examples/pi.cpp").read_text()]
-    assert {page.name for page in ROOT.glob("docs/*.md") if blocks(page, "cpp")} == {"guide.md"}
+    assert {page.name for page in ROOT.glob("docs/*.md") if blocks(page, "cpp")} == {"guide.md", "architecture.md"}
+
+
+def test_the_walk_through_the_compiler_shows_real_dumps(run, tmp_path):
+    assert blocks("docs/architecture.md", "cpp") == [(ROOT / "tests/programs/distances.cpp").read_text()]
+    run("distances", SINTER_DRY_RUN="gpu", SINTER_DUMP="dumps")
+    dumps = {path.name: path.read_text() for path in (tmp_path / "dumps/plan-0001").iterdir()}
+    shown = dict(
+        re.findall(r"<!-- (\S+) -->\n```\w*\n(.*?)```", (ROOT / "docs/architecture.md").read_text(), re.DOTALL)
+    )
+    assert shown == {name: dumps[name] for name in shown}
+    # What is not shown has changed nothing, or is a part of the plan's own text.
+    assert all(any(text in other for other in shown.values()) for text in dumps.values())
+
+
+def test_one_plan_serves_a_slice_wherever_it_starts(run, tmp_path):
+    run("sinter_tests", "slices that differ in their starts share a kernel", SINTER_DUMP="dumps")
+    # Under each of two schedules, 100 pairs of rows: 36 have a row near an end, and some of the rest lie side by side.
+    assert len(list((tmp_path / "dumps").iterdir())) <= 2 * 50
 
 
 @pytest.mark.skipif(not (BUILD / "CMakeCache.txt").exists(), reason="there is no build tree to install from")
