@@ -9,12 +9,12 @@
 namespace {
 
 namespace fs = std::filesystem;
-using Bytes = sn::Array<std::uint8_t>;
+using Octets = sn::Array<std::uint8_t>;
 
 struct Format {
   std::string name;
-  std::function<void(const std::string&, const Bytes&)> write;
-  std::function<Bytes(const std::string&)> read;
+  std::function<void(const std::string&, const Octets&)> write;
+  std::function<Octets(const std::string&)> read;
 };
 
 Format any_format() {
@@ -34,7 +34,7 @@ Format any_format() {
   return formats[GENERATE(0U, 1U, 2U, 3U, 4U)];
 }
 
-Bytes flat(std::uint8_t tone) { return sn::array<std::uint8_t>(std::vector<std::uint8_t>(4, tone), {2, 2}); }
+Octets flat(std::uint8_t tone) { return sn::array<std::uint8_t>(std::vector<std::uint8_t>(4, tone), {2, 2}); }
 
 }  // namespace
 

@@ -46,7 +46,9 @@ std::string AccessWriter::vector_at(const Memory* memory, const Index& index, in
 }
 
 std::string AccessWriter::guarded(const std::string& access, const Index& index, int64_t size, Type type) {
-  if (index.range().within(0, size - 1)) return access;
+  // Which of an item's elements can pass the end would vary with the size, and the text with that.
+  const bool moves = indices_.is_specialised() && !index.invariant_part().is_constant();
+  if (!moves && index.range().within(0, size - 1)) return access;
   const std::string bits = type_name({detail::unsigned_of_size(size_of(writer_.index_type()))});
   return fmt::format("({0}){1} < ({0}){2} ? {3} : ({4})0", bits, indices_.offset(index).text, indices_.bound(size).text,
                      access, writer_.name(type));

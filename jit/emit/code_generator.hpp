@@ -21,7 +21,7 @@ class CodeGenerator {
       : builder_(builder),
         writer_(writer),
         item_(schedule.item),
-        indices_(writer, schedule.is_specialised),
+        indices_(writer, schedule.is_specialised, schedule.has_slices),
         access_(writer, indices_) {}
 
   IndexWriter& indices() { return indices_; }

@@ -114,7 +114,7 @@ Value IndexWriter::sum(const Index& wanted, Role role, bool fixed) {
 }
 
 Value IndexWriter::place(const Memory* memory, const Index& index) {
-  if (specialise_) return offset(index);
+  if (specialise_ || !has_slices_) return offset(index);
   check_fits(index);
   const Index start = index.invariant_part();
   const auto [known, is_new] = starts_.try_emplace({memory->buffer, start});

@@ -17,20 +17,22 @@ struct IndexOverflow {};
 class IndexWriter {
  public:
   /// If `specialise`, small strides and divisors become constants.
-  IndexWriter(Writer& writer, bool specialise) : writer_(writer), specialise_(specialise) {}
+  IndexWriter(Writer& writer, bool specialise, bool has_slices)
+      : writer_(writer), specialise_(specialise), has_slices_(has_slices) {}
 
   void bind(const Var& var, const Value& value);
   void unbind(const Var& var);
   /// Makes `var` stand for the lanes of a vector.
   void add_lanes(const Var& var);
 
+  bool is_specialised() const { return specialise_; }
   const VarSet& bound() const { return bound_; }
   /// The variable among `vars` that stands for lanes.
   std::optional<Var> lanes_in(const VarSet& vars) const;
 
   Value offset(const Index& index) { return sum(index, Writer::Role::offset, false); }
   Value bound(const Index& index) { return sum(index, Writer::Role::bound, false); }
-  /// A place in a buffer. Unless the kernel is specialised, each access has an argument for where it starts, even at 0,
+  /// A place in a buffer. In a general kernel with slices, each access has an argument for where it starts, even at 0,
   /// so kernels that differ only in offsets have one text.
   Value place(const Memory* memory, const Index& index);
   /// The part of an index that moves with the variable that was bound last.
@@ -50,7 +52,7 @@ class IndexWriter {
   Value factor(int64_t value, bool fixed);
 
   Writer& writer_;
-  bool specialise_;
+  bool specialise_, has_slices_;
   VarSet bound_;
   std::vector<Var> lanes_, nesting_;
   std::unordered_map<int, Value> values_;

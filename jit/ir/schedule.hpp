@@ -134,6 +134,8 @@ struct Schedule {
   Block body;
   /// Whether small sizes may go into the text.
   bool is_specialised;
+  /// Whether it touches only a part of some buffer, and so may be wanted again for another.
+  bool has_slices = false;
 };
 
 /// Throws std::logic_error if a variable is used outside its loop or bound twice, an expression has not been lowered,

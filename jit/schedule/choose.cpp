@@ -1,11 +1,22 @@
 #include "schedule/choose.hpp"
 
+#include "base/containers.hpp"
 #include "cost/instructions.hpp"
 #include "tuning.hpp"
 
 namespace sinter::jit {
+namespace {
 
-Schedule schedule(const KernelIR& ir, const Target& target) {
+bool has_slices(const KernelIR& ir) {
+  const auto is_part = [](const Memory* memory, const Index& index) {
+    return index.range().extent() < memory->size || !index.invariant_part().is_constant();
+  };
+  return any_of(ir.stages[0].stores, [&](const Store& store) { return is_part(store.memory, store.index); }) ||
+         any_of(find_all<forms::Load>(ir.roots()),
+                [&](Expr load) { return is_part(load->memory(), load->indices[0]); });
+}
+
+Schedule lay_out(const KernelIR& ir, const Target& target) {
   TreeBuilder tree(*ir.builder, target, ir.is_specialised);
   const bool gpu = target.gpu_schedules;
   if (ir.is_pipeline()) return gpu ? gpu_window(tree, ir) : cpu_window(tree, ir);
@@ -15,6 +26,14 @@ Schedule schedule(const KernelIR& ir, const Target& target) {
     return gpu ? gpu_tiles(tree, stage, *transposition) : cpu_tiles(tree, stage, *transposition);
   if (gpu) return gpu_map(tree, stage);
   return ir.is_specialised && suits_cpu_columns(stage) ? cpu_columns(tree, stage) : cpu_map(tree, stage);
+}
+
+}  // namespace
+
+Schedule schedule(const KernelIR& ir, const Target& target) {
+  Schedule tree = lay_out(ir, target);
+  tree.has_slices = has_slices(ir);
+  return tree;
 }
 
 bool pipeline_fits(const KernelIR& ir, const Target& target) {

@@ -54,14 +54,16 @@ int64_t block_length(int64_t results, int64_t length, double work_each, bool alo
   return 2 * results >= wanted ? length : std::max(shortest, round_up(ceil_div(length * results, wanted), 8));
 }
 
-/// The longest block whose group is short enough for a launch, as far as the partial results then fit the device.
-int64_t longest_block(int64_t results, int64_t length, double work_each, bool along_reductions, const Target& target) {
+/// The longest block whose group is short enough for a launch.
+int64_t longest_block(int64_t length, double work_each, bool along_reductions, const Target& target) {
   if (!target.gpu_schedules) return length;
-  const double group_work = static_cast<double>(target.max_unit_work / Target::groups_per_unit);
-  const double short_enough =
-      group_work / (std::max(work_each, 1.0) * (along_reductions ? 1 : static_cast<double>(tuning::gpu_group)));
-  const double room = static_cast<double>(target.max_buffer_bytes / 64) / static_cast<double>(results);
-  return round_up(static_cast<int64_t>(std::max({short_enough, static_cast<double>(length) / room, 1.0})), 1024);
+  const int64_t item_work = target.max_unit_work / Target::groups_per_unit / (along_reductions ? 1 : tuning::gpu_group);
+  return round_up(static_cast<int64_t>(std::max(static_cast<double>(item_work) / std::max(work_each, 1.0), 1.0)), 1024);
+}
+
+/// The shortest whose partial results fit a buffer with room to spare, as doubles.
+int64_t shortest_block(int64_t results, int64_t length, const Target& target) {
+  return ceil_div(length, std::max<int64_t>(target.max_buffer_bytes / 64 / results, 1));
 }
 
 /// Cuts the axes into blocks of about `length` elements, and returns the variables that number the blocks.
@@ -148,7 +150,7 @@ std::optional<KernelIR> split_into_tiles(KernelIR& ir, std::vector<BufferPlan>& 
   for (const Var across : std::vector<Var>(domain)) {
     if (across == down || !any_of(loads, [&](Expr load) { return runs_along(load, across, down); })) continue;
     const std::optional<Transposition> tiles = find_transposition(elements, across, down, target);
-    if (!tiles) continue;
+    if (!tiles || tiles->side < shortest_block(elements.size() / down.extent(), down.extent(), target)) continue;
     const Var block = ir.builder->var(ceil_div(down.extent(), tiles->side));
     const Index top = Index(block) * tiles->side;
     rest.back() = domain.back() = block;
@@ -205,8 +207,10 @@ std::vector<KernelIR> split_reductions(KernelIR& ir, std::vector<BufferPlan>& bu
     const std::vector<Axis> axes = reductions[next]->axes;
     const int64_t length = length_of(axes);
     const double work_each = work(reductions[next]->operands);
-    const int64_t block = std::min(block_length(stage.size(), length, work_each, along_reductions, target),
-                                   longest_block(stage.size(), length, work_each, along_reductions, target));
+    const int64_t wanted = std::min(block_length(stage.size(), length, work_each, along_reductions, target),
+                                    longest_block(length, work_each, along_reductions, target));
+    const int64_t shortest = shortest_block(stage.size(), length, target);
+    const int64_t block = wanted >= shortest ? wanted : round_up(shortest, 64);
     if (block >= length) {
       ++next;
     } else if (target.gpu_schedules && axes.size() > 1) {

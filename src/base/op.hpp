@@ -150,8 +150,8 @@ using Kind = Variant<Input, Scalar, Constant, Iota, Draw, Map, View, Reshape, Re
 }  // namespace ops
 
 struct Op : ops::Kind {
-  Op(ops::Kind kind, DType element, const Shape& extents = {})
-      : ops::Kind(std::move(kind)), type(element), shape(extents) {}
+  template <class Kind>
+  Op(Kind kind, DType element, const Shape& extents = {}) : ops::Kind(std::move(kind)), type(element), shape(extents) {}
 
   int64_t size() const { return element_count(shape); }
   int64_t bytes() const { return size() * size_of(type); }

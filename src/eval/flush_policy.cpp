@@ -11,7 +11,7 @@ namespace sinter::lazy {
 namespace {
 
 constexpr std::uint32_t shallow = 8;
-constexpr std::uint32_t long_chain = 512;
+constexpr std::uint32_t long_chain = 2 * Retention::deep;
 /// Enough that a cut costs little for each step, and that an inner loop is seldom taken for the outer one.
 constexpr size_t long_loop = 128;
 constexpr std::uint32_t max_depth = 4096;

@@ -1,6 +1,7 @@
 #include "eval/retention.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace sinter::lazy {
 namespace {
@@ -24,6 +25,12 @@ struct Share {
 };
 
 }  // namespace
+
+void Retention::watch(const Handle& node) {
+  // One that is larger than half of all in use can gain nothing. The flush policy looks for the deep ones.
+  const bool may_gain = node->op.is<ops::Update>() || 2 * node->op.bytes() < node->context.usage().bytes;
+  if (may_gain || node->depth.load(std::memory_order_relaxed) >= deep) watched_.add(node, node->watch);
+}
 
 bool Retention::is_due(const runtime::Context& context) {
   const auto growth = [](std::atomic<int64_t>& least, int64_t now) {
@@ -65,6 +72,8 @@ std::vector<Handle> Retention::work_to_start(const runtime::Context& context) {
 
     // A write takes over its array's memory, and so is worth making for any gain.
     const bool gains = own.bytes > (node.op.is<ops::Update>() ? bytes : 2 * bytes);
+    // What an evaluation has just passed through is often read once more, and then dropped.
+    if (is_held && gains && node.was_computed && !std::exchange(entry.node->was_spared, true)) continue;
     if (is_held && gains && node.op.bytes() <= context.target().max_buffer_bytes) {
       work.push_back(*entry.handle);
       freed.add({own.bytes - bytes, own.arrays});

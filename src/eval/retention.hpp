@@ -14,7 +14,9 @@ namespace sinter::lazy {
 class Retention {
  public:
   /// For a new pending node that `is_over_large_array`.
-  void watch(const Handle& node) { watched_.add(node, node->watch); }
+  void watch(const Handle& node);
+  /// From this depth, all such nodes are watched.
+  static constexpr std::uint32_t deep = 256;
 
   /// Whether memory has grown enough since the last look to pay for another.
   bool is_due(const runtime::Context& context);

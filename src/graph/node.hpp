@@ -42,6 +42,8 @@ class Node {
   std::atomic<std::uint32_t> depth = 0;
   /// An evaluation has computed it inline, and did not keep it.
   bool was_computed = false;
+  /// It has been let keep its dead inputs once.
+  bool was_spared = false;
   /// Which walk met it last, and where in that walk it stands.
   uint64_t walk = 0;
   size_t place = 0;

@@ -65,7 +65,8 @@ bool can_multiply(const Product& product, const DeviceInfo& device, const Target
   const double elements =
       static_cast<double>(product.batches) *
       ((rows + columns) * static_cast<double>(round_up(product.depth, depth_tile)) + rows * columns);
-  return elements <= std::min<double>(INT32_MAX, static_cast<double>(target.max_buffer_bytes / size_of(product.type)));
+  const int64_t most = std::min<int64_t>(INT32_MAX, target.max_buffer_bytes / size_of(product.type));
+  return elements <= static_cast<double>(most);
 }
 
 std::vector<cl::Event> multiply(const Product& product, const std::array<cl_mem, 3>& memory, Pool& pool,

@@ -467,9 +467,9 @@ def tiled_reductions(xp, rng):
     shape = (*rng.choice([(), (), (3,)]), rng.choice([16, 33, 130, 300]), rng.choice([17, 64, 129, 260]))
     dtype, order = rng.choice(["f4", "f4", "f8", "i2"]), (*range(len(shape) - 2), len(shape) - 1, len(shape) - 2)
     turned = small_numbers(xp, rng, tuple(shape[axis] for axis in order), dtype)
-    mixed = small_numbers(xp, rng, shape, dtype) * xp.permute_dims(turned, order) + 1
+    mixed = small_numbers(xp, rng, shape, dtype) * xp.transpose(turned, order) + 1
     axis = rng.choice([None, -1, -2])
-    return [getattr(xp, name)(mixed, axis) for name in rng.sample(["sum", "max", "argmin", "argmax"], 2)]
+    return [getattr(xp, name)(mixed, axis=axis) for name in rng.sample(["sum", "max", "argmin", "argmax"], 2)]
 
 
 def moving_slices(xp, rng):
@@ -485,10 +485,10 @@ def moving_slices(xp, rng):
     for _ in range(6):
         i, j = (rng.randrange(1, length - width * stride) for _ in range(2))
         read = a[part(j)] - a[part(i - 1)]
-        a[part(i)] = read * b[part(j)]
-        b[part(i)] = read + b[part(i - 1)]
-        if settles and xp is sn:
-            sn.eval(a, b)
+        a = xp.assigned(a, part(i), read * b[part(j)])
+        b = xp.assigned(b, part(i), read + b[part(i - 1)])
+        if settles:
+            xp.eval(a, b)
     return [a, b]
 
 
