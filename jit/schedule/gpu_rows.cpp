@@ -102,14 +102,13 @@ class GpuRows {
 
   /// How many neighbouring elements an item takes at once.
   int64_t neighbours(const Var& var) const {
-    if (!large_) return 1;
+    if (!large_ || std::ssize(find_all<forms::Load>(stage_.roots())) > tuning::max_early_loads) return 1;
     const Exprs all = reachable(stage_.roots());
     if (any_of(all, [&](Expr expr) { return expr->is<forms::Draw>() && expr->free.has(var); })) return 4;
     const bool aligned = all_of(all, [&](Expr expr) {
       return !expr->is<forms::Load>() || suits_vector_access(builder_, expr->indices[0], var, 4);
     });
-    const bool is_light = 2 * text_size(stage_.roots()) <= tuning::gpu_item_text &&
-                          std::ssize(find_all<forms::Load>(stage_.roots())) <= tuning::max_early_loads;
+    const bool is_light = 2 * text_size(stage_.roots()) <= tuning::gpu_item_text;
     return aligned && (var.extent() % 4 == 0 || !held_) && is_light ? 4 : 1;
   }
 
