@@ -134,7 +134,8 @@ inline const ByDevice longest_tile_side{64, 256};
 
 /// Instructions of all stages. Half: shallow_water 1.21. A bound on a build, since rows and lanes multiply it.
 inline const ByDevice max_pipeline_text{420, 500};
-/// Columns. GPU double: fdtd 1.23. CPU half and double: diffusion3d 1.25.
+/// Columns; twice as many for a light pipeline on a GPU. There, double: fdtd 1.23. CPU half and double:
+/// diffusion3d 1.25.
 inline const ByDevice widest_strip{256, 2048};
 /// Registers of an item that hold earlier rows. Half: fdtd 2.0, heat 1.9. Double: fdtd 2.5.
 inline Number gpu_window_registers = 96;

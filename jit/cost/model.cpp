@@ -5,6 +5,7 @@
 
 #include "base/containers.hpp"
 #include "cost/instructions.hpp"
+#include "transform/axes.hpp"
 #include "transform/transposition.hpp"
 #include "tuning.hpp"
 
@@ -76,7 +77,11 @@ Cost cost_of(const KernelIR& ir, const Schedule& schedule, const Traffic& traffi
   const bool nests = find_all<forms::Reduction>(ir.roots()).size() > outer_reductions(ir.roots()).size();
   const int64_t wanted = tuning::items_to_fill_unit(target) * (nests && target.gpu_schedules ? tuning::gpu_lanes : 1);
   const double fill = std::min(items / static_cast<double>(wanted * target.compute_units), 1.0);
-  return {launch + (busy + cost_of_strided_loads(ir, target)) / fill, launch + busy};
+  // A CPU cannot cut such a reduction into blocks that stay in cache, which has cost 2 to 9 times. That is not held
+  // against one with more results than its sources have elements, since storing those would raise the peak of memory.
+  const bool is_unblocked =
+      nests && !target.gpu_schedules && 4 * points_of(ir.stages[0]) <= static_cast<double>(traffic.bytes_read);
+  return {launch + (busy * (is_unblocked ? 3 : 1) + cost_of_strided_loads(ir, target)) / fill, launch + busy};
 }
 
 }  // namespace sinter::jit

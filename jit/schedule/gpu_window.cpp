@@ -202,9 +202,10 @@ class GpuWindow {
             size_of(expr->type) * (expr->is<forms::VectorLoad>() ? expr->as<forms::VectorLoad>().width : 1), 4);
       }
     }
-    // Two batches of loads are held at once. Each load that is not a vector also brings its index and its guard.
-    const bool has_room =
-        8 * words <= tuning::gpu_window_registers && 8 * std::ssize(loads_) <= tuning::max_early_loads;
+    // Two batches of loads are held at once. Clamped ones bring much index arithmetic, which a batch repeats in the
+    // text.
+    const auto is_clamped = [](Expr load) { return straighten(load->indices[0]).excess.extent() > 1; };
+    const bool has_room = 8 * words <= tuning::gpu_window_registers && !any_of(loads_, is_clamped);
     batch_ = has_room && 4 * text_size(window_.ir.roots()) <= 3 * tuning::max_pipeline_text.gpu ? 4 : 2;
   }
 

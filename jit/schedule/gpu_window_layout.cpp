@@ -1,4 +1,5 @@
 #include "schedule/gpu_window_layout.hpp"
+#include "cost/instructions.hpp"
 #include "tuning.hpp"
 
 #include <algorithm>
@@ -13,7 +14,9 @@ GpuWindowLayout::GpuWindowLayout(const SlidingWindow& walked, const Target& targ
     down.items = std::min<int64_t>(16, limit / across.items);
     fit_halo(down, *window.middle_axis, 1);
   } else {
-    across.items = std::min(tuning::widest_strip(target) / window_lanes, limit);
+    // A light pipeline has registers for larger groups, which repeat less halo.
+    const bool is_light = 3 * text_size(window.ir.roots()) <= tuning::max_pipeline_text(target);
+    across.items = std::min(tuning::widest_strip(target) * (is_light ? 2 : 1) / window_lanes, limit);
     while (across.items > tuning::warp_items && across.items * window_lanes > window.frame[window.lane_axis])
       across.items /= 2;
   }

@@ -214,7 +214,7 @@ Var flatten_axes(Builder& builder, Stage& stage, const std::vector<Var>& vars) {
   return flat;
 }
 
-bool is_large(const Stage& stage, const Target& target) {
+double points_of(const Stage& stage) {
   double longest = 1;
   for (Expr reduction : outer_reductions(stage.roots())) {
     double length = 1;
@@ -222,7 +222,11 @@ bool is_large(const Stage& stage, const Target& target) {
       length *= contains(stage.domain, axis.var) ? 1 : static_cast<double>(axis.span);
     longest = std::max(longest, length);
   }
-  return longest * static_cast<double>(stage.size()) >= static_cast<double>(target.large_kernel_elements);
+  return longest * static_cast<double>(stage.size());
+}
+
+bool is_large(const Stage& stage, const Target& target) {
+  return points_of(stage) >= static_cast<double>(target.large_kernel_elements);
 }
 
 }  // namespace sinter::jit

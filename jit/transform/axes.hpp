@@ -28,7 +28,8 @@ void specialise(KernelIR& ir, const Target& target);
 /// Makes one axis of `vars`, in the domain and in every reduction, and returns it.
 Var flatten_axes(Builder& builder, Stage& stage, const std::vector<Var>& vars);
 
-/// By the points that the stage visits, with its outer reductions.
+/// The points that a stage visits, with its outer reductions.
+double points_of(const Stage& stage);
 bool is_large(const Stage& stage, const Target& target);
 
 }  // namespace sinter::jit
