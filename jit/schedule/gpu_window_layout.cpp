@@ -1,9 +1,10 @@
 #include "schedule/gpu_window_layout.hpp"
-#include "cost/instructions.hpp"
-#include "tuning.hpp"
 
 #include <algorithm>
 #include <limits>
+
+#include "cost/instructions.hpp"
+#include "tuning.hpp"
 
 namespace sinter::jit {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-// SINTER_DUMP=reductioner: each new plan gets a reductioner there, with its tape, and each kernel after each pass.
+// SINTER_DUMP=folder: each new plan gets a folder there, with its tape, and each kernel after each pass.
 
 #include "ir/plan.hpp"
 
