@@ -14,6 +14,13 @@ foreach(name plans sweep cliffs fusing)
 endforeach()
 target_link_libraries(sinter_sweep PRIVATE sinter_runtime_headers)
 
+# Whole programs, written as users write them: so their own conversions draw no warnings.
+file(GLOB programs CONFIGURE_DEPENDS apps/*.cpp)
+add_executable(sinter_apps ${programs})
+target_link_libraries(sinter_apps PRIVATE sinter)
+sinter_warnings(sinter_apps)
+target_compile_options(sinter_apps PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-Wno-conversion>)
+
 sinter_check_links(SINTER_BENCHMARK_LINKS benchmark::benchmark benchmark/benchmark.h "benchmark::AddCustomContext({}, {})")
 if(SINTER_BENCHMARK_LINKS)
   add_executable(sinter_bench main.cpp bare_launch.cpp eigen.cpp picture.cpp user_kernel.cpp)

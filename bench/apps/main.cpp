@@ -1,0 +1,32 @@
+// sinter_apps NAME cpu|gpu: times one program at that device's size, and prints one line of JSON.
+#include <algorithm>
+#include <chrono>
+#include <cmath>
+#include <cstdio>
+
+#include "apps.hpp"
+
+int main(int count, char** arguments) {
+  if (count != 3 || !apps().contains(arguments[1])) return std::puts("usage: sinter_apps NAME cpu|gpu"), 2;
+  const Work work = apps()[arguments[1]](std::string(arguments[2]) == "gpu");
+  Figures figures;
+  const auto timed = [&] {
+    sn::sync();
+    sn::reset_stats();
+    const auto start = std::chrono::steady_clock::now();
+    figures = work();
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  };
+  const double first = timed();
+  const auto compiles = sn::stats().compiles;
+  std::vector<double> times;
+  for (double total = 0; times.empty() || (times.size() < 7 && total < 2); total += times.back())
+    times.push_back(timed());
+  std::ranges::sort(times);
+  const sn::Stats last = sn::stats();
+  std::printf(R"({"first_s": %g, "ms": %g, "compiles": %g, "launches": %g, "peak_mb": %g, "figures": [)", first,
+              1e3 * times[times.size() / 2], double(compiles), double(last.launches), last.peak_bytes / 1e6);
+  for (std::size_t i = 0; i < figures.size(); ++i)
+    std::printf("%s%.17g", i ? ", " : "", std::isfinite(figures[i]) ? figures[i] : 1e300);
+  std::puts("]}");
+}
