@@ -58,7 +58,7 @@ Plan assign_buffers(const Tape& tape, std::vector<Draft> drafts, std::vector<Buf
   for (size_t index = drafts.size(); index-- > 0;) {
     Draft& draft = drafts[index];
     std::vector<BufferId> touched = draft.kernel.reads;
-    if (draft.update) add_once(touched, draft.update->donor);
+    for (const Donation& update : draft.updates) add_once(touched, update.donor);
     std::vector<BufferId> last_uses, dying;
     for (const BufferId id : touched) {
       if (read_later[id]) continue;
@@ -67,15 +67,12 @@ Plan assign_buffers(const Tape& tape, std::vector<Draft> drafts, std::vector<Buf
       if (id < tape.size() && !tape[id].survives && !tape[id].output) dying.push_back(id);
     }
 
-    std::vector<Donation> donations;
-    if (draft.update) {
-      donations = {*draft.update};
-      require(contains(dying, draft.update->donor), "a write in place changes a value that is read later");
-    } else if (draft.ir) {
-      donations = overwrite_inputs(*draft.ir, dying, draft.target);
-    }
+    std::vector<Donation> donations = draft.updates;
+    for (const Donation& update : donations)
+      require(contains(dying, update.donor), "a write in place changes a value that is read later");
+    if (draft.updates.empty() && draft.ir) donations = overwrite_inputs(*draft.ir, dying, draft.target);
     Kernel& kernel = plan.kernels[index] = std::move(draft.kernel);
-    if (!draft.update && !donations.empty()) {
+    if (draft.updates.empty() && !donations.empty()) {
       Kernel apart = std::exchange(kernel, draft_of(*draft.ir, draft.target).kernel);
       kernel.owner = apart.owner;
       kernel.notes = std::move(apart.notes);

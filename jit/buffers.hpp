@@ -23,8 +23,8 @@ struct Draft {
   /// What the kernel was made from, if it may be made again to overwrite an input.
   std::optional<KernelIR> ir{};
   Target target{};
-  /// If the kernel writes a part of a buffer in place.
-  std::optional<Donation> update{};
+  /// If the kernel writes parts of buffers in place.
+  std::vector<Donation> updates{};
 };
 
 Draft draft_of(Schedule schedule, Builder& builder, const Target& target);

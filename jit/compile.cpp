@@ -5,12 +5,12 @@
 #include "base/containers.hpp"
 #include "cost/instructions.hpp"
 #include "ir/print.hpp"
+#include "loops/roll.hpp"
 #include "planner.hpp"
 #include "primitives/primitives.hpp"
 #include "schedule/choose.hpp"
 #include "transform/align_draws.hpp"
 #include "transform/axes.hpp"
-#include "transform/roll.hpp"
 #include "transform/split_reductions.hpp"
 #include "tuning.hpp"
 
@@ -32,9 +32,8 @@ struct Pass {
   void (*run)(Unit&);
 };
 
-/// They follow `place` and `lower`, and `schedule` and `emit` follow them. A primitive has only the first.
+/// They follow `place` and `lower`, and `schedule` and `emit` follow them. A primitive has none.
 constexpr Pass kernel_passes[] = {
-    {"roll_loops", [](Unit& unit) { unit.notes += roll_loops(unit.ir, unit.buffers); }},
     {"simplify_axes", [](Unit& unit) { simplify_axes(unit.ir); }},
     {"specialise", [](Unit& unit) { specialise(unit.ir, unit.target); }},
     {"align_draws", [](Unit& unit) { align_draws(unit.ir, unit.target); }},
@@ -55,10 +54,9 @@ std::optional<std::vector<Draft>> make_kernels(Lowered lowered, const Target& ta
   std::vector<Dump> dumps;
   if (keeps_dumps) dumps = {{"place", unit.notes}, {"lower", to_string(unit.ir)}};
   verify(unit.ir);
-  for (const Pass& pass : std::span(kernel_passes).first(fusion.primitive ? 1 : std::size(kernel_passes))) {
+  if (may_split && text_size(unit.ir.roots()) > tuning::max_kernel_text) return std::nullopt;
+  for (const Pass& pass : std::span(kernel_passes).first(fusion.primitive ? 0 : std::size(kernel_passes))) {
     pass.run(unit);
-    if (&pass == kernel_passes && may_split && text_size(unit.ir.roots()) > tuning::max_kernel_text)
-      return std::nullopt;
     if (!keeps_dumps) continue;
     dumps.push_back({pass.name, ""});
     for (const KernelIR& partial : unit.partials) dumps.back().text += to_string(partial);
@@ -74,7 +72,7 @@ std::optional<std::vector<Draft>> make_kernels(Lowered lowered, const Target& ta
   } else {
     drafts.push_back(draft_of(unit.ir, target));
   }
-  drafts.back().update = fusion.update;
+  drafts.back().updates = fusion.updates;
   for (Draft& draft : drafts) {
     if (may_split && !arguments_fit(draft.kernel, target)) return std::nullopt;
     const Schedule schedule = std::exchange(draft.schedule, {});
@@ -86,9 +84,23 @@ std::optional<std::vector<Draft>> make_kernels(Lowered lowered, const Target& ta
   return drafts;
 }
 
-}  // namespace
+/// Has the plan name the nodes as they were recorded.
+void restore_origins(Plan& plan, const Rolled& rolled) {
+  for (NodeId id = 0; id < rolled.tape.size(); ++id) plan.buffers[id].node = rolled.origins[id];
+  for (const auto& [id, table] : rolled.tables) {
+    plan.buffers[id].table = table.scalars;
+    plan.buffers[id].columns = table.columns;
+  }
+  for (Kernel& kernel : plan.kernels) {
+    for (Argument& argument : kernel.arguments) {
+      if (const auto* scalar = argument.value.get_if<Argument::Scalar>())
+        argument.value = Argument::Scalar{rolled.origins[scalar->node].value()};
+    }
+  }
+}
 
-Plan compile(const Tape& tape, const Target& target, const Options& options) {
+Plan plan_of(const Rolled& rolled, const Target& target, const Options& options) {
+  const Tape& tape = rolled.tape;
   verify(tape);
   std::map<NodeId, int> group_limits;  // for the kernels of some nodes
   const auto limit_of = [&](NodeId owner) {
@@ -110,8 +122,21 @@ Plan compile(const Tape& tape, const Target& target, const Options& options) {
     }
     if (std::exchange(group_limits, smaller) != smaller) continue;
     verify(plan, tape, target);
+    restore_origins(plan, rolled);
+    if (options.keeps_dumps) plan.rolled_tape = to_string(tape);
     return plan;
   }
+}
+
+}  // namespace
+
+Plan compile(const Tape& tape, const Target& target, const Options& options) {
+  if (options.fuse) {
+    Plan plan = plan_of(roll_loops(tape, target), target, options);
+    // A kernel that has too many arguments splits itself, but a loop's body cannot.
+    if (all_of(plan.kernels, [&](const Kernel& kernel) { return arguments_fit(kernel, target); })) return plan;
+  }
+  return plan_of(as_recorded(tape), target, options);
 }
 
 }  // namespace sinter::jit

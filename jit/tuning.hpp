@@ -68,8 +68,13 @@ inline const ByDevice rows_to_fill_unit{4, 8};
 
 // Loops and unrolling.
 
-/// Operations. A bound on the table and its upload, which fewer would not repay in text.
-inline Number min_rolled_operations = 24;
+/// Operations, and steps. A bound on the table and its upload, which fewer would not repay in text.
+inline const std::size_t min_rolled_operations = 24, min_rolled_steps = 4;
+/// Steps after which a value may still be read, as in a leapfrog scheme. A bound on the state.
+inline const std::size_t max_lag = 3;
+/// How many times a loop must outweigh the storing of a result that may never be read, and the largest buffer its size.
+/// A bound on what that wastes.
+inline Number loop_to_kept_result = 16;
 /// Instructions of an axis that is written out. A bound on text.
 inline Number max_unrolled_text = 640;
 /// Elements. Longer rows are read best by several lanes each. CPU half: kmeans 2.5.

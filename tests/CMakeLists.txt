@@ -58,7 +58,7 @@ sinter_test_target(program exit_with_work SOURCES programs/exit_with_work.cpp)
 sinter_test_target(module exit_with_work_module SOURCES programs/exit_with_work.cpp)
 set_target_properties(exit_with_work_module PROPERTIES OUTPUT_NAME exit_with_work)
 
-foreach(tag jit api values scaling fusion planning opencl)
+foreach(tag jit api values scaling fusion planning loops opencl)
   add_test(NAME ${tag} COMMAND sinter_tests [${tag}])
 endforeach()
 foreach(kind gpu cpu)

@@ -4,8 +4,8 @@
 
 #include "catch.hpp"
 #include "compile.hpp"
-#include "fuse/repetition.hpp"
 #include "ir/print.hpp"
+#include "loops/repetition.hpp"
 #include "schedule/tree_builder.hpp"
 
 namespace {
@@ -88,7 +88,7 @@ TEST_CASE("reshapes and interiors simplify away", "[jit]") {
 }
 
 TEST_CASE("a loop shows as a repetition", "[jit]") {
-  Trace trace;
+  Trace trace(64);
   size_t next = 1;
   for (const uint64_t what : {90U, 91U}) trace.begin_operation(what, next++);
   for (int step = 0; step < 10; ++step) {
@@ -97,7 +97,7 @@ TEST_CASE("a loop shows as a repetition", "[jit]") {
       trace.add_operand(next++ - 1);
     }
   }
-  const Repetition run = trace.longest_repetition();
+  const Repetition run = trace.repetitions().at(0);
   CHECK((run.start == 2 && run.period == 3 && run.count == 10));
 }
 

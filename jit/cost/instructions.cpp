@@ -3,6 +3,7 @@
 #include "base/containers.hpp"
 #include "base/operations.hpp"
 #include "base/user_function.hpp"
+#include "ir/loop_body.hpp"
 
 namespace sinter::jit {
 namespace {
@@ -19,6 +20,7 @@ int64_t instructions_of(const Op& op) {
   if (op.is<ops::Map>()) return of_map(op.as<ops::Map>());
   if (op.is<ops::Draw>()) return of_draw(op.type);
   if (op.is<ops::Gather>()) return of_gather;
+  if (const auto* loop = op.get_if<ops::Loop>()) return loop->body->step.extent() * text_size(loop->body->roots());
   return op.is_number() || op.only_moves_indices() ? 0 : 1;
 }
 

@@ -67,11 +67,12 @@ Cost cost_of(const KernelIR& ir, const Schedule& schedule, const Traffic& traffi
   double instructions = 0;
   for (const Stage& stage : ir.stages) {
     const int64_t rows = stage.size() / element_count(shape_of(row_vars(stage)));
-    instructions += work(stage.roots()) * static_cast<double>(rows);
+    instructions +=
+        work(stage.roots()) * static_cast<double>(rows) * static_cast<double>(stage.step ? stage.step->extent() : 1);
   }
   const double busy = std::max(instructions, cost_of_bytes(traffic.bytes_read + traffic.bytes_written, target));
   const double launch = cost_of_launch(target);
-  if (ir.is_pipeline()) return {launch + busy, launch + busy};
+  if (ir.is_pipeline() || ir.is_recurrence()) return {launch + busy, launch + busy};
   const auto items = static_cast<double>(schedule.group.extent()) * static_cast<double>(schedule.item.extent());
   // An item waits for each load of a reduction within another, so more items are needed to hide that.
   const bool nests = find_all<forms::Reduction>(ir.roots()).size() > outer_reductions(ir.roots()).size();

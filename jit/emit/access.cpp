@@ -5,6 +5,7 @@
 #include <cstdlib>
 
 #include "emit/arithmetic.hpp"
+#include "tuning.hpp"
 
 namespace sinter::jit {
 namespace {
@@ -241,12 +242,14 @@ Value AccessWriter::draw(DType type, const Value& key, const Value& number, cons
   };
   const auto lanes = static_cast<int>(lane->extent());
   std::vector<std::string> parts;
-  if (index.linear_in(*lane) && index.stride(*lane) == 1) {
-    for (int start = 0; start < lanes; start += run.lanes) {
-      Value values = run_from(index.substitute(*lane, start));
-      if (lanes == run.lanes) return values;
-      for (int i = 0; i < std::min(lanes, run.lanes); ++i) parts.push_back(lane_of(values, i));
-    }
+  const int64_t stride = index.linear_in(*lane) ? index.stride(*lane) : 0;
+  if (stride >= 1 && stride <= tuning::short_reduction) {
+    // The columns of short rows name the same runs, which are then computed once.
+    const Index first = index.substitute(*lane, 0);
+    const int64_t column = mod(first.constant(), stride).constant();
+    if (stride == 1 && lanes == run.lanes) return run_from(first);
+    for (int64_t place = column; place < lanes * stride; place += stride)
+      parts.push_back(lane_of(run_from(first - column + place / run.lanes * run.lanes), place % run.lanes));
   } else {
     const Value places = indices_.offset(index);
     for (int i = 0; i < lanes; ++i)

@@ -45,6 +45,7 @@ class CodeGenerator {
   /// Writes all that `roots` need and that the variables bound so far allow.
   void compute(const Exprs& roots);
   Value value(Expr expr);
+  Type type_of(Expr expr) const;
   /// The stores stand for `lanes` elements, which they need not show: an addition of the same value at the same place
   /// is still made once for each.
   void store(const Stores& stores, int lanes = 1, bool past_caches = false);
@@ -59,7 +60,6 @@ class CodeGenerator {
   void scope(const std::function<void()>& body);
   void provide(Expr expr, const Value& value) { scopes_.back().values.insert_or_assign(expr, value); }
   const Value* find(Expr expr) const;
-  Type type_of(Expr expr) const;
   Value print(Expr expr);
   void run_loops(const Exprs& loops);
   void leave_if_settled(const Var& step, const State& state);

@@ -5,6 +5,7 @@
 #include <bit>
 #include <cmath>
 
+#include "emit/arithmetic.hpp"
 #include "emit/code_generator.hpp"
 
 namespace sinter::jit {
@@ -91,7 +92,8 @@ class Emitter {
   void print(const Declare& declare) {
     code_.compute(declare.firsts);
     for (size_t i = 0; i < declare.variables.size(); ++i) {
-      const Value first = code_.value(declare.firsts[i]);
+      Value first = code_.value(declare.firsts[i]);
+      if (const int lanes = code_.type_of(declare.variables[i]).lanes; lanes > 1) first = splat(writer_, first, lanes);
       variables_[declare.variables[i]] = writer_.variable(first.type, first.text);
     }
   }

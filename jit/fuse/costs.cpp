@@ -6,6 +6,7 @@
 
 #include "base/containers.hpp"
 #include "cost/instructions.hpp"
+#include "fuse/loops.hpp"
 #include "fuse/reads.hpp"
 #include "tuning.hpp"
 
@@ -43,7 +44,7 @@ void mark_writes_in_place(const Tape& tape, std::vector<Estimate>& estimates) {
   for (NodeId id = 0; id < tape.size(); ++id) {
     if (!is_small_write(id)) continue;
     const NodeId base = tape[id].inputs[0];
-    const bool base_is_free = tape[base].is<ops::Input>() && !tape[base].survives;
+    const bool base_is_free = (tape[base].is<ops::Input>() || is_written_by_loop(tape, base)) && !tape[base].survives;
     // Fused, a write with gaps would gather its values one by one.
     const bool has_gaps = any_of(tape[id].rules(), [](const AxisRule& rule) { return rule.step > 1; });
     estimates[id].in_place =
@@ -84,9 +85,9 @@ std::vector<Estimate> estimate(const Tape& tape) {
     const TapeNode& node = tape[id];
     Estimate& own = estimates[id];
     own.instructions = static_cast<double>(instructions_of(node));
-    const bool in_memory = node.is<ops::Input>() || node.is_primitive();
+    const bool in_memory = node.is<ops::Input>() || node.is_primitive() || is_written_by_loop(tape, id);
     if (in_memory) own.bytes = size_of(node.type);
-    if (node.is_source()) own.source_size = node.size();
+    if (node.is_source() || in_memory) own.source_size = node.size();
     if (in_memory) continue;
 
     std::vector<NodeId> inputs;

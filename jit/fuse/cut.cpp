@@ -5,7 +5,7 @@
 #include <numeric>
 
 #include "base/containers.hpp"
-#include "fuse/repetition.hpp"
+#include "loops/repetition.hpp"
 
 namespace sinter::jit {
 namespace {
@@ -16,23 +16,25 @@ struct Timeline {
   std::vector<NodeId> last_reader;  // by node; past the end for a value that is wanted
   Repetition loop;
 
-  bool is_mostly_loop() const { return 2 * loop.period * loop.count >= operations.size(); }
+  bool is_mostly_loop() const { return 2 * loop.length() >= operations.size(); }
 };
 
-Timeline make_timeline(const Tape& tape, const std::vector<bool>& available, const std::vector<NodeId>& wanted) {
-  const std::vector<bool> needed = needed_for(tape, available, wanted);
+Timeline make_timeline(const Tape& tape, const std::vector<bool>& available, const std::vector<bool>& needed,
+                       const std::vector<NodeId>& wanted) {
   Timeline timeline{{}, std::vector<NodeId>(tape.size()), {}};
-  for (const NodeId id : wanted) timeline.last_reader[id] = tape.size();
+  for (const NodeId id : wanted)
+    timeline.last_reader[tape[id].is<ops::Result>() ? tape[id].inputs[0] : id] = tape.size();
 
-  // Views and generated values are never worth storing: a view stands for its source.
+  // Views and generated values are never worth storing: a view stands for its source. A loop stands for its results.
   constexpr NodeId no_operation = ~NodeId{0};
   std::vector<NodeId> source(tape.size(), no_operation);
-  Trace trace;
+  Trace trace(tape.size());
   for (NodeId id = 0; id < tape.size(); ++id) {
     const TapeNode& node = tape[id];
     if (!needed[id] || available[id]) continue;
     const bool is_wanted = timeline.last_reader[id] == tape.size();
-    if (node.only_moves_indices()) source[id] = source[node.inputs[0]];
+    if (node.only_moves_indices() || node.is<ops::Result>()) source[id] = source[node.inputs[0]];
+    if (node.is<ops::Result>()) continue;
     if (!is_wanted && (node.inputs.empty() || node.is<ops::Draw>() || node.only_moves_indices())) continue;
     source[id] = id;
     timeline.operations.push_back(id);
@@ -44,7 +46,7 @@ Timeline make_timeline(const Tape& tape, const std::vector<bool>& available, con
       timeline.last_reader[source[input]] = std::max(timeline.last_reader[source[input]], id);
     }
   }
-  timeline.loop = trace.longest_repetition();
+  if (const std::vector<Repetition> runs = trace.repetitions(); !runs.empty()) timeline.loop = runs[0];
   return timeline;
 }
 
@@ -124,13 +126,18 @@ std::vector<NodeId> independent_half(const Tape& tape, const std::vector<bool>& 
 }
 
 Cut choose_cut(const Tape& tape, const std::vector<bool>& available, const std::vector<NodeId>& wanted) {
-  const Timeline timeline = make_timeline(tape, available, wanted);
+  const std::vector<bool> needed = needed_for(tape, available, wanted);
+  const Timeline timeline = make_timeline(tape, available, needed, wanted);
   if (timeline.operations.size() < 2) return {};
   const size_t position = cut_position(timeline, live_bytes(tape, timeline));
   Cut cut{{}, timeline.is_mostly_loop() ? timeline.loop.count : 0};
   for (size_t i = 0; i < position; ++i) {
     const NodeId id = timeline.operations[i];
-    if (timeline.last_reader[id] >= timeline.operations[position]) cut.nodes.push_back(id);
+    if (timeline.last_reader[id] < timeline.operations[position]) continue;
+    if (!tape[id].is<ops::Loop>()) cut.nodes.push_back(id);
+    for (NodeId next = id + 1; tape[id].is<ops::Loop>() && next < tape.size() && tape[next].is<ops::Result>(); ++next) {
+      if (needed[next]) cut.nodes.push_back(next);
+    }
   }
   return cut;
 }

@@ -80,11 +80,11 @@ void spread_early_reads(const Placement& placement, const std::map<const Use*, N
   std::set<NodeId> arrays;
   for (const auto& [view, write] : hazards.early_reads) arrays.insert(first_version[write]);
   for (size_t index = 0; index < placement.fusions.size(); ++index) {
-    const std::optional<Donation>& write = placement.fusions[index].update;
-    if (!write || !arrays.contains(first_version[write->receiver])) continue;
-    for (const Use& use : placement.uses.at(write->donor)) {
-      if (placement.fusion_of(use) != index && views.contains(&use))
-        hazards.early_reads[views.at(&use)] = write->receiver;
+    for (const auto& [write, base] : placement.fusions[index].updates) {
+      if (!arrays.contains(first_version[write])) continue;
+      for (const Use& use : placement.uses.at(base)) {
+        if (placement.fusion_of(use) != index && views.contains(&use)) hazards.early_reads[views.at(&use)] = write;
+      }
     }
   }
 }
@@ -96,25 +96,28 @@ void find_hazards(const Problem& problem, const Placement& placement, Hazards& h
   const std::map<NodeId, NodeId> tried = hazards.early_reads;
   for (size_t index = 0; index < placement.fusions.size(); ++index) {
     const Fusion& fusion = placement.fusions[index];
-    if (!fusion.update) continue;
-    const auto [id, base] = *fusion.update;
-    const TapeNode& update = problem.tape[id];
-    if (problem.tape[base].survives || problem.wanted.contains(base) || problem.needed_later[base]) {
-      hazards.copied_bases.insert(id);
-    }
-    for (const Use& use : placement.uses.at(base)) {
-      const LoopNest& nest = placement.nests[use.nest];
-      if (nest.fusion != index && placement.fusions[nest.fusion].level <= fusion.level) {
-        // Storing the little that is read is cheaper than copying all, if that then comes in time.
-        if (const auto view = views.find(&use); view != views.end() && !tried.contains(view->second)) {
-          hazards.early_reads[view->second] = id;
-        } else {
-          hazards.copied_bases.insert(id);
+    for (const auto& [id, base] : fusion.updates) {
+      const TapeNode& update = problem.tape[id];
+      if (problem.tape[base].survives || problem.wanted.contains(base) || problem.needed_later[base]) {
+        hazards.copied_bases.insert(id);
+      }
+      for (const Use& use : placement.uses.at(base)) {
+        const LoopNest& nest = placement.nests[use.nest];
+        if (nest.fusion != index && placement.fusions[nest.fusion].level <= fusion.level) {
+          // Storing the little that is read is cheaper than copying all, if that then comes in time.
+          if (const auto view = views.find(&use); view != views.end() && !tried.contains(view->second)) {
+            hazards.early_reads[view->second] = id;
+          } else {
+            hazards.copied_bases.insert(id);
+          }
+        } else if (nest.fusion == index && fusion.primitive) {
+          if (operands_load(placement, nest.operands, base)) hazards.copied_bases.insert(id);
+        } else if (nest.fusion == index && fusion.is_recurrence) {
+          if (operands_load(placement, placement.uses.at(update.inputs[0])[0].operands, base))
+            hazards.copied_bases.insert(id);
+        } else if (nest.fusion == index && write_may_disturb(update, nest, use)) {
+          (update.inputs[1] == base ? hazards.copied_bases : hazards.buffered_values).insert(id);
         }
-      } else if (nest.fusion == index && fusion.primitive) {
-        if (operands_load(placement, nest.operands, base)) hazards.copied_bases.insert(id);
-      } else if (nest.fusion == index && write_may_disturb(update, nest, use)) {
-        (update.inputs[1] == base ? hazards.copied_bases : hazards.buffered_values).insert(id);
       }
     }
   }

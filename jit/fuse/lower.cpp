@@ -5,9 +5,9 @@
 #include <algorithm>
 
 #include "base/containers.hpp"
+#include "fuse/compute.hpp"
+#include "fuse/loops.hpp"
 #include "fuse/reads.hpp"
-#include "transform/combine.hpp"
-#include "transform/gather.hpp"
 
 namespace sinter::jit {
 namespace {
@@ -28,15 +28,21 @@ class Lowering {
       const LoopNest& nest = placement_.nests[*id];
       Stage& stage = ir.stages.emplace_back(Stage{nest.domain, {}, nest.staged ? value(*nest.staged) : nullptr});
       for (auto output = nest.outputs.rbegin(); output != nest.outputs.rend(); ++output) {
-        const NodeId holder = fusion.update ? fusion.update->donor : output->node;
+        const NodeId holder = fusion.holder_of(output->node);
         Store store{memory(index, holder), flatten(output->at, tape_[output->node].shape), value(output->value),
                     fusion.builder->truth(true)};
         if (tape_[holder].is<ops::Assert>()) {
           store.guard = fusion.builder->cast(store.value, DType::boolean);
           store.mode = Store::Mode::raise;
         }
+        // A state that all lines share is stored by the first.
+        for (const Var& var : tape_[output->node].is<ops::Result>() ? nest.domain : std::vector<Var>()) {
+          if (!store.index.uses(var)) store.guard = fusion.builder->both(store.guard, fusion.builder->less(var, 1));
+        }
         stage.stores.push_back(std::move(store));
       }
+      if (const auto steps = recurrences_.find(index); steps != recurrences_.end())
+        make_recurrence(*fusion.builder, stage, steps->second);
       for (const UseId operand : nest.operands) stage.operands.push_back(value(operand));
     }
     return ir;
@@ -58,7 +64,7 @@ class Lowering {
     const TapeNode& node = tape_[id];
     const size_t fusion = placement_.nests[use.nest].fusion;
     Builder& builder = *placement_.fusions[fusion].builder;
-    if (use.way == Use::Way::load) return builder.load(memory(fusion, id), {address(use.at, node.shape)});
+    if (use.way == Use::Way::load) return builder.load(memory(fusion, id), {address(use.at, node.shape, target_)});
     if (use.way == Use::Way::read_stage) {
       const std::vector<size_t>& nests = placement_.fusions[fusion].nests;
       const auto stage =
@@ -67,86 +73,34 @@ class Lowering {
     }
     Exprs operands;
     for (const UseId operand : use.operands) operands.push_back(value(operand));
-    return node.match(
-        [&](const ops::Scalar&) {
-          return builder.make({forms::Scalar{id}, node.type});
-        },
-        [&](const ops::Constant& constant) { return builder.constant(node.type, constant.value); },
-        [&](const ops::Iota& iota) { return builder.position(node.type, weighted_sum(iota, use.at)); },
-        [&](const ops::Draw& draw) {
-          return builder.make({forms::Draw{}, node.type, operands, {flatten(use.at, node.shape) + draw.first}});
-        },
-        [&](const ops::Map& what) { return map(builder, node, what, operands); },
-        [&](const ops::Reduce& what) { return reduce(builder, what.combiner, node.type, use.bound, operands[0]); },
-        [&](const ops::Gather&) { return read_at(builder, operands[0], use.bound[0], operands[1]); },
-        [&](const ops::Update&) { return builder.select(inside(builder, node, use.at), operands[1], operands[0]); },
-        [&](const auto&) { return operands[0]; });
-  }
-
-  /// Coordinates leave the array where a mask will discard the value. A GPU guards such a load; a CPU clamps each
-  /// axis instead, since those clamps are hoisted or fold away in the interior.
-  Index address(Coordinates at, const Shape& shape) const {
-    for (size_t axis = 0; !target_.gpu_schedules && axis < at.size(); ++axis) {
-      at[axis] = clamp(at[axis], 0, shape[axis] - 1);
+    if (node.is<ops::Loop>()) return loop(id, use, operands);
+    if (node.is<ops::Result>()) {
+      const size_t variable = find_element(tape_, id, use.at).value().variable;
+      return operands[0] != nullptr ? builder.pick(operands[0], variable) : recurrences_.at(fusion).next[variable];
     }
-    return flatten(at, shape);
+    return compute(builder, tape_, id, use, operands, target_);
   }
 
-  static Index weighted_sum(const ops::Iota& iota, const Coordinates& at) {
-    Index sum = iota.first;
-    for (size_t axis = 0; axis < at.size(); ++axis) sum = sum + at[axis] * iota.strides[axis];
-    return sum;
-  }
-
-  static Expr inside(Builder& builder, const TapeNode& update, const Coordinates& at) {
-    Expr all = builder.truth(true);
-    for (size_t axis = 0; axis < at.size(); ++axis) {
-      const AxisRule& rule = update.rules()[axis];
-      const Index start = update.start(axis);
-      const Index end = start + (rule.count - 1) * rule.step + 1;
-      // Beyond the array's own ends the answer does not matter, so a side that reaches one needs no test.
-      if (start != 0) all = builder.both(all, builder.less(start - 1, at[axis]));
-      if (end != update.shape[axis]) all = builder.both(all, builder.less(at[axis], end));
-      if (rule.count > 1) all = builder.both(all, builder.less(mod(at[axis] - start, rule.step), 1));
-    }
-    return all;
-  }
-
-  Expr map(Builder& builder, const TapeNode& node, const ops::Map& what, const Exprs& operands) const {
-    const Opcode opcode = what.opcode;
-    if (opcode == Opcode::user) return builder.make({what, node.type, operands});
-    if (opcode == Opcode::cast) return builder.cast(operands[0], node.type);
-    if (opcode == Opcode::divide && operands[1]->is<forms::Scalar>() &&
-        tape_[operands[1]->as<forms::Scalar>().node].power_of_two && node.size() >= target_.large_kernel_elements) {
-      return builder.apply(Opcode::multiply, {operands[0], builder.apply(Opcode::reciprocal, {operands[1]})},
-                           what.fast_math);
-    }
-    if (what.fast_math && is_float(node.type) && (opcode == Opcode::add || opcode == Opcode::subtract)) {
-      for (size_t side = 0; side < 2; ++side) {
-        Expr product = operands[side];
-        if (product->form != Form(forms::Apply{Opcode::multiply, true})) continue;
-        Exprs terms{product->operands[0], product->operands[1], operands[1 - side]};
-        Expr& subtracted = terms[side == 0 ? 2 : 0];
-        if (opcode == Opcode::subtract) subtracted = builder.apply(Opcode::negative, {subtracted});
-        return builder.apply(Opcode::fma, terms);
-      }
-    }
-    return builder.apply(opcode, operands, what.fast_math);
-  }
-
-  static Expr reduce(Builder& builder, Combiner combiner, DType type, const std::vector<Var>& vars, Expr element) {
-    if (vars.empty() && combiner == Combiner::prod) return element;
-    Tuple tuple = partial_of(builder, combiner, element);
-    if (finds_position(combiner))
-      tuple.push_back(builder.position(type, flatten(Coordinates(vars.begin(), vars.end()), shape_of(vars))));
-    if (!vars.empty()) tuple = builder.parts(builder.reduction(combiner, tuple, {vars.begin(), vars.end()}));
-    return result_of(builder, combiner, tuple);
+  /// Null for a recurrence, which is no expression.
+  Expr loop(NodeId id, const Use& use, const Exprs& reads) {
+    const size_t fusion = placement_.fusion_of(use);
+    Builder& builder = *placement_.fusions[fusion].builder;
+    const LoopBody& body = body_of(tape_[id]);
+    Steps steps = instantiate(builder, body, use, reads, [&](size_t input) {
+      const bool is_state = input < body.elements.size();
+      return memory(fusion, is_state ? placement_.fusions[fusion].holder_of(id + 1 + input) : tape_[id].inputs[input]);
+    });
+    if (!body.is_recurrence())
+      return builder.loop(steps.step, steps.carried, steps.next, body.steps_are_equal != nullptr);
+    recurrences_.emplace(fusion, std::move(steps));
+    return nullptr;
   }
 
   const Tape& tape_;
   const Target& target_;
   const Placement& placement_;
   std::map<NodeId, Exprs> values_;
+  std::map<size_t, Steps> recurrences_;  // by fusion
   std::vector<std::map<NodeId, const Memory*>> memories_;
 };
 
@@ -164,7 +118,7 @@ std::vector<std::string> describe(const Tape& tape, const Placement& placement) 
   for (const auto& [id, uses] : placement.uses) {
     for (const Use& use : uses) {
       if (use.way != Use::Way::compute || tape[id].is_number()) continue;
-      ++fused[placement.nests[use.nest].fusion][label_of(tape[id])];
+      if (!tape[id].is<ops::Loop, ops::Result>()) ++fused[placement.nests[use.nest].fusion][label_of(tape[id])];
     }
   }
   std::vector<std::string> texts;
@@ -184,6 +138,8 @@ std::vector<std::string> describe(const Tape& tape, const Placement& placement) 
         text += fmt::format("  stores {}: {}\n", describe(tape, output->node), output->reason);
       }
     }
+    for (const Donation& update : fusion.is_recurrence ? fusion.updates : std::vector<Donation>())
+      text += fmt::format("  stores {}: each step writes a part\n", describe(tape, update.receiver));
     if (fusion.primitive) text += fmt::format("  stores {}: it is a primitive\n", describe(tape, *fusion.primitive));
     texts.push_back(std::move(text));
   }

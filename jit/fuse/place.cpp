@@ -1,11 +1,14 @@
 #include "fuse/place.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <set>
 
 #include "base/containers.hpp"
 #include "fuse/costs.hpp"
 #include "fuse/hazards.hpp"
+#include "fuse/loops.hpp"
 #include "fuse/reads.hpp"
 #include "fuse/reductions.hpp"
 #include "fuse/stages.hpp"
@@ -38,6 +41,11 @@ class Placer {
     }
     if (problem_.available[id]) {
       for (Use& use : uses) use.way = Use::Way::load;
+    } else if (node.is<ops::Result>()) {
+      placed_.uses[node.inputs[0]];  // it is placed with its loop
+      return;
+    } else if (node.is<ops::Loop>()) {
+      return place_loop(id);
     } else if (node.is_primitive()) {
       place_primitive(id);
     } else if (node.is<ops::Assert>()) {
@@ -68,7 +76,7 @@ class Placer {
     Use& use = placed_.uses[id.node][id.index];
     if (node.is<ops::Reduce>()) {
       use.bound = reduction_vars(problem_, placed_, id.node, use);
-      placed_.fusions[placed_.fusion_of(use)].has_long_reduction |= is_long_reduction(tape_, id.node);
+      placed_.fusions[placed_.fusion_of(use)].has_inner_loop |= is_long_reduction(tape_, id.node);
     } else if (node.is<ops::Gather>()) {
       use.bound = {placed_.fusions[placed_.fusion_of(use)].builder->var(gathered_extent(tape_, id.node))};
     }
@@ -136,7 +144,7 @@ class Placer {
     const TapeNode& node = tape_[id];
     for (Use& use : placed_.uses[id]) use.way = Use::Way::load;
     const size_t fusion = new_fusion(level_before_readers(id));
-    placed_.fusions[fusion].update = {id, node.inputs[0]};
+    placed_.fusions[fusion].updates = {{id, node.inputs[0]}};
     const Shape part = part_shape(node);
     const size_t nest = placed_.new_nest(fusion, part);
     const Coordinates at = in_whole(node, spread(placed_.nests[nest].domain, part));
@@ -159,18 +167,13 @@ class Placer {
     const bool scatters = node.is<ops::Scatter>();
     const Shape& shape = tape_[node.inputs[scatters ? 1 : 0]].shape;
     const size_t nest = placed_.new_nest(fusion, shape);
-    const auto whole = [&](NodeId operand) { return Use{nest, Coordinates(tape_[operand].shape.size())}; };
     for (NodeId operand : node.inputs) {
       if (node.is<ops::Sort, ops::Matmul>()) {
         while (tape_[operand].is<ops::Reshape>() && !problem_.available[operand]) operand = tape_[operand].inputs[0];
         placed_.fusions[fusion].stored_operands.push_back(operand);
-        require_stored(operand, whole(operand), "a primitive reads it whole");
+        require_whole(operand, nest, "a primitive reads it whole");
       } else if (scatters && operand == node.inputs[0]) {
-        // The copy is made only if something else still needs the old values.
-        if (!problem_.available[operand] && !hazards_.copied_bases.contains(id) && !wanted_.contains(operand))
-          operand = tape_[operand].inputs[0];
-        placed_.fusions[fusion].update = {id, operand};
-        require_stored(operand, whole(operand), "values are then scattered into it");
+        take_over(nest, id, operand, "values are then scattered into it");
       } else {
         const Coordinates at = broadcast(spread(placed_.nests[nest].domain, shape), tape_[operand].shape);
         placed_.nests[nest].operands.push_back(placed_.add_use(operand, {nest, at}));
@@ -178,6 +181,59 @@ class Placer {
           keep_apart(operand, "it is costly, and a scan would compute it twice");
       }
     }
+  }
+
+  /// A loop runs once. So its results are placed together, when the uses of all are known.
+  void place_loop(NodeId id) {
+    const LoopBody& body = body_of(tape_[id]);
+    std::vector<NodeId> results;
+    for (NodeId result = id + 1; result <= id + body.elements.size(); ++result) {
+      if (placed_.uses.contains(result) || problem_.needed_later[result] || body.is_in_memory(result - id - 1))
+        results.push_back(result);
+    }
+    const bool is_wanted =
+        any_of(results, [&](NodeId result) { return wanted_.contains(result) || problem_.needed_later[result]; });
+    std::optional<Use> use = is_wanted ? std::nullopt : inline_use_of_loop(problem_, placed_, id, results);
+    const UseId loop = placed_.add_use(id, use ? std::move(*use) : store_results(id, results));
+    for (const NodeId result : results) {
+      for (Use& each : placed_.uses[result]) each.operands = {loop};
+    }
+    Use& own = placed_.uses[id][0];
+    Fusion& fusion = placed_.fusions[placed_.fusion_of(own)];
+    fusion.has_inner_loop = true;
+    fusion.notes.push_back(
+        fmt::format("loops over {} steps, with {} in registers", body.step.extent(), body.variables.size()));
+    own.bound = {fusion.builder->var(body.step.range)};
+    for (Expr read : body.reads) {
+      const NodeId input = tape_[id].inputs[read->as<forms::StageRead>().stage];
+      own.operands.push_back(placed_.add_use(input, read_by_loop(body, own, read)));
+      under_reduction_.insert(input);
+    }
+    for (const size_t input : body.gathered) require_whole(tape_[id].inputs[input], own.nest, "a loop gathers from it");
+  }
+
+  /// Returns the use of the loop that does so.
+  Use store_results(NodeId id, const std::vector<NodeId>& results) {
+    const LoopBody& body = body_of(tape_[id]);
+    int level = 0;
+    for (const NodeId result : results) level = std::max(level, level_before_readers(result));
+    const size_t fusion = new_fusion(level);
+    placed_.fusions[fusion].is_recurrence = body.is_recurrence();
+    const size_t nest = placed_.new_nest(fusion, tape_[id].shape);
+    const Coordinates line = spread(placed_.nests[nest].domain, tape_[id].shape);
+    for (const NodeId result : results) {
+      const size_t state = result - id - 1;
+      std::vector<Use>& uses = placed_.uses[result];
+      for (Use& use : uses) use.way = Use::Way::load;
+      if (body.is_in_memory(state)) take_over(nest, result, tape_[id].inputs[state], "a loop then writes parts of it");
+      for (const LoopBody::Element& element : body.elements[state]) {
+        Coordinates at = element.at;
+        for (Index& index : at) index = body.placed(index, body.step, line);
+        uses.push_back({nest, at});
+        placed_.nests[nest].outputs.push_back({{result, uses.size() - 1}, result, at, "a loop ends with it"});
+      }
+    }
+    return {nest, line};
   }
 
   /// An assertion joins the newest kernel of its input's shape, which is most often the one that uses the same indices.
@@ -204,6 +260,22 @@ class Placer {
   void require_stored(NodeId id, Use use, const char* reason) {
     placed_.add_use(id, std::move(use));
     keep_apart(id, reason);
+  }
+
+  void require_whole(NodeId id, size_t nest, const char* reason) {
+    require_stored(id, {nest, Coordinates(tape_[id].shape.size())}, reason);
+  }
+
+  /// Has the loop nest make the node by writing into `copy`. That is made only if something else still needs the values
+  /// that it copies.
+  void take_over(size_t nest, NodeId id, NodeId copy, const char* reason) {
+    std::vector<Donation>& updates = placed_.fusions[placed_.nests[nest].fusion].updates;
+    const NodeId original = tape_[copy].inputs[0];
+    const bool is_taken = any_of(updates, [&](const Donation& update) { return update.donor == original; });
+    const bool copies =
+        problem_.available[copy] || hazards_.copied_bases.contains(id) || wanted_.contains(copy) || is_taken;
+    updates.push_back({id, copies ? copy : original});
+    require_whole(updates.back().donor, nest, reason);
   }
 
   int level_before_readers(NodeId id) {

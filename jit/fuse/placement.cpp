@@ -8,6 +8,13 @@
 
 namespace sinter::jit {
 
+NodeId Fusion::holder_of(NodeId id) const {
+  for (const auto& [receiver, donor] : updates) {
+    if (receiver == id) return donor;
+  }
+  return id;
+}
+
 std::vector<Use*> Placement::uses_in(NodeId id, size_t fusion) {
   std::vector<Use*> found;
   for (Use& use : uses[id]) {
@@ -29,6 +36,7 @@ UseId Placement::add_use(NodeId id, Use use) {
     Use& known = own[index];
     if (known.nest != use.nest || known.at != use.at || known.pins != use.pins) continue;
     known.gathered = known.gathered || use.gathered;
+    known.stepped = known.stepped || use.stepped;
     if (use.reductions.size() > known.reductions.size()) known.reductions = use.reductions;
     return {id, index};
   }
@@ -56,6 +64,7 @@ size_t Placement::new_nest(size_t fusion, const Shape& shape) {
 std::map<NodeId, std::string> Placement::outputs(size_t fusion) const {
   std::map<NodeId, std::string> stored;
   if (fusions[fusion].primitive) stored[*fusions[fusion].primitive] = "it is a primitive";
+  for (const Donation& update : fusions[fusion].updates) stored.emplace(update.receiver, "it is written in parts");
   for (const size_t nest : fusions[fusion].nests) {
     for (const LoopNest::Output& output : nests[nest].outputs) stored[output.node] = output.reason;
   }

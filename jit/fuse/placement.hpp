@@ -32,11 +32,13 @@ struct Use {
   std::vector<std::pair<Var, Index>> pins{};
   /// A coordinate comes from an array, so it may vary with every loop around it.
   bool gathered = false;
+  /// A coordinate moves with the steps of a loop.
+  bool stepped = false;
 
   Way way = Way::compute;
   size_t source_nest = 0;         // if it reads a stage
   std::vector<UseId> operands{};  // if it computes
-  std::vector<Var> bound{};       // the axes of a reduction that it computes, or the coordinate that a gather reads
+  std::vector<Var> bound{};       // the axes of a reduction, the coordinate that a gather reads, or a loop's step
 };
 
 /// It becomes a stage of the kernel IR.
@@ -63,12 +65,14 @@ struct Fusion {
   int level;
   std::shared_ptr<Builder> builder;
   std::vector<size_t> nests{};  // readers first
-  bool has_long_reduction = false;
+  /// A long reduction or a loop, which no window can hold.
+  bool has_inner_loop = false;
   /// A bit for each axis along which stages are read at offsets; and for each that wraps round, or is clamped.
   unsigned offset_axes = 0, periodic_axes = 0, clamped_axes = 0;
   size_t lane_axis = 0;
-  /// A write to a part of a buffer, which it takes over.
-  std::optional<Donation> update{};
+  /// The buffers that it takes over, and writes parts of.
+  std::vector<Donation> updates{};
+  bool is_recurrence = false;
   /// A node that has kernels of its own, and the nodes that these read whole from memory.
   std::optional<NodeId> primitive{};
   std::vector<NodeId> stored_operands{};
@@ -76,7 +80,9 @@ struct Fusion {
   std::vector<std::string> notes{};
 
   /// Whether it serves one node, and takes in no other result, no stage and no long reduction.
-  bool is_closed() const { return update || primitive; }
+  bool is_closed() const { return !updates.empty() || primitive; }
+  /// The buffer that it writes a node into.
+  NodeId holder_of(NodeId id) const;
 };
 
 struct Placement {

@@ -125,7 +125,7 @@ Coordinates in_whole(const TapeNode& update, const Coordinates& in_part) {
 Use read_of_input(const Tape& tape, NodeId id, const Use& use, size_t input) {
   const TapeNode& node = tape[id];
   const Shape& shape = tape[node.inputs[input]].shape;
-  Use read{use.nest, use.at, use.reductions, use.pins, use.gathered};
+  Use read{use.nest, use.at, use.reductions, use.pins, use.gathered, use.stepped};
   if (node.is<ops::View>()) {
     read.at = through_view(node, use, shape);
   } else if (node.is<ops::Gather>() && input == 0) {

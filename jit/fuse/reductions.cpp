@@ -24,6 +24,7 @@ std::optional<std::string> fuse_long_reduction(const Problem& problem, Placement
   if (placement.is_pipeline(nest.fusion)) return "it is a reduction that a pipeline reads";
   if (placement.fusions[nest.fusion].primitive || use.gathered)
     return "it is a reduction that a primitive or a gather reads";
+  if (placement.fusions[nest.fusion].is_recurrence || use.stepped) return "it is a reduction that a loop's steps read";
 
   const Shape extents = reduced_extents(problem.tape, id);
   const int64_t length = element_count(extents);
@@ -61,7 +62,8 @@ std::vector<Var> reduction_vars(const Problem& problem, Placement& placement, No
   const size_t invariant = invariant_inner_axes(use, nest);
   const std::vector<Var> row(nest.domain.end() - static_cast<std::ptrdiff_t>(invariant), nest.domain.end());
   if (shape_of(row) == extents && use.reductions.empty() && !placement.is_pipeline(nest.fusion) &&
-      !placement.fusions[nest.fusion].primitive && (nest.row.empty() || nest.row == row)) {
+      !placement.fusions[nest.fusion].primitive && !placement.fusions[nest.fusion].is_recurrence &&
+      (nest.row.empty() || nest.row == row)) {
     return nest.row = row;
   }
   for (const std::vector<Var>& vars : nest.reduction_vars) {

@@ -122,19 +122,29 @@ Exprs Builder::parts(Expr reduction) {
   return all;
 }
 
-Exprs Builder::loop(const Axis& axis, const Exprs& first, const VarSet& depends,
-                    const std::function<Exprs(const Exprs&)>& next, bool may_settle) {
-  std::vector<Index> varies{axis.var};
+Exprs Builder::carried(const Var& step, const Exprs& first, const VarSet& depends) {
+  std::vector<Index> varies{step};
   VarSet outer = depends;
   for (Expr value : first) outer.add(value->free);
   for (int id = 0; id < next_var_; ++id) {
     // The range is a placeholder: these indices are compared and substituted, and never computed.
-    if (const Var var{id, {0, 1}}; outer.has(var) && var != axis.var) varies.emplace_back(var);
+    if (const Var var{id, {0, 1}}; outer.has(var) && var != step) varies.emplace_back(var);
   }
-  Exprs operands;
-  for (Expr value : first) operands.push_back(make({forms::Carried{nodes_.size()}, value->type, {value}, varies}));
-  append(operands, next(operands));
-  Expr whole = make({forms::Loop{may_settle}, first[0]->type, std::move(operands), {}, {axis}});
+  Exprs values;
+  for (Expr value : first) values.push_back(make({forms::Carried{nodes_.size()}, value->type, {value}, varies}));
+  return values;
+}
+
+Expr Builder::loop(const Axis& axis, Exprs carried, const Exprs& next, bool may_settle) {
+  const DType type = carried[0]->type;
+  append(carried, next);
+  return make({forms::Loop{may_settle}, type, std::move(carried), {}, {axis}});
+}
+
+Exprs Builder::loop(const Axis& axis, const Exprs& first, const VarSet& depends,
+                    const std::function<Exprs(const Exprs&)>& next) {
+  const Exprs values = carried(axis.var, first, depends);
+  Expr whole = loop(axis, values, next(values));
   Exprs results;
   for (size_t part = 0; part < first.size(); ++part) results.push_back(pick(whole, part));
   return results;

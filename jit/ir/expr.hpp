@@ -196,11 +196,15 @@ class Builder {
   Exprs parts(Expr reduction);
   Expr variable(DType type) { return make({forms::Variable{nodes_.size()}, type}); }
 
-  /// The final values of a loop that starts from `first`. `depends` must cover the variables from outside the loop
-  /// that `next` uses: it keeps the carried values of unrolled copies apart. If `may_settle`, the last carried value
-  /// says whether all steps are the same function, so that the loop may end when one changes nothing.
+  /// The values that pass from step to step of a loop. `depends` must cover the variables from outside the loop that
+  /// its steps use: it keeps the carried values of unrolled copies apart.
+  Exprs carried(const Var& step, const Exprs& first, const VarSet& depends);
+  /// If `may_settle`, the last carried value says whether all steps are the same function, so that the loop may end
+  /// when one changes nothing.
+  Expr loop(const Axis& axis, Exprs carried, const Exprs& next, bool may_settle = false);
+  /// The final values of a loop that starts from `first`.
   Exprs loop(const Axis& axis, const Exprs& first, const VarSet& depends,
-             const std::function<Exprs(const Exprs& carried)>& next, bool may_settle = false);
+             const std::function<Exprs(const Exprs& carried)>& next);
 
   /// Rebuilds `roots` from the leaves up. `change` sees each old node and its copy with new operands, and returns
   /// what is to stand in its place.

@@ -131,6 +131,7 @@ void verify(const KernelIR& ir) {
     const Stage& stage = ir.stages[position];
     VarSet domain;
     for (const Var& var : stage.domain) domain.add(var);
+    if (stage.step) domain.add(*stage.step);
     for (Expr root : stage.roots()) require(root->free.within(domain), "a variable has no loop");
     for (const Store& store : stage.stores) {
       require(store.value->type == store.memory->type, "a store changes the type");

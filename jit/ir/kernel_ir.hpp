@@ -31,8 +31,10 @@ struct Stage {
   Stores stores;
   /// What later stages read, if any does.
   Expr value = nullptr;
-  /// What a primitive reads at each point.
+  /// What a primitive reads at each point. Of a recurrence, the carried values and then their next values.
   Exprs operands{};
+  /// If any, it is a recurrence: each point makes the stores once for each step, and may read what it has stored.
+  std::optional<Var> step{};
 
   Shape shape() const;
   int64_t size() const { return element_count(shape()); }
@@ -55,6 +57,7 @@ struct KernelIR {
   bool is_specialised = false;
 
   bool is_pipeline() const { return stages.size() > 1; }
+  bool is_recurrence() const { return stages[0].step.has_value(); }
   Exprs roots() const;
 };
 

@@ -13,7 +13,7 @@
 
 namespace sinter::jit {
 
-/// Buffer `i` holds tape node `i`; the compiler's own buffers come after those.
+/// Buffer `i` holds node `i` of the tape, once its loops are rolled. The compiler's own buffers come after those.
 using BufferId = size_t;
 
 struct BufferPlan {
@@ -25,6 +25,8 @@ struct BufferPlan {
   size_t columns = 0;
   /// It is set to zero before its kernel runs.
   bool cleared = false;
+  /// The node that it holds, if any. In a finished plan, nodes are those of the tape as it was recorded.
+  std::optional<NodeId> node{};
 
   int64_t bytes() const { return size * size_of(type); }
 };
@@ -88,6 +90,8 @@ struct Kernel {
 struct Plan {
   std::vector<BufferPlan> buffers;
   std::vector<Kernel> kernels;
+  /// For a dump.
+  std::string rolled_tape{};
 };
 
 Traffic traffic_of(const Kernel& kernel, const Plan& plan);

@@ -160,7 +160,9 @@ std::string to_string(const KernelIR& ir) {
     const Stage& stage = ir.stages[index];
     std::string header = ir.is_pipeline() ? fmt::format("stage {}, for", index) : "for";
     for (const Var& var : stage.domain) header += (var == stage.domain[0] ? " " : ", ") + to_string(Axis(var));
-    printer.block(stage.domain.empty() ? "once" : header, [&] {
+    if (stage.domain.empty()) header = "once";
+    if (stage.step) header += ", in steps " + to_string(Axis(*stage.step));
+    printer.block(header, [&] {
       printer.define(stage.roots());
       printer.store(stage.stores);
       for (Expr operand : stage.operands) printer.line("operand " + printer.name(operand));

@@ -24,6 +24,8 @@ bool pipeline_fits(const KernelIR& ir, const Target& target);
 /// Whether each item reads only elements of an input that it also writes, given that they have the same index.
 bool may_work_in_place(const KernelIR& ir, const Target& target);
 
+Schedule recurrence(TreeBuilder& tree, Stage stage);
+
 Schedule gpu_map(TreeBuilder& tree, Stage stage);
 Schedule gpu_rows(TreeBuilder& tree, Stage stage);
 Schedule gpu_tiles(TreeBuilder& tree, Stage stage, const Transposition& transposition);

@@ -165,9 +165,9 @@ void simplify_axes(KernelIR& ir) {
 }
 
 void specialise(KernelIR& ir, const Target& target) {
-  ir.is_specialised = ir.is_pipeline() || is_large(ir.stages[0], target);
+  ir.is_specialised = ir.is_pipeline() || ir.is_recurrence() || is_large(ir.stages[0], target);
   Builder& builder = *ir.builder;
-  if (ir.is_pipeline()) {
+  if (ir.is_pipeline() || ir.is_recurrence()) {
     for (Stage& stage : ir.stages) expand_reductions(builder, stage, [](Expr, const ExprNode&) { return true; });
     return;
   }

@@ -3,6 +3,7 @@
 // What a node computes. The graph records ops, and the compiler reads them.
 
 #include <cstdint>
+#include <memory>
 #include <vector>
 
 #include "base/types.hpp"
@@ -11,6 +12,9 @@
 namespace sinter {
 
 struct UserFunction;
+namespace jit {
+struct LoopBody;
+}
 
 enum class Combiner : std::uint8_t {
   sum,
@@ -141,11 +145,22 @@ struct Sort {
 /// The products of two batches of matrices.
 struct Matmul {};
 
+/// Steps that each line of its shape takes by itself. The inputs are the first values of its state, and then what else
+/// the steps read. Only results read it, and they follow it at once.
+struct Loop {
+  std::shared_ptr<const jit::LoopBody> body;
+};
+
+/// The last value of one array of a loop's state.
+struct Result {
+  std::size_t state;
+};
+
 /// A complex array, whose inputs are its parts. Nothing reads it, so the compiler never meets one.
 struct Pair {};
 
 using Kind = Variant<Input, Scalar, Constant, Iota, Draw, Map, View, Reshape, Reduce, Update, Gather, Assert, Scan,
-                     Compact, Scatter, Sort, Matmul, Pair>;
+                     Compact, Scatter, Sort, Matmul, Loop, Result, Pair>;
 
 }  // namespace ops
 
@@ -161,7 +176,7 @@ struct Op : ops::Kind {
   bool is_source() const { return is<ops::Input, ops::Iota, ops::Draw>() || is_primitive(); }
   bool only_moves_indices() const { return is<ops::View, ops::Reshape>(); }
   bool maps(Opcode opcode) const { return is<ops::Map>() && as<ops::Map>().opcode == opcode; }
-  /// Of a view, a gather or an update.
+  bool has_rules() const { return is<ops::View, ops::Gather, ops::Update>(); }
   const std::vector<AxisRule>& rules() const {
     return is<ops::View>()     ? as<ops::View>().rules
            : is<ops::Gather>() ? as<ops::Gather>().rules
@@ -173,6 +188,19 @@ struct Op : ops::Kind {
   DType type;
   Shape shape;
 };
+
+/// A byte for each.
+template <class... Fields>
+std::uint64_t packed(Fields... fields) {
+  std::uint64_t word = 0;
+  ((word = word << 8 | static_cast<std::uint8_t>(fields)), ...);
+  return word;
+}
+
+/// Adds what tells the op from others of its kind, type and shape, but for a scalar's value.
+void write_attributes(const Op& op, std::vector<std::uint64_t>& key);
+/// Of those words. The first is the rule's start, and the last leaves its upper half free.
+inline constexpr std::size_t words_per_rule = 4;
 
 /// The sizes of a `matmul`: `batches` products of a `rows` by `depth` matrix and a `depth` by `columns` one.
 struct Product {

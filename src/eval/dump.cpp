@@ -36,6 +36,7 @@ bool is_dumping() { return !dump_folder().empty(); }
 void dump(const jit::Tape& tape, const jit::Plan& plan) {
   const std::string folder = new_plan_folder();
   write_whole_file(folder + "/tape.txt", {to_string(tape)});
+  write_whole_file(folder + "/rolled.txt", {plan.rolled_tape});
   write_whole_file(folder + "/plan.txt", {to_string(plan)});
   int kernels = 0;
   for (const jit::Kernel& kernel : plan.kernels) {

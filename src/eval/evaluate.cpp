@@ -8,6 +8,7 @@
 #include "base/containers.hpp"
 #include "base/host_memory.hpp"
 #include "compile.hpp"
+#include "eval/companions.hpp"
 #include "eval/dump.hpp"
 #include "eval/execute.hpp"
 #include "eval/flush_policy.hpp"
@@ -92,6 +93,17 @@ std::vector<const Handle*> still_to_compute(std::span<const Handle* const> roots
   return wanted;
 }
 
+/// The work under the roots, and under its companions, which are put in `companions`.
+Pending prepared(std::vector<const Handle*> roots, std::vector<Handle>& companions) {
+  Pending pending(roots);
+  if (any_of(roots, [](const Handle* root) { return (*root)->depth >= Retention::deep; }))
+    companions = companions_of(pending, state_of((*roots[0])->context).retention);
+  append(roots, addresses_of(companions));
+  if (!companions.empty()) pending = Pending(roots);
+  pending.prepare();
+  return pending;
+}
+
 /// The caller holds the graph mutex. If a plan has to be made, that is let go meanwhile, so that one thread's build
 /// does not stop another's work. The graph may then have changed, and is looked at again.
 void start(std::span<const Handle* const> roots) {
@@ -99,8 +111,9 @@ void start(std::span<const Handle* const> roots) {
   if (wanted.empty()) return;
   runtime::Context& context = (*wanted[0])->context;
   PlanCache& plans = state_of(context).plans;
-  Pending pending(wanted);
-  pending.prepare();
+  state_of(context).flush_policy.note_evaluation();
+  std::vector<Handle> companions;
+  const Pending pending = prepared(wanted, companions);
   const PlanCache::Key& key = plans.key_of(pending, fusion_is_on());
   BuiltPlan* known = plans.find(key);
   std::string refused;
@@ -211,9 +224,8 @@ jit::Plan plan_for(std::span<const Handle* const> roots) {
   std::unique_lock lock(context.graph_mutex());
   std::vector<const Handle*> wanted = with_assertions(roots);
   std::erase_if(wanted, [](const Handle* root) { return whole_buffer(**root) != nullptr; });
-  Pending pending(wanted);
-  pending.prepare();
-  const jit::Tape tape = pending.tape();
+  std::vector<Handle> companions;
+  const jit::Tape tape = prepared(wanted, companions).tape();
   const jit::Options options{fusion_is_on(), state_of(context).plans.refusals()};
   lock.unlock();
   return jit::compile(tape, context.target(), options);

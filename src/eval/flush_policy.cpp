@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <bit>
-#include <unordered_set>
 
 #include "base/containers.hpp"
+#include "base/hash.hpp"
+#include "eval/companions.hpp"
 #include "fuse/cut.hpp"
+#include "loops/roll.hpp"
 
 namespace sinter::lazy {
 namespace {
@@ -16,29 +18,12 @@ constexpr std::uint32_t long_chain = 2 * Retention::deep;
 constexpr size_t long_loop = 128;
 constexpr std::uint32_t max_depth = 4096;
 constexpr size_t max_nodes = 16384;
+/// Work that is mostly loop nodes is planned soon at any length, so only the host's memory limits it.
+constexpr size_t max_rolled_nodes = 1 << 16;
+constexpr size_t max_findings = 1024;
 /// A value of this size is worth keeping out of memory.
 constexpr int64_t heavy_bytes = 4 << 20;
 constexpr int64_t max_small_result_size = 4096;
-
-/// The ends of other long chains that are made from this one, as a price is from its variance. Left behind, they would
-/// need a value of its every step to be stored.
-std::vector<Handle> companions_of(const Node& end, const Pending& chain, std::vector<Handle> others) {
-  std::erase_if(others, [&](const Handle& other) { return other->walk == end.walk || 2 * other->depth < end.depth; });
-  if (others.empty()) return {};
-  std::unordered_set<const Node*> made_from_it;
-  for (const Pending::Entry& entry : chain.entries()) {
-    if (entry.node->depth > shallow) made_from_it.insert(entry.node);
-  }
-  std::vector<Handle> ends;
-  const Pending pending(addresses_of(others));
-  for (const Pending::Entry& entry : pending.entries()) {
-    if (!any_of(entry.node->inputs(), [&](const Handle& input) { return made_from_it.contains(input.get()); }))
-      continue;
-    made_from_it.insert(entry.node);
-    if (entry.internal_references == 0 && entry.is_worth_keeping()) ends.push_back(*entry.handle);
-  }
-  return ends;
-}
 
 }  // namespace
 
@@ -65,33 +50,58 @@ void FlushPolicy::add_small_result(const Handle& node) {
   small_results_.push_back(node);
 }
 
+const FlushPolicy::Finding& FlushPolicy::examine(const Pending& pending, const std::vector<jit::NodeId>& ends,
+                                                 const Target& target) {
+  key_.assign(ends.begin(), ends.end());
+  pending.write_key(key_);
+  if (findings_.size() >= max_findings) findings_.clear();
+  const std::pair name(hash_bytes(key_.data(), key_.size() * sizeof(uint64_t)), pending.entries().size());
+  if (const auto known = findings_.find(name); known != findings_.end()) return known->second;
+
+  const jit::Tape tape = pending.tape();
+  std::vector<bool> stored;
+  for (const jit::TapeNode& each : tape) stored.push_back(each.is<ops::Input>());
+  return findings_[name] = {jit::choose_cut(tape, stored, ends),
+                            4 * jit::roll_loops(tape, target).tape.size() <= tape.size()};
+}
+
+void FlushPolicy::put_off(const Node& node, size_t nodes, size_t growth) {
+  quiet_ = {static_cast<std::uint32_t>(node.depth * growth), node.sequence + nodes * growth};
+}
+
 std::vector<Handle> FlushPolicy::work_to_start(const Handle& node, Retention& retention) {
+  if (node->depth < quiet_.depth && node->sequence < quiet_.sequence) return {};
   std::vector<const Handle*> roots{&node};
-  const Pending chain(roots);
-  const bool overdue = node->depth >= max_depth || chain.entries().size() >= max_nodes;
+  Pending pending(roots);
+  const size_t length = pending.entries().size();
+  const bool overdue = node->depth >= max_depth || length >= max_nodes;
+  put_off(*node, length, 2);
   // A simulation that has needed no memory so far should stay so for as long as it can.
-  const bool stays_free = !chain.entries().back().reads_memory && node->op.bytes() >= heavy_bytes;
+  const bool stays_free = !pending.entries().back().reads_memory && node->op.bytes() >= heavy_bytes;
   if (!overdue && (node->depth < long_chain || stays_free)) return {};
 
   drop_stale_small_results();
   std::vector<Handle> small_results;
   for (const std::weak_ptr<Node>& weak : small_results_) {
     Handle result = weak.lock();
-    if (result && result->walk != node->walk && result->sequence > chain.entries()[0].node->sequence)
+    if (result && result->walk != node->walk && result->sequence > pending.entries()[0].node->sequence)
       small_results.push_back(std::move(result));
   }
   for (const Handle& result : small_results) roots.push_back(&result);
 
-  const std::vector<Handle> companions = companions_of(*node, chain, retention.still_pending());
+  const std::vector<Handle> companions = companions_of(pending, retention);
   append(roots, addresses_of(companions));
 
-  const Pending pending(roots);
+  if (roots.size() > 1) pending = Pending(roots);
   const std::span<const Pending::Entry> entries = pending.entries();
-  std::vector<bool> stored;
-  for (const Pending::Entry& entry : entries) stored.push_back(entry.node->is_stored());
   std::vector<jit::NodeId> ends{node->place};
   for (const Handle& companion : companions) ends.push_back(companion->place);
-  const auto [cut, steps] = jit::choose_cut(pending.tape(), stored, ends);
+  const Finding& finding = examine(pending, ends, node->context.target());
+  if (finding.is_rolled && entries.size() < max_rolled_nodes) {
+    put_off(*node, entries.size(), std::min<size_t>(8, std::bit_ceil(max_rolled_nodes / entries.size() + 1)));
+    return {};
+  }
+  const auto& [cut, steps] = finding.cut;
   if (cut.empty() || (!overdue && steps < long_loop)) return {};
 
   std::vector<Handle> work;

@@ -2,10 +2,12 @@
 
 // Keeps pending chains short, so that no program needs `eval`. The caller holds the graph mutex.
 
+#include <map>
 #include <memory>
 #include <vector>
 
 #include "eval/retention.hpp"
+#include "fuse/cut.hpp"
 
 namespace sinter::lazy {
 
@@ -21,12 +23,30 @@ class FlushPolicy {
 
   /// The nodes to evaluate now, if the work under `node` is too long.
   std::vector<Handle> work_to_start(const Handle& node, Retention& retention);
+  /// What it has put off may be gone then, and a program that is run again should be cut at the same places.
+  void note_evaluation() { quiet_ = {}; }
 
  private:
+  struct Finding {
+    jit::Cut cut;
+    /// Whether most of the work becomes loop nodes.
+    bool is_rolled;
+  };
+
+  const Finding& examine(const Pending& pending, const std::vector<jit::NodeId>& ends, const Target& target);
+  /// No chain is looked at until this one may have grown by that factor.
+  void put_off(const Node& node, size_t nodes, size_t growth);
   void drop_stale_small_results();
 
   std::vector<std::weak_ptr<Node>> small_results_;
   size_t next_sweep_ = 64;
+  struct {
+    std::uint32_t depth = 0;
+    uint64_t sequence = 0;
+  } quiet_;
+  /// By a hash of the work, and its count of nodes. That is enough, since a cut at any of those would be correct.
+  std::map<std::pair<uint64_t, size_t>, Finding> findings_;
+  std::vector<uint64_t> key_;  // kept for its capacity
 };
 
 }  // namespace sinter::lazy

@@ -8,7 +8,7 @@ namespace sinter::lazy {
 namespace {
 
 constexpr size_t max_plans = 8192;
-constexpr size_t max_key_words = 1 << 21;
+constexpr size_t max_key_words = 1 << 22;
 
 }  // namespace
 

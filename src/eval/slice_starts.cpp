@@ -46,6 +46,14 @@ void SliceStarts::choose_parameters() {
     slice->parameter = clusters.size() - 1;
   }
 
+  // A loop that runs up to an end must have starts of one kind, or its steps would not look alike.
+  std::erase_if(slices_, [&](const Slice& slice) {
+    const jit::Range& cluster = clusters[slice.parameter];
+    const int64_t margin = end_margin() + jit::tuning::near_distance;
+    return cluster.extent() > 2 * jit::tuning::near_distance + slice.covered.extent() &&
+           !cluster.within(margin, slice.extent - 1 - margin);
+  });
+
   // They are numbered as they are met, so that the key does not say which is the larger.
   std::vector<size_t> numbers(clusters.size(), SIZE_MAX);
   for (Slice& slice : slices_) {

@@ -492,8 +492,87 @@ def moving_slices(xp, rng):
     return [a, b]
 
 
+def ensembles(xp, rng):
+    """Lines of a few elements, which a step mixes. Now and then it mixes the lines too, and is then no one kernel."""
+    width, lines = rng.choice([2, 3, 4, 8]), rng.choice([(), (1,), (3,), (17,), (64,), (257,), (1030,), (5, 33)])
+    axis, steps = rng.choice([0, len(lines)]), rng.choice([4, 7, 20, 45])
+    shape, dtype = (*lines[:axis], width, *lines[axis:]), rng.choice(["f4", "f4", "f8"])
+    x, total, clock = data(xp, rng, shape, dtype), data(xp, rng, lines, dtype), data(xp, rng, (), dtype)
+    table, forcing = data(xp, rng, (9,), dtype), data(xp, rng, (2 * steps, *shape), dtype)
+    weights = data(xp, rng, tuple(width if each == axis else 1 for each in range(len(shape))), dtype)
+
+    def part(a, index):
+        return a[(slice(None),) * axis + (index,)]
+
+    def joined(x, step):
+        pieces = [part(x, slice(k, k + 1)) * part(x, slice(k - 1, k or None)) + 1 for k in range(width)]
+        return xp.concat(pieces, axis)
+
+    def accepted(x, step):
+        proposal = x + forcing[step]
+        return xp.where(xp.sum(whole(xp, proposal), axis=axis, keepdims=True) < 0, proposal, x)
+
+    moves = [
+        joined,
+        accepted,
+        lambda x, step: x - xp.roll(x, 1, axis) * weights,
+        lambda x, step: xp.flip(x, axis) / (step + 2) + forcing[2 * (steps - step) - 1],
+        lambda x, step: x - xp.max(x, axis=axis, keepdims=True) + clock,
+        lambda x, step: x + xp.argmin(x, axis=axis, keepdims=True).astype(dtype),
+        lambda x, step: xp.assigned(x, (slice(None),) * axis + (0,), part(x, -1) - total),
+        lambda x, step: x + part(xp.pad(x, [(int(each == axis), 0) for each in range(x.ndim)], "constant"), slice(-1)),
+        lambda x, step: x + table[xp.abs(whole(xp, x)).astype("i4")],
+        lambda x, step: x + xp.roll(x, 1, -1 - axis % 2),
+    ]
+    body, kept = rng.sample(moves, rng.choice([1, 2, 3])), []
+    keeps_at = rng.choice([None, None, steps // 2, steps - 2])
+    for step in range(steps):
+        for move in body:
+            x = move(x, step)
+        x, total, clock = xp.clip(x, -6, 6) * 0.75 + 0.0, total * 0.5 + part(x, 1), clock + 0.125
+        kept += [x] * (step == keeps_at)
+    return rng.choice([[x], [total], [x, total, clock], [xp.max(x) + 0.0, clock]]) + kept
+
+
+def recurrences(xp, rng):
+    """Writes at a moving index, which read what earlier steps wrote, or will write, or nothing of the kind."""
+    length, lines = rng.choice([14, 33, 70]), rng.choice([(), (5,), (16,), (67,), (300,), (3, 20), (33, 2)])
+    axis, dtype = rng.randrange(len(lines) + 1), rng.choice(["f4", "f4", "f8", "i4"])
+    shape, weight = (*lines[:axis], length, *lines[axis:]), 3 if dtype == "i4" else 0.4
+    a, b, c = (data(xp, rng, shape, dtype) for _ in range(3))
+    b = rng.choice([b, b, a, c, xp.full(shape, 1, dtype), b * c])
+    seen, carry = rng.choice([[], [], [a], [b * 2]]), data(xp, rng, lines, dtype)
+    across = [rng.choice([slice(None), slice(None), slice(1, None), slice(None, None, 2)]) for _ in lines]
+    carry, block = carry[tuple(across)], rng.choice([None, None, None, 2])
+
+    def at(i):
+        return (*across[:axis], slice(i, i + block) if block else i, *across[axis:])
+
+    def rotated(row):
+        return xp.roll(row, 1, -1) if row.ndim else row
+
+    carry = carry[(slice(None),) * axis + (None,)] * c[at(0)] if block else carry
+    for _ in range(rng.choice([1, 1, 2])):
+        first, last = rng.choice([2, 2, 12]) % (length - 10), length - 4
+        order = list(range(first, last, rng.choice([1, 1, 1, 2])))[:: rng.choice([1, -1])]
+        back, other, fixed = rng.choice([-2, -1, -1, 0, 1, 2]), rng.choice([-1, 0, 1]), rng.randrange(last)
+        kind = rng.choice(["one", "one", "two", "carry", "twice", "fixed", "mirror", "apart", "across"])
+        for i in order:
+            read = {"fixed": fixed, "mirror": last - i}.get(kind, i + back)
+            row = c[at(i)] + (b if kind == "apart" else a)[at(read)] * weight
+            a = xp.assigned(a, at(i), rotated(row) if kind == "across" else row)
+            if kind == "two":
+                b = xp.assigned(b, at(i), b[at(i + other)] * weight - a[at(i)])
+            if kind == "carry":
+                carry = carry * weight + a[at(i + other)]
+                b = xp.assigned(b, at(i), carry)
+            if kind == "twice":
+                a = xp.assigned(a, at(i + other), a[at(i - 1)] * weight - b[at(i)])
+    return rng.choice([[a], [a, b, carry], [b, carry]]) + seen
+
+
 FAMILIES = [anything, rows, columns, nested, stencils, staggered, loops, masked_iterations, transposes, writes]
-FAMILIES += [indexing, lookups, tiled_reductions, moving_slices, primitives]
+FAMILIES += [indexing, lookups, tiled_reductions, moving_slices, primitives, ensembles, recurrences]
 
 
 def plan(family, seed):

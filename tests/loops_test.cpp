@@ -1,0 +1,123 @@
+// Plain loops that become one kernel. The random programs check their values against NumPy's.
+
+#include "support.hpp"
+#include "workloads.hpp"
+
+namespace {
+
+sn::Array<float> input(const sn::Shape& shape, int seed = 1) { return stored(workloads::noise(shape, seed)); }
+
+/// The launches of `make` and of reading its result, whose bits must be those that a kernel for each operation gives.
+std::int64_t launches_of(const std::function<sn::Array<float>()>& make) {
+  Floats fused;
+  const std::int64_t launches = measure([&] { fused = make().to_vector(); }).launches;
+  const sn::Unfused unfused;
+  CHECK((make().to_vector() == fused));
+  return launches;
+}
+
+sn::Array<float> lorenz(sn::Array<float> state, int steps) {
+  const auto slope = [](const sn::Array<float>& at) {
+    const auto x = at(slice(), 0), y = at(slice(), 1), z = at(slice(), 2);
+    return sn::stack({10 * (y - x), x * (28 - z) - y, x * y - 3 * z}, 1);
+  };
+  for (int step = 0; step < steps; ++step) state += 0.002f * slope(state + 0.001f * slope(state));
+  return state;
+}
+
+}  // namespace
+
+TEST_CASE("a state of short rows stays in registers", "[loops]") {
+  UNDER_BOTH_SCHEDULES;
+  const auto start = input({1001, 3});
+  CHECK(launches_of([&] { return lorenz(start, 100); }) == 1);
+
+  const auto turn = input({3, 3}, 2) * 0.5f;
+  const auto knots = stored(sn::arange<float>(5)), values = input({5}, 3);
+  const auto mixed = [&] {
+    auto state = start;
+    for (int step = 0; step < 50; ++step) {
+      state = sn::concat({state(slice(), slice(1, none)), sn::max(state, 1, sn::keepdims)}, 1);
+      state = sn::astype<float>(sn::interp(sn::matmul(state, turn), knots, values));
+    }
+    return state;
+  };
+  CHECK(measure([&] { sn::eval(mixed()); }).launches <= 2);
+  const Floats fused = mixed().to_vector();
+  const sn::Unfused unfused;
+  CHECK(sn::allclose(mixed(), sn::array(fused, start.shape())));
+}
+
+TEST_CASE("chains with running moments are run once, whichever is read first", "[loops]") {
+  UNDER_BOTH_SCHEDULES;
+  const auto sample = [] {
+    sn::Generator rng(1);
+    auto x = sn::zeros<float>({5000, 4}), total = x;
+    auto accepted = sn::zeros<int>({5000});
+    for (int step = 0; step < 150; ++step) {
+      const auto proposal = x + rng.uniform<float>({5000, 4}) - 0.5f;
+      const auto accept = sn::max(sn::abs(proposal), 1) < 1;
+      x = sn::where(accept(slice(), newaxis), proposal, x);
+      accepted += accept;
+      total += x;
+    }
+    const auto count = static_cast<float>(sn::sum(accepted).item());
+    return sn::max(total, 0) + count;
+  };
+  CHECK(launches_of(sample) <= 6);
+  CHECK(measure([&] { sn::eval(sample()); }).peak_bytes < 6 * 5000 * 4 * 4);
+}
+
+TEST_CASE("a price and its standard error share one simulation", "[loops]") {
+  sn::Generator rng(1);
+  auto price = sn::ones<float>({100'000});
+  for (int step = 0; step < 252; ++step) price *= 1 + 0.01f * rng.normal<float>({100'000});
+  const auto payoff = sn::maximum(price - 1, 0);
+  CHECK(has(sn::explain(sn::stddev(payoff)), "loops over"));
+  CHECK(measure([&] { sn::eval(sn::mean(payoff)); }).peak_bytes < 2 * 4 * 100'000);
+  CHECK_FALSE(has(sn::explain(sn::stddev(payoff)), "loops over"));
+}
+
+TEST_CASE("a recurrence over 2,048 rows or columns is one kernel, in place", "[loops]") {
+  UNDER_BOTH_SCHEDULES;
+  const bool by_rows = GENERATE(true, false);
+  const auto k = input(by_rows ? sn::Shape{2048, 70} : sn::Shape{70, 2048});
+  const auto line = [&](const sn::Array<float>& a, int i) { return by_rows ? a(i) : a(slice(), i); };
+  const auto eliminate = [&](sn::Array<float> c) {
+    for (int i = 1; i < 2048; ++i) {
+      const auto next = line(k, i) / (3 - line(k, i) * line(c, i - 1));
+      by_rows ? void(c.at(i) = next) : void(c.at(slice(), i) = next);
+    }
+    return c;
+  };
+  CHECK(launches_of([&] { return eliminate(k); }) <= 2);
+
+  auto own = stored(k + 1);
+  const sn::Stats in_place = measure([&] { sn::eval(eliminate(std::move(own))); });
+  CHECK(in_place.launches == 1);
+  CHECK(in_place.peak_bytes < k.size());
+}
+
+TEST_CASE("steps that do not read each other's writes are one more axis", "[loops]") {
+  UNDER_BOTH_SCHEDULES;
+  const auto x = input({300, 40});
+  const auto differences = [&] {
+    auto out = sn::zeros_like(x);
+    for (int i = 1; i < 300; ++i) out.at(i) = (x(i) - x(i - 1)) * i;
+    return out;
+  };
+  CHECK(launches_of(differences) <= 2);
+  CHECK_FALSE(has(sn::explain(differences()), "a recurrence"));
+}
+
+TEST_CASE("ten times the steps need no more builds and no more memory", "[loops]") {
+  const auto start = input({20'000, 3});
+  const auto run = [&](int steps) {
+    const DeviceWith cold_caches;
+    const auto own = sn::array(start.to_vector(), start.shape());
+    return measure([&] { sn::eval(lorenz(own, steps)); });
+  };
+  const sn::Stats shorter = run(100), longer = run(1000);
+  CHECK(builds(longer) <= builds(shorter));
+  CHECK(longer.peak_bytes < shorter.peak_bytes + start.size() * 4 / 2);
+}
