@@ -15,13 +15,13 @@ constexpr int many_reads = 16;
 
 std::vector<Handle> companions_of(const Pending& chain, Retention& retention) {
   const auto deep_and_held = [](const Pending::Entry& entry) {
-    return entry.node->depth >= Retention::deep / 2 && entry.is_held();
+    return entry.depth >= Retention::deep / 2 && entry.is_held();
   };
   if (std::count_if(chain.entries().begin(), chain.entries().end(), deep_and_held) < many_reads) return {};
 
   const Pending::Entry& last = chain.entries().back();
   std::vector<Handle> others = retention.still_pending();
-  std::erase_if(others, [&](const Handle& other) { return other->walk == last.node->walk; });
+  std::erase_if(others, [&](const Handle& other) { return chain.has(*other); });
   std::sort(others.begin(), others.end(), [](const Handle& a, const Handle& b) { return a->sequence < b->sequence; });
   struct Link {
     int reads = 0;  // of the chain, along one path
@@ -31,7 +31,7 @@ std::vector<Handle> companions_of(const Pending& chain, Retention& retention) {
   for (const Handle& other : others) {
     int own = 0, earlier = 0;
     for (const Handle& input : other->inputs()) {
-      if (input->walk == last.node->walk && input->depth >= Retention::deep / 2) ++own;
+      if (chain.has(*input) && input->depth >= Retention::deep / 2) ++own;
       const auto link = links.find(input.get());
       if (link == links.end()) continue;
       earlier = std::max(earlier, link->second.reads);

@@ -113,8 +113,9 @@ void start(std::span<const Handle* const> roots) {
   PlanCache& plans = state_of(context).plans;
   state_of(context).flush_policy.note_evaluation();
   std::vector<Handle> companions;
-  const Pending pending = prepared(wanted, companions);
-  const PlanCache::Key& key = plans.key_of(pending, fusion_is_on());
+  Pending pending = prepared(wanted, companions);
+  PlanCache::Key key = pending.take_key();
+  key.push_back(fusion_is_on() ? 1 : 0);
   BuiltPlan* known = plans.find(key);
   std::string refused;
   try {
@@ -126,14 +127,13 @@ void start(std::span<const Handle* const> roots) {
   std::vector<Handle> kept;
   for (const Handle* root : wanted) kept.push_back(*root);
   if (known == nullptr) {
-    PlanCache::Key own_key = key;
     const jit::Tape tape = pending.tape();
     const jit::Options options{fusion_is_on(), plans.refusals(), is_dumping()};
     BuiltPlan built = [&] {
       const Unlocked unlocked(context.graph_mutex());
       return build_plan(tape, context, options);
     }();
-    plans.add(std::move(own_key), std::move(built));
+    plans.add(std::move(key), std::move(built));
     return start(addresses_of(kept));
   }
   plans.avoid(refused);

@@ -15,11 +15,14 @@ struct Binding {
   Handle destination;
 };
 
-BufferHandle upload_table(const jit::BufferPlan& table, BuiltPlan::Table& last, std::span<const Bits> scalars,
+BufferHandle upload_table(const jit::BufferPlan& table, BuiltPlan::Table& last, const Pending& pending,
                           runtime::Context& context) {
   const auto width = static_cast<size_t>(size_of(table.type));
   std::vector<char> bytes(static_cast<size_t>(table.bytes()));
-  for (size_t i = 0; i < table.table.size(); ++i) std::memcpy(&bytes[i * width], &scalars[table.table[i]], width);
+  for (size_t i = 0; i < table.table.size(); ++i) {
+    const Bits value = pending.scalar(table.table[i]);
+    std::memcpy(&bytes[i * width], &value, width);
+  }
   const size_t end = table.table.size() * width;
   const size_t row = table.columns * width;
   // The last element says whether all rows are equal. These bytes make a plain number, not zero, in every type.
@@ -32,8 +35,8 @@ BufferHandle upload_table(const jit::BufferPlan& table, BuiltPlan::Table& last, 
   return last.buffer;
 }
 
-void launch(const jit::Kernel& kernel, runtime::BuiltKernel& built, std::span<const int64_t> parameters,
-            std::span<const Bits> scalars, const std::vector<Binding>& bindings, runtime::Context& context) {
+void launch(const jit::Kernel& kernel, runtime::BuiltKernel& built, const Pending& pending,
+            const std::vector<Binding>& bindings, runtime::Context& context) {
   std::vector<runtime::KernelArgument> arguments;
   arguments.reserve(kernel.arguments.size());
   for (const jit::Argument& argument : kernel.arguments) {
@@ -42,10 +45,10 @@ void launch(const jit::Kernel& kernel, runtime::BuiltKernel& built, std::span<co
           return runtime::KernelArgument{bindings[buffer.id].buffer.get(), 0, 0, buffer.is_written};
         },
         [&](jit::Argument::Scalar scalar) {
-          return runtime::KernelArgument{nullptr, scalars[scalar.node], argument.bytes};
+          return runtime::KernelArgument{nullptr, pending.scalar(scalar.node), argument.bytes};
         },
         [&](const jit::Argument::Size& size) {
-          return runtime::KernelArgument{nullptr, static_cast<uint64_t>(size.value.value_for(parameters)),
+          return runtime::KernelArgument{nullptr, static_cast<uint64_t>(size.value.value_for(pending.parameters())),
                                          argument.bytes};
         }));
   }
@@ -58,11 +61,8 @@ void execute(BuiltPlan& built, const Pending& pending, runtime::Context& context
   const jit::Plan& plan = built.plan;
   const std::span<const Pending::Entry> entries = pending.entries();
   std::vector<Binding> bindings(plan.buffers.size());
-  std::vector<Bits> scalars(entries.size());
-  for (size_t place = 0; place < entries.size(); ++place) {
-    Node& node = *entries[place].node;
-    if (node.op.is<ops::Scalar>()) scalars[place] = node.op.value();
-    node.was_computed = true;
+  for (const Pending::Entry& entry : entries) {
+    if (entry.survives && !entry.was_computed) entry.node->was_computed = true;
   }
   for (jit::BufferId id = 0; id < plan.buffers.size(); ++id) {
     if (const std::optional<jit::NodeId> node = plan.buffers[id].node)
@@ -79,7 +79,7 @@ void execute(BuiltPlan& built, const Pending& pending, runtime::Context& context
     const jit::Kernel& kernel = plan.kernels[index];
     for (const jit::BufferId id : kernel.reads) {
       if (!plan.buffers[id].table.empty() && !bindings[id].buffer)
-        bindings[id].buffer = upload_table(plan.buffers[id], built.tables[id], scalars, context);
+        bindings[id].buffer = upload_table(plan.buffers[id], built.tables[id], pending, context);
     }
     for (const auto& [receiver, donor] : kernel.donations) bindings[receiver].buffer = bindings[donor].buffer;
     for (const jit::BufferId id : kernel.writes) {
@@ -94,7 +94,7 @@ void execute(BuiltPlan& built, const Pending& pending, runtime::Context& context
       context.multiply(*kernel.product, *bindings[kernel.reads[0]].buffer, *bindings[kernel.reads[1]].buffer,
                        *bindings[kernel.writes[0]].buffer);
     } else {
-      launch(kernel, *built.kernels[index], pending.parameters(), scalars, bindings, context);
+      launch(kernel, *built.kernels[index], pending, bindings, context);
     }
     context.flush();  // so that the device does not wait while a long graph is freed
     for (const jit::BufferId id : kernel.writes) {

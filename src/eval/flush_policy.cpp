@@ -50,12 +50,12 @@ void FlushPolicy::add_small_result(const Handle& node) {
   small_results_.push_back(node);
 }
 
-const FlushPolicy::Finding& FlushPolicy::examine(const Pending& pending, const std::vector<jit::NodeId>& ends,
+const FlushPolicy::Finding& FlushPolicy::examine(Pending& pending, const std::vector<jit::NodeId>& ends,
                                                  const Target& target) {
-  key_.assign(ends.begin(), ends.end());
-  pending.write_key(key_);
+  std::vector<uint64_t> key = pending.take_key();
+  key.insert(key.end(), ends.begin(), ends.end());
   if (findings_.size() >= max_findings) findings_.clear();
-  const std::pair name(hash_bytes(key_.data(), key_.size() * sizeof(uint64_t)), pending.entries().size());
+  const std::pair name(hash_bytes(key.data(), key.size() * sizeof(uint64_t)), pending.entries().size());
   if (const auto known = findings_.find(name); known != findings_.end()) return known->second;
 
   const jit::Tape tape = pending.tape();
@@ -84,7 +84,7 @@ std::vector<Handle> FlushPolicy::work_to_start(const Handle& node, Retention& re
   std::vector<Handle> small_results;
   for (const std::weak_ptr<Node>& weak : small_results_) {
     Handle result = weak.lock();
-    if (result && result->walk != node->walk && result->sequence > pending.entries()[0].node->sequence)
+    if (result && !pending.has(*result) && result->sequence > pending.entries()[0].node->sequence)
       small_results.push_back(std::move(result));
   }
   for (const Handle& result : small_results) roots.push_back(&result);
@@ -94,8 +94,8 @@ std::vector<Handle> FlushPolicy::work_to_start(const Handle& node, Retention& re
 
   if (roots.size() > 1) pending = Pending(roots);
   const std::span<const Pending::Entry> entries = pending.entries();
-  std::vector<jit::NodeId> ends{node->place};
-  for (const Handle& companion : companions) ends.push_back(companion->place);
+  std::vector<jit::NodeId> ends{pending.place_of(*node)};
+  for (const Handle& companion : companions) ends.push_back(pending.place_of(*companion));
   const Finding& finding = examine(pending, ends, node->context.target());
   if (finding.is_rolled && entries.size() < max_rolled_nodes) {
     put_off(*node, entries.size(), std::min<size_t>(8, std::bit_ceil(max_rolled_nodes / entries.size() + 1)));
@@ -111,7 +111,7 @@ std::vector<Handle> FlushPolicy::work_to_start(const Handle& node, Retention& re
   }
   // What else is still wanted from before the cut would keep the whole chain pending.
   for (const Pending::Entry& entry : entries.first(cut.back())) {
-    if (entry.output || (entry.is_held() && entry.node->depth > shallow && entry.is_worth_keeping()))
+    if (entry.output || (entry.is_held() && entry.depth > shallow && entry.is_worth_keeping()))
       work.push_back(*entry.handle);
   }
   return work;

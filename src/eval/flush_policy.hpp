@@ -33,7 +33,7 @@ class FlushPolicy {
     bool is_rolled;
   };
 
-  const Finding& examine(const Pending& pending, const std::vector<jit::NodeId>& ends, const Target& target);
+  const Finding& examine(Pending& pending, const std::vector<jit::NodeId>& ends, const Target& target);
   /// No chain is looked at until this one may have grown by that factor.
   void put_off(const Node& node, size_t nodes, size_t growth);
   void drop_stale_small_results();
@@ -46,7 +46,6 @@ class FlushPolicy {
   } quiet_;
   /// By a hash of the work, and its count of nodes. That is enough, since a cut at any of those would be correct.
   std::map<std::pair<uint64_t, size_t>, Finding> findings_;
-  std::vector<uint64_t> key_;  // kept for its capacity
 };
 
 }  // namespace sinter::lazy

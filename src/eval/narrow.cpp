@@ -118,7 +118,7 @@ std::vector<Block> find_needed_rows(const Handle& array, Rows rows) {
   std::vector<Block> blocks;
   for (const Pending::Entry& entry : pending.entries()) {
     Block& block = blocks.emplace_back(Block{*entry.handle, {}});
-    for (const Handle& input : entry.node->inputs()) block.inputs.push_back(input->place);
+    block.inputs.assign(pending.inputs_of(entry).begin(), pending.inputs_of(entry).end());
   }
   blocks.back().needed = rows;
   for (auto block = blocks.rbegin(); block != blocks.rend(); ++block) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "base/operations.hpp"
 
@@ -12,20 +13,20 @@ constexpr std::uint32_t short_recipe = 16;
 
 std::atomic<uint64_t> walks;
 
-/// Nodes were mostly recorded one after another, and can then be put in place without comparing them.
-void sort_by_sequence(std::vector<Pending::Entry>& entries) {
-  const auto earlier = [](const Pending::Entry& a, const Pending::Entry& b) { return a.sequence < b.sequence; };
-  if (entries.size() < 32) return std::sort(entries.begin(), entries.end(), earlier);
-  std::vector<Pending::Entry> recent(2 * entries.size());
-  const uint64_t newest = std::max_element(entries.begin(), entries.end(), earlier)->sequence;
-  std::erase_if(entries, [&](const Pending::Entry& entry) {
-    if (newest - entry.sequence >= recent.size()) return false;
-    recent[newest - entry.sequence] = entry;
-    return true;
-  });
-  std::sort(entries.begin(), entries.end(), earlier);
-  std::copy_if(recent.rbegin(), recent.rend(), std::back_inserter(entries),
-               [](const Pending::Entry& entry) { return entry.node != nullptr; });
+/// The numbers from 0, in the order of their sequences. Nodes were mostly recorded one after another, and can then be
+/// put in place without comparing them.
+std::vector<Pending::Place> order_of(const std::vector<uint64_t>& sequences) {
+  constexpr Pending::Place nothing = UINT32_MAX;
+  std::vector<Pending::Place> order, recent(sequences.size() < 32 ? 0 : 2 * sequences.size(), nothing);
+  order.reserve(sequences.size());
+  const uint64_t newest = recent.empty() ? 0 : *std::max_element(sequences.begin(), sequences.end());
+  for (Pending::Place turn = 0; turn < sequences.size(); ++turn) {
+    const uint64_t age = newest - sequences[turn];
+    age < recent.size() ? void(recent[age] = turn) : order.push_back(turn);
+  }
+  std::sort(order.begin(), order.end(), [&](size_t a, size_t b) { return sequences[a] < sequences[b]; });
+  std::remove_copy(recent.rbegin(), recent.rend(), std::back_inserter(order), nothing);
+  return order;
 }
 
 bool has_exact_reciprocal(const Op& scalar) {
@@ -50,37 +51,86 @@ bool Pending::Entry::is_worth_keeping() const {
                                     : (reads_memory && op.size() <= 2 * source_size) || op.is<ops::Reduce>();
 }
 
-Pending::Pending(std::span<const Handle* const> roots) {
-  const uint64_t walk = ++walks;
-  entries_.reserve(32 + 4 * std::min<size_t>(roots.empty() ? 0 : (*roots[0])->depth.load(), 4096));
-  const auto meet = [&](const Handle& handle) -> Entry& {
-    if (handle->walk != walk) {
-      handle->walk = walk;
-      handle->place = entries_.size();
-      entries_.push_back({handle.get(), &handle, handle->sequence});
-    }
-    return entries_[handle->place];
-  };
-  for (const Handle* root : roots) meet(*root).output = true;
-  for (size_t next = 0; next < entries_.size(); ++next) {  // it grows
-    for (const Handle& input : entries_[next].node->inputs()) ++meet(input).internal_references;
-  }
-  sort_by_sequence(entries_);
+Pending::Pending(std::span<const Handle* const> roots) : walk_(++walks) {
+  const size_t expected = 32 + 4 * size_t{roots.empty() ? 0 : (*roots[0])->depth.load()};
+  entries_.reserve(expected);
+  sequences_.reserve(expected);
+  inputs_.reserve(2 * expected);
+  key_.reserve(10 * expected);
+  for (const Handle* root : roots) entries_[meet(*root)].output = true;
+  for (Place turn = 0; turn < entries_.size(); ++turn) visit(turn);  // it grows
+  put_in_order();
 
-  for (size_t place = 0; place < entries_.size(); ++place) {
-    Entry& entry = entries_[place];
-    Node& node = *entry.node;
-    node.place = place;
-    entry.reads_memory = node.is_stored();
-    if (node.is_stored() || node.op.is_source()) entry.source_size = node.op.size();
+  for (Entry& entry : entries_) {
+    entry.other_references -= entry.internal_references;
     std::uint32_t depth = 0;
-    for (const Handle& input : node.inputs()) {
-      depth = std::max(depth, input->depth.load(std::memory_order_relaxed) + 1);
-      entry.source_size = std::max(entry.source_size, entries_[input->place].source_size);
-      entry.reads_memory |= entries_[input->place].reads_memory;
+    for (const Place input : inputs_of(entry)) {
+      depth = std::max(depth, entries_[input].depth + 1);
+      entry.source_size = std::max(entry.source_size, entries_[input].source_size);
+      entry.reads_memory |= entries_[input].reads_memory;
     }
-    node.depth.store(depth, std::memory_order_relaxed);
+    if (std::exchange(entry.depth, depth) != depth) entry.node->depth.store(depth, std::memory_order_relaxed);
   }
+}
+
+Pending::Place Pending::meet(const Handle& handle) {
+  if (handle->walk != walk_) {
+    handle->walk = walk_;
+    handle->turn = static_cast<Place>(entries_.size());
+    entries_.push_back(
+        {.node = handle.get(), .handle = &handle, .other_references = static_cast<std::int32_t>(handle.use_count())});
+    sequences_.push_back(handle->sequence);
+  }
+  return handle->turn;
+}
+
+void Pending::visit(Place turn) {
+  const Node& node = *entries_[turn].node;
+  const Op& op = node.op;
+  const size_t first_input = inputs_.size();
+  for (const Handle& input : node.inputs()) {
+    inputs_.push_back(meet(input));
+    Entry& operand = entries_[inputs_.back()];
+    ++operand.internal_references;
+    if (op.maps(Opcode::divide) && inputs_.size() == first_input + 2 && input->op.is<ops::Scalar>())
+      operand.power_of_two = has_exact_reciprocal(input->op);
+  }
+
+  Entry& entry = entries_[turn];
+  entry.first_input = static_cast<std::uint32_t>(first_input);
+  entry.input_count = static_cast<std::uint32_t>(inputs_.size() - first_input);
+  entry.depth = node.depth.load(std::memory_order_relaxed);
+  entry.reads_memory = entry.is_stored = node.is_stored();
+  entry.is_number = op.is_number();
+  entry.is_primitive = op.is_primitive();
+  entry.is_update = op.is<ops::Update>();
+  entry.only_moves_indices = op.only_moves_indices();
+  entry.was_computed = node.was_computed;
+  entry.is_borrowed = entry.is_stored && runtime::is_borrowed(*node.buffer());
+  entry.survives = !entry.is_number && (entry.is_borrowed || node.buffer().use_count() > 1);
+  if (entry.is_stored || op.is_source()) entry.source_size = op.size();
+
+  key_.push_back(packed(entry.is_stored ? 0 : op.index(), op.type, op.shape.size(), entry.is_borrowed) |
+                 uint64_t{entry.input_count} << 32);
+  for (const int64_t extent : op.shape) key_.push_back(static_cast<uint64_t>(extent));
+  if (entry.is_stored) return;
+  entry.first_attribute = static_cast<std::uint32_t>(op.is<ops::Scalar>() ? scalars_.size() : key_.size());
+  if (op.is<ops::Scalar>()) scalars_.push_back(op.value());
+  write_attributes(op, key_);
+  if (op.is<ops::View, ops::Update>()) starts_.add(turn, op, node.inputs()[0]->op.shape);
+}
+
+void Pending::put_in_order() {
+  const std::vector<Place> order = order_of(sequences_);
+  std::vector<Entry> sorted;
+  sorted.reserve(order.size());
+  places_.resize(order.size());
+  for (const Place turn : order) {
+    places_[turn] = static_cast<Place>(sorted.size());
+    sorted.push_back(entries_[turn]);
+  }
+  entries_ = std::move(sorted);
+  for (Place& input : inputs_) input = places_[input];
 }
 
 void Pending::prepare() {
@@ -88,70 +138,60 @@ void Pending::prepare() {
   std::vector<bool> repeats_work(entries_.size());
   for (size_t place = 0; place < entries_.size(); ++place) {
     Entry& entry = entries_[place];
-    const Node& node = *entry.node;
-    bool repeats = node.was_computed && !node.inputs().empty() && !node.op.only_moves_indices();
-    for (const Handle& input : node.inputs()) repeats = repeats || repeats_work[input->place];
+    bool repeats = entry.was_computed && entry.input_count > 0 && !entry.only_moves_indices;
+    for (const Place input : inputs_of(entry)) repeats = repeats || repeats_work[input];
     entry.output |= repeats && entry.is_held() && entry.is_worth_keeping();
     repeats_work[place] = repeats && !entry.output;
-
-    if (node.op.maps(Opcode::divide) && !node.is_stored()) {
-      const Node& divisor = *node.inputs()[1];
-      entries_[divisor.place].power_of_two = divisor.op.is<ops::Scalar>() && has_exact_reciprocal(divisor.op);
-    }
   }
   for (auto entry = entries_.rbegin(); entry != entries_.rend(); ++entry) {
-    if (entry->node->op.is_number()) continue;
-    entry->survives |=
-        entry->output || entry->is_held() || entry->node->buffer().use_count() > 1 || entry->is_borrowed();
-    if (!entry->survives || entry->output || entry->node->op.is_primitive()) continue;  // those will be stored
-    for (const Handle& input : entry->node->inputs()) entries_[input->place].survives |= !input->op.is_number();
+    if (entry->is_number) continue;
+    entry->survives |= entry->output || entry->is_held();
+    if (!entry->survives || entry->output || entry->is_primitive) continue;  // those will be stored
+    for (const Place input : inputs_of(*entry)) entries_[input].survives |= !entries_[input].is_number;
   }
   find_moving_slices();
 }
 
 void Pending::find_moving_slices() {
-  for (size_t place = 0; place < entries_.size(); ++place) {
-    Entry& entry = entries_[place];
-    const Op& op = entry.node->op;
-    if (!op.is<ops::View, ops::Update>() || entry.node->is_stored()) continue;
-    const Entry& whole = entries_[entry.node->inputs()[0]->place];
-    const bool is_stored = whole.node->is_stored();
-    entry.is_in_place = op.is<ops::Update>() && (whole.is_in_place || (is_stored && !whole.survives));
-    const bool is_in_memory = op.is<ops::Update>() ? entry.is_in_place : is_stored || whole.is_in_place;
-    if (whole.reads_memory || op.is<ops::Update>()) starts_.add(place, op, whole.node->op.shape, is_in_memory);
+  const auto whole_of = [&](const Entry& entry) -> const Entry& { return entries_[inputs_of(entry)[0]]; };
+  for (Entry& entry : entries_) {
+    if (!entry.is_update || entry.is_stored) continue;
+    entry.is_in_place = whole_of(entry).is_in_place || (whole_of(entry).is_stored && !whole_of(entry).survives);
   }
-  starts_.choose_parameters();
+  starts_.choose_parameters([&](SliceStarts::Slice& slice) {
+    const Entry& entry = entries_[slice.node = places_[slice.node]];
+    const Entry& whole = whole_of(entry);
+    // A moving range of what is computed would hide where the parts of a pad or a concat end.
+    const bool is_in_memory = entry.is_update ? entry.is_in_place : whole.is_stored || whole.is_in_place;
+    return (whole.reads_memory || entry.is_update) && (is_in_memory || slice.covered.extent() == 1);
+  });
 }
 
-void Pending::write_key(std::vector<uint64_t>& key) const {
-  auto slice = starts_.slices().begin();
-  for (const Entry& entry : entries_) {
-    const Node& node = *entry.node;
-    const Op& op = node.op;
-    const uint64_t kind = node.is_stored() ? 0 : op.index();
-    key.push_back(
-        packed(kind, op.type, op.shape.size(), entry.output, entry.survives, entry.power_of_two, entry.is_borrowed()));
-    key.insert(key.end(), op.shape.begin(), op.shape.end());
-    if (node.is_stored()) continue;
-    const size_t first = key.size();
-    write_attributes(op, key);
-    for (; slice != starts_.slices().end() && slice->node == node.place; ++slice) {
-      key[first + words_per_rule * slice->axis] = static_cast<uint64_t>(starts_.distance(*slice));
-      key[first + words_per_rule * (slice->axis + 1) - 1] |= (slice->parameter + 1) << 32;
-    }
-    for (const Handle& input : node.inputs()) key.push_back(input->place);
+std::vector<uint64_t> Pending::take_key() {
+  for (const SliceStarts::Slice& slice : starts_.slices()) {
+    uint64_t* rule = &key_[entries_[slice.node].first_attribute + words_per_rule * slice.axis];
+    rule[0] = static_cast<uint64_t>(starts_.distance(slice));
+    rule[words_per_rule - 1] |= (slice.parameter + 1) << 32;
   }
+  for (size_t i = 0; i < inputs_.size(); i += 2)
+    key_.push_back(inputs_[i] | uint64_t{inputs_[std::min(i + 1, inputs_.size() - 1)]} << 32);
+  for (const Place place : places_) {
+    const Entry& entry = entries_[place];
+    key_.push_back(packed(entry.output, entry.survives, entry.power_of_two) << 32 | place);
+  }
+  key_.push_back(places_.size());
+  return std::move(key_);
 }
 
 jit::Tape Pending::tape() const {
   jit::Tape tape;
   tape.reserve(entries_.size());
   for (const Entry& entry : entries_) {
-    const Node& node = *entry.node;
-    jit::TapeNode& copy = tape.emplace_back(node.is_stored() ? Op{ops::Input{}, node.op.type, node.op.shape} : node.op);
+    const Op& op = entry.node->op;
+    jit::TapeNode& copy = tape.emplace_back(entry.is_stored ? Op{ops::Input{}, op.type, op.shape} : op);
     if (copy.is<ops::Scalar>()) copy.as<ops::Scalar>().value = 0;  // a plan must not depend on it
-    for (const Handle& input : node.inputs()) copy.inputs.push_back(input->place);
-    copy.borrowed = entry.is_borrowed();
+    copy.inputs.assign(inputs_of(entry).begin(), inputs_of(entry).end());
+    copy.borrowed = entry.is_borrowed;
     copy.output = entry.output;
     copy.survives = entry.survives;
     copy.power_of_two = entry.power_of_two;

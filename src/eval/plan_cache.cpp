@@ -39,12 +39,6 @@ BuiltPlan build_plan(const jit::Tape& tape, runtime::Context& context, const jit
   return built;
 }
 
-const PlanCache::Key& PlanCache::key_of(const Pending& pending, bool fuse) {
-  key_.assign(1, fuse ? 1 : 0);
-  pending.write_key(key_);
-  return key_;
-}
-
 BuiltPlan* PlanCache::find(const Key& key) {
   const auto known = entries_.find(key);
   if (known == entries_.end()) return nullptr;
@@ -54,6 +48,7 @@ BuiltPlan* PlanCache::find(const Key& key) {
 
 void PlanCache::add(Key key, BuiltPlan built) {
   if (entries_.contains(key)) return;
+  key.shrink_to_fit();
   for (; !by_age_.empty() && (entries_.size() >= max_plans || words_ > max_key_words); by_age_.pop_front()) {
     words_ -= by_age_.front()->size();
     entries_.erase(entries_.find(*by_age_.front()));

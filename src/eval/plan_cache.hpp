@@ -33,8 +33,6 @@ class PlanCache {
  public:
   using Key = std::vector<uint64_t>;
 
-  /// It stays valid until the next call.
-  const Key& key_of(const Pending& pending, bool fuse);
   /// Null if there is none. It stays valid until the next `add`.
   BuiltPlan* find(const Key& key);
   void add(Key key, BuiltPlan built);
@@ -58,7 +56,6 @@ class PlanCache {
   std::list<const Key*> by_age_;  // the longest unused first
   jit::Refusals refusals_;
   size_t words_ = 0;
-  Key key_;  // kept for its capacity
 };
 
 }  // namespace sinter::lazy

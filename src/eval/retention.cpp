@@ -63,10 +63,10 @@ std::vector<Handle> Retention::work_to_start(const runtime::Context& context) {
   for (const Pending::Entry& entry : pending.entries()) {
     const Node& node = *entry.node;
     const auto bytes = static_cast<double>(node.op.bytes());
-    const bool is_held = entry.handle->use_count() > entry.internal_references + (entry.output ? 1 : 0);
+    const bool is_held = entry.other_references > (entry.output ? 1 : 0);
     Share all;
     if (node.is_stored() && !is_held) all = {bytes / static_cast<double>(node.buffer().use_count()), 1};
-    for (const Handle& input : node.inputs()) all.add(shares[input->place]);
+    for (const Pending::Place input : pending.inputs_of(entry)) all.add(shares[input]);
     const auto readers = static_cast<double>(entry.internal_references + (is_held ? 1 : 0));
     const Share& own = shares.emplace_back(readers > 0 ? Share{all.bytes / readers, all.arrays / readers} : Share());
 

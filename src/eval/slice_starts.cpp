@@ -13,7 +13,7 @@ int64_t end_margin() { return jit::tuning::cpu_scalar_border + 2; }
 
 }  // namespace
 
-void SliceStarts::add(size_t node, const Op& op, const Shape& whole, bool is_in_memory) {
+void SliceStarts::add(size_t node, const Op& op, const Shape& whole) {
   for (size_t axis = 0; axis < whole.size(); ++axis) {
     const AxisRule& rule = op.rules()[axis];
     const int64_t extent = whole[axis];
@@ -23,13 +23,18 @@ void SliceStarts::add(size_t node, const Op& op, const Shape& whole, bool is_in_
                                                : op.shape[static_cast<size_t>(rule.axis)];
     const int64_t last = rule.start + (count - 1) * rule.step;
     const jit::Range covered{std::min(rule.start, last), std::max(rule.start, last)};
-    if ((is_in_memory || count == 1) && 2 * covered.extent() <= extent &&
-        covered.within(end_margin(), extent - 1 - end_margin()))
-      slices_.push_back({node, axis, extent, rule.start, covered});
+    if (2 * covered.extent() <= extent && covered.within(end_margin(), extent - 1 - end_margin()))
+      candidates_.push_back({node, axis, extent, rule.start, covered});
   }
 }
 
-void SliceStarts::choose_parameters() {
+void SliceStarts::choose_parameters(const std::function<bool(Slice&)>& may_move) {
+  slices_ = std::move(candidates_);
+  size_t kept = 0;
+  for (Slice& slice : slices_) {
+    if (may_move(slice)) slices_[kept++] = slice;
+  }
+  slices_.resize(kept);
   if (slices_.empty()) return;
   std::vector<Slice*> sorted;
   for (Slice& slice : slices_) sorted.push_back(&slice);

@@ -24,11 +24,11 @@ bool leads_to_large_array(const Handle& input) {
 }
 
 Node::Node(runtime::Context& device, Op&& what, Inputs&& inputs)
-    : context(device),
-      op(std::move(what)),
-      sequence(recorded.fetch_add(1, std::memory_order_relaxed)),
+    : sequence(recorded.fetch_add(1, std::memory_order_relaxed)),
       is_over_large_array(any_of(inputs.all(), leads_to_large_array)),
-      inputs_(std::move(inputs)) {
+      context(device),
+      inputs_(std::move(inputs)),
+      op(std::move(what)) {
   std::uint32_t longest = 0;
   for (const Handle& input : inputs_.all()) {
     if (const Checks& more = input->checks; more && more != checks) checks = merge(checks, more);
@@ -46,6 +46,7 @@ void Node::store(std::shared_ptr<runtime::Buffer> buffer) {
 }
 
 void Node::release_inputs() {
+  if (inputs().empty()) return;
   std::vector<Handle> worklist;
   std::vector<Handle>& pile = dying != nullptr ? *dying : worklist;
   inputs_.give_up(pile);

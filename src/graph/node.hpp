@@ -29,31 +29,34 @@ class Node {
   /// Lets go of the inputs.
   void store(std::shared_ptr<runtime::Buffer> buffer);
 
-  runtime::Context& context;
-  const Op op;
+  // What a walk reads comes first, so that it lies in few lines of the cache.
+
+  /// Which walk met it last, and in what turn.
+  uint64_t walk = 0;
+  std::uint32_t turn = 0;
+  /// At least the longest chain of pending nodes that ends here.
+  std::atomic<std::uint32_t> depth = 0;
   /// Rises with the time of recording.
   const uint64_t sequence;
   /// Whether pending work led to it from a large array when it was recorded, so that it may keep much memory alive.
   const bool is_over_large_array;
-  /// Those of its inputs, and any of its own. Only the call that records the node may change them.
-  Checks checks;
-
-  /// At least the longest chain of pending nodes that ends here.
-  std::atomic<std::uint32_t> depth = 0;
   /// An evaluation has computed it inline, and did not keep it.
   bool was_computed = false;
   /// It has been let keep its dead inputs once.
   bool was_spared = false;
-  /// Which walk met it last, and where in that walk it stands.
-  uint64_t walk = 0;
-  size_t place = 0;
+  runtime::Context& context;
+  /// Those of its inputs, and any of its own. Only the call that records the node may change them.
+  Checks checks;
   WatchList::Link watch;
 
  private:
   void release_inputs();
 
-  Inputs inputs_;
   std::shared_ptr<runtime::Buffer> buffer_;
+  Inputs inputs_;
+
+ public:
+  const Op op;
 };
 
 /// Whether a node that reads this one `is_over_large_array`.
