@@ -2,6 +2,7 @@
 
 #include <concepts>
 #include <cstdint>
+#include <memory>
 
 #include "sinter/creation.hpp"
 
@@ -10,6 +11,19 @@ namespace sinter {
 namespace detail {
 Handle normal_cdf(Handle x);
 Handle normal_quantile(Handle probabilities);
+
+/// Lets a loop's body tell a generator that outlives it from one that each step makes anew. A copy is a new one.
+struct Lifetime {
+  Lifetime();
+  Lifetime(const Lifetime& /*other*/) : Lifetime() {}
+  Lifetime& operator=(const Lifetime& other);
+  ~Lifetime() = default;
+
+  /// The latest loop whose recording had begun.
+  std::uint32_t born_in;
+  /// Made when a body first needs to watch it.
+  std::shared_ptr<const void> token;
+};
 }  // namespace detail
 
 /// The probability that a standard normal is below `x`, and its inverse. Both keep their precision far into the lower
@@ -167,6 +181,7 @@ class Generator {
   std::uint64_t seed_;
   std::uint64_t draws_ = 0;
   detail::Handle key_;  // one node for all draws, so that a kernel expands the key once
+  detail::Lifetime lifetime_;
 };
 
 }  // namespace sinter

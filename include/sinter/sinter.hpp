@@ -10,6 +10,7 @@
 #include "sinter/error.hpp"
 #include "sinter/evaluation.hpp"
 #include "sinter/linear_algebra.hpp"
+#include "sinter/loops.hpp"
 #include "sinter/manipulation.hpp"
 #include "sinter/math.hpp"
 #include "sinter/npy.hpp"

@@ -7,7 +7,7 @@
 #include <cmath>
 #include <mutex>
 
-#include "api/record.hpp"
+#include "api/loop_draws.hpp"
 #include "sinter/error.hpp"
 
 namespace sinter {
@@ -51,7 +51,9 @@ Handle Generator::draw(DType type, const Shape& shape) {
     key_ = key;
     lock.unlock();
   }
-  return detail::record({ops::Draw{}, type, shape}, {key, detail::scalar_node(context, DType::u64, number)});
+  Handle own = detail::with_earlier_steps(detail::scalar_node(context, DType::u64, number),
+                                          {generators_mutex, seed_, draws_, lifetime_});
+  return detail::record({ops::Draw{}, type, shape}, {std::move(key), std::move(own)});
 }
 
 Generator::State Generator::state() const {

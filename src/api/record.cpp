@@ -139,7 +139,7 @@ Handle view(Handle source, const Shape& shape, std::vector<AxisRule> rules) {
   bool changes = shape != source->op.shape;
   for (size_t axis = 0; axis < rules.size(); ++axis) {
     changes = changes || rules[axis].axis != static_cast<int>(axis) || rules[axis].start != 0 ||
-              rules[axis].step != 1 || rules[axis].window_axis >= 0;
+              rules[axis].step != 1 || rules[axis].window_axis >= 0 || rules[axis].moved_by != 0;
   }
   if (!changes) return source;
   Op op{ops::View{std::move(rules)}, source->op.type, shape};

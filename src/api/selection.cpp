@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "api/loop_recorder.hpp"
 #include "sinter/error.hpp"
 
 namespace sinter::detail {
@@ -33,6 +34,14 @@ bool picks_lie_apart(std::span<const Subscript> subscripts) {
   const auto after =
       std::find_if_not(std::find_if(subscripts.begin(), subscripts.end(), picks), subscripts.end(), picks);
   return std::any_of(after, subscripts.end(), picks);
+}
+
+/// An index that follows a loop's counter is a position like any other, if it is in range at every step.
+std::optional<jit::Index> moving_position(const Subscript& subscript, const Shape& whole, size_t axis) {
+  if (!subscript.array || subscript.array->symbol == 0) return std::nullopt;
+  std::optional<jit::Index> index = LoopRecorder::as_index(subscript.array);
+  if (index && index->range().high < 0) index = *index + whole[axis];
+  return index && index->range().within(0, whole[axis] - 1) ? index : std::nullopt;
 }
 
 /// The value, with an axis for each of the whole array's, in the order in which the part lies there.
@@ -74,7 +83,9 @@ Selection::Selection(const Shape& whole, std::span<const Subscript> subscripts)
     shape.push_back(rule.count);
   };
   for (const Subscript& subscript : subscripts) {
-    if (subscript.array) {
+    if (const std::optional<jit::Index> start = moving_position(subscript, whole, rules.size())) {
+      LoopRecorder::move_start(rules.emplace_back(AxisRule{0, 1, 1}), *start);
+    } else if (subscript.array) {
       const Pick& pick =
           picks.emplace_back(Pick{subscript.array, shape.size(), axes_named_by(subscript), rules.size()});
       if (pick.is_mask() && pick.array->op.shape != axes_between(whole, rules.size(), rules.size() + pick.span)) {

@@ -53,7 +53,8 @@ class Picker {
     const Term at = places();
     const Shape part = before_ + at.shape() + after_;
     Term values = fitted(value, part);
-    lazy::raise_failed_check(at);  // now, so that a bad index leaves the variable as it was
+    // Now, so that a bad index leaves the variable as it was. In a loop's body it is not known yet.
+    if (Handle(at)->symbol == 0) lazy::raise_failed_check(at);
     if (modify) values = modify(read(at), values);
     if (combiner == Combiner::last && (has_one_mask() || value.size() == 1)) combiner = Combiner::any;
     const Shape lines{element_count(before_), at.size(), element_count(after_)};
@@ -130,11 +131,9 @@ Handle modify(Handle array, std::span<const Subscript> subscripts, Opcode opcode
     std::array<Operand, 2> operands{std::move(old), std::move(change)};
     return cast(apply(opcode, working, operands), type);
   };
-  if (!any_of(subscripts, [](const Subscript& each) { return each.array != nullptr; })) {
-    Handle values = changed(subscript(array, subscripts), std::move(value));
-    return assign(std::move(array), subscripts, std::move(values));
-  }
+  if (subscripts.empty()) return assign(array, subscripts, changed(array, std::move(value)));
   const Selection part(array->op.shape, subscripts);
+  if (part.picks.empty()) return part.write(array, changed(part.read(array), std::move(value)));
   const Modifier modifier = [&](const Term& old, const Term& change) { return changed(old, Handle(change)); };
   Handle box = Picker(part, array).write(as_type(value, working, array->context, "at"), modifier, Combiner::last);
   return part.write(std::move(array), std::move(box));

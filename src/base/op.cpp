@@ -27,7 +27,7 @@ void write_attributes(const Op& op, std::vector<uint64_t>& key) {
       [&](const ops::Gather& gather) { add_rules(gather.rules); }, [&](const ops::Scan& scan) { add(scan.combiner); },
       [&](const ops::Scatter& scatter) { add(scatter.combiner); },
       [&](const ops::Sort& sort) { add(sort.gives_positions); }, [](const ops::Scalar&) {},  // its value is an argument
-      [&](const ops::Loop& loop) { add(reinterpret_cast<std::uintptr_t>(loop.body.get())); },
+      [&](const ops::Loop& loop) { add(loop.number); }, [](const ops::Argument&) {}, [](const ops::InnerLoop&) {},
       [&](const ops::Result& result) { add(result.state); },
       []<class Kind>(const Kind&) { static_assert(std::is_empty_v<Kind>); });
 }

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <utility>
 #include <vector>
 
 #include "base/types.hpp"
@@ -14,6 +15,9 @@ namespace sinter {
 struct UserFunction;
 namespace jit {
 struct LoopBody;
+}
+namespace detail {
+struct RecordedLoop;
 }
 
 enum class Combiner : std::uint8_t {
@@ -32,6 +36,9 @@ constexpr bool finds_position(Combiner combiner) {
   return combiner == Combiner::argmin || combiner == Combiner::argmax;
 }
 
+/// Names something that is known only when a loop's body is run. Later ones are larger.
+using Symbol = std::uint32_t;
+
 /// In a view, the coordinate `start + step * (coordinate of axis)`. In a box, `count` such coordinates.
 struct AxisRule {
   int64_t start = 0;
@@ -44,6 +51,8 @@ struct AxisRule {
   Border border = Border::constant;
   /// An axis of the result whose coordinate is added, as that within a sliding window is.
   int window_axis = -1;
+  /// If not 0, it names what the counters of loops that are being recorded add to the start.
+  Symbol moved_by = 0;
 
   /// The `axis` of the coordinate that a gather reads from an array.
   static constexpr int gathered = -2;
@@ -149,6 +158,8 @@ struct Matmul {};
 /// the steps read. Only results read it, and they follow it at once.
 struct Loop {
   std::shared_ptr<const jit::LoopBody> body;
+  /// Tells the body from all others, past its own life.
+  std::uint64_t number = 0;
 };
 
 /// The last value of one array of a loop's state.
@@ -156,11 +167,24 @@ struct Result {
   std::size_t state;
 };
 
-/// A complex array, whose inputs are its parts. Nothing reads it, so the compiler never meets one.
+// The compiler never meets the rest.
+
+/// What the body of an explicit loop is called with.
+struct Argument {
+  Symbol loop;
+};
+
+/// An explicit loop within another's body. It has inputs and results as a `Loop` does.
+struct InnerLoop {
+  std::shared_ptr<const detail::RecordedLoop> loop;
+  Symbol outer;
+};
+
+/// A complex array, whose inputs are its parts. Nothing reads it.
 struct Pair {};
 
 using Kind = Variant<Input, Scalar, Constant, Iota, Draw, Map, View, Reshape, Reduce, Update, Gather, Assert, Scan,
-                     Compact, Scatter, Sort, Matmul, Loop, Result, Pair>;
+                     Compact, Scatter, Sort, Matmul, Loop, Result, Argument, InnerLoop, Pair>;
 
 }  // namespace ops
 
@@ -182,6 +206,7 @@ struct Op : ops::Kind {
            : is<ops::Gather>() ? as<ops::Gather>().rules
                                : as<ops::Update>().box;
   }
+  std::vector<AxisRule>& rules() { return const_cast<std::vector<AxisRule>&>(std::as_const(*this).rules()); }
   /// Of one that `is_number`.
   Bits value() const { return is<ops::Scalar>() ? as<ops::Scalar>().value : as<ops::Constant>().value; }
 

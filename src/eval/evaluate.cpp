@@ -12,6 +12,7 @@
 #include "eval/dump.hpp"
 #include "eval/execute.hpp"
 #include "eval/flush_policy.hpp"
+#include "eval/loop_cache.hpp"
 #include "eval/pending.hpp"
 #include "eval/plan_cache.hpp"
 #include "eval/retention.hpp"
@@ -27,6 +28,7 @@ constexpr size_t max_open_checks = 16;
 /// What this layer keeps for a device, under that device's graph mutex.
 struct DeviceState {
   PlanCache plans;
+  LoopCache loops;
   FlushPolicy flush_policy;
   Retention retention;
 };
@@ -60,6 +62,7 @@ std::shared_ptr<runtime::Buffer> whole_buffer(const Node& node) {
 std::vector<const Handle*> with_assertions(std::span<const Handle* const> nodes) {
   std::vector<const Handle*> all(nodes.begin(), nodes.end());
   for (const Handle* node : nodes) {
+    if ((*node)->symbol != 0) throw_not_known();
     for (size_t i = 0; (*node)->checks && i < (*node)->checks->size(); ++i) {
       if (const Handle& assertion = (*(*node)->checks)[i]->assertion) add_once(all, &assertion);
     }
@@ -189,6 +192,7 @@ Handle record(runtime::Context& context, Op&& op, graph::Inputs&& inputs) {
 
   const bool is_small_result = !inputs.all().empty() && FlushPolicy::is_small_result(op, *inputs.all()[0]);
   Handle node = std::make_shared<Node>(context, std::move(op), std::move(inputs));
+  if (node->symbol != 0) return node;
   if (node->is_over_large_array) state.retention.watch(node);
   if (node->checks && node->checks->size() > max_open_checks) {
     const std::scoped_lock lock(context.graph_mutex());
@@ -204,6 +208,17 @@ Handle record(runtime::Context& context, Op&& op, graph::Inputs&& inputs) {
   evaluate_locked(addresses_of(work));
   if (!work.empty()) Pending(std::array{static_cast<const Handle*>(&node)});  // brings the depths down
   return node;
+}
+
+void throw_not_known() {
+  throw Error(
+      "an array that depends on the arguments of a loop's body was read, but the body is recorded once for all steps: "
+      "carry the array out in the loop's state, or use a plain loop. Masks and other functions whose result has a size "
+      "that depends on values read their operands");
+}
+
+std::optional<Op> loop_for(runtime::Context& context, const jit::Step& step) {
+  return fusion_is_on() ? state_of(context).loops.find(step, context.target()) : std::nullopt;
 }
 
 void evaluate(std::span<const Handle* const> roots) {
@@ -250,6 +265,7 @@ std::shared_ptr<runtime::Buffer> buffer_of(const Handle& node) {
 void release_caches(runtime::Context& context) {
   const std::scoped_lock lock(context.graph_mutex());
   state_of(context).plans.clear();
+  state_of(context).loops.clear();
   context.release_caches();
 }
 

@@ -2,11 +2,16 @@
 
 // Records nodes and evaluates them.
 
+#include <optional>
 #include <span>
 #include <string>
 
 #include "graph/node.hpp"
 #include "ir/plan.hpp"
+
+namespace sinter::jit {
+struct Step;
+}
 
 namespace sinter::lazy {
 
@@ -21,6 +26,12 @@ Modes& modes();
 
 /// Adds a node. If that makes the pending work too long, or lets it hold too much, the older part is started.
 Handle record(runtime::Context& context, Op&& op, graph::Inputs&& inputs = {});
+
+/// The `ops::Loop` that takes such steps in one kernel, if any can.
+std::optional<Op> loop_for(runtime::Context& context, const jit::Step& step);
+
+/// The error for reading a part of a loop's body.
+[[noreturn]] void throw_not_known();
 
 /// Starts computing the nodes, which are all on one device and none of which is empty.
 void evaluate(std::span<const Handle* const> roots);

@@ -26,6 +26,7 @@ std::optional<int64_t> contiguous_start(const Op& view, const Shape& source) {
 }  // namespace
 
 std::optional<StoredRange> find_stored_range(const graph::Node& node) {
+  if (node.symbol != 0) return std::nullopt;
   StoredRange range{&node, 0};
   while (!range.holder->is_stored()) {
     const Op& op = range.holder->op;

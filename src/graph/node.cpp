@@ -16,6 +16,16 @@ thread_local std::vector<Handle>* dying = nullptr;
 /// Smaller ones are bounded by the limit on a chain's depth.
 constexpr int64_t large_bytes = 16 << 10;
 
+Symbol symbol_of(const Op& op, const Inputs& inputs) {
+  Symbol latest = op.is<ops::Argument>()    ? op.as<ops::Argument>().loop
+                  : op.is<ops::InnerLoop>() ? op.as<ops::InnerLoop>().outer
+                                            : 0;
+  for (const Handle& input : inputs.all()) latest = std::max(latest, input->symbol);
+  if (!op.has_rules()) return latest;
+  for (const AxisRule& rule : op.rules()) latest = std::max(latest, rule.moved_by);
+  return latest;
+}
+
 }  // namespace
 
 bool leads_to_large_array(const Handle& input) {
@@ -25,6 +35,7 @@ bool leads_to_large_array(const Handle& input) {
 
 Node::Node(runtime::Context& device, Op&& what, Inputs&& inputs)
     : sequence(recorded.fetch_add(1, std::memory_order_relaxed)),
+      symbol(symbol_of(what, inputs)),
       is_over_large_array(any_of(inputs.all(), leads_to_large_array)),
       context(device),
       inputs_(std::move(inputs)),

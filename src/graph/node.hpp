@@ -38,6 +38,8 @@ class Node {
   std::atomic<std::uint32_t> depth = 0;
   /// Rises with the time of recording.
   const uint64_t sequence;
+  /// The latest that it depends on. Unless that is 0, it is a part of a loop's body, and can never be evaluated.
+  const Symbol symbol;
   /// Whether pending work led to it from a large array when it was recorded, so that it may keep much memory alive.
   const bool is_over_large_array;
   /// An evaluation has computed it inline, and did not keep it.

@@ -256,7 +256,7 @@ void Context::finish() {
 void Context::release_caches() {
   finish();
   open().programs.release();
-  open().transfers.release();
+  if (!is_dry()) open().transfers.release();
   open().pool.release();
   release_blas();
   const std::scoped_lock lock(open().mutex);
