@@ -40,6 +40,18 @@ constexpr Pass kernel_passes[] = {
     {"split_reductions", [](Unit& unit) { unit.partials = split_reductions(unit.ir, unit.buffers, unit.target); }},
 };
 
+/// As far as that is known before it is scheduled, which takes longer than its size would suggest.
+bool is_too_large(const KernelIR& ir, const Target& target) {
+  const Exprs roots = ir.roots();
+  auto arguments = std::ssize(find_all<forms::Scalar>(roots));
+  Memories written;
+  for (const Stage& stage : ir.stages) {
+    for (const Store& store : stage.stores) add_once(written, store.memory);
+  }
+  arguments += std::ssize(written);
+  return text_size(roots) > tuning::max_kernel_text || arguments > target.max_argument_bytes / 8;
+}
+
 bool arguments_fit(const Kernel& kernel, const Target& target) {
   int64_t bytes = 0;
   for (const Argument& argument : kernel.arguments) bytes = round_up(bytes, argument.bytes) + argument.bytes;
@@ -54,7 +66,7 @@ std::optional<std::vector<Draft>> make_kernels(Lowered lowered, const Target& ta
   std::vector<Dump> dumps;
   if (keeps_dumps) dumps = {{"place", unit.notes}, {"lower", to_string(unit.ir)}};
   verify(unit.ir);
-  if (may_split && text_size(unit.ir.roots()) > tuning::max_kernel_text) return std::nullopt;
+  if (may_split && is_too_large(unit.ir, target)) return std::nullopt;
   for (const Pass& pass : std::span(kernel_passes).first(fusion.primitive ? 0 : std::size(kernel_passes))) {
     pass.run(unit);
     if (!keeps_dumps) continue;

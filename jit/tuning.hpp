@@ -57,6 +57,9 @@ inline Number short_reduction = 32;
 inline Number max_index_weight = 96;
 /// Small writes in a row. A bound on passes over the whole array, each of which costs more than a launch.
 inline Number max_fused_writes = 8;
+/// Gathers of gathers. A bound on text, of which a vector's lanes each take their own, and on loads that wait for
+/// loads.
+inline Number max_nested_gathers = 4;
 /// Loads through one border on a GPU. A bound on their index arithmetic; a cross of five needs no stage.
 inline Number max_bordered_loads = 5;
 /// Elements between neighbours of a stencil, a border or a recurrence. Flat.

@@ -117,3 +117,52 @@ TEST_CASE("explain counts only the bytes that are touched", "[fusion]") {
   grid.at(5) = grid(4) + 1;
   CHECK(has(sn::explain(grid), "reads 2000 bytes, writes 2000 bytes"));
 }
+
+TEST_CASE("means that are read at the end keep few of their steps", "[scaling]") {
+  const bool evaluates = GENERATE(true, false);
+  constexpr int size = 1 << 18;
+  const sn::Stats stats = measure([&] {
+    auto x = stored(sn::zeros<int>({size}));
+    std::vector<sn::Array<int>> largest;
+    for (int step = 0; step < 100; ++step) {
+      x = sn::maximum(x, 0) + 1;
+      if (evaluates) sn::eval(x);
+      largest.push_back(sn::max(x));
+    }
+    for (int step = 100; step-- > 0;) CHECK(largest[static_cast<size_t>(step)].item() == step + 1);
+  });
+  CHECK(stats.peak_bytes < 10 * 4 * size);
+}
+
+TEST_CASE("terms that are kept in a list are not stored to be joined", "[scaling]") {
+  const auto x = stored(sn::arange<int>(1 << 16));
+  std::vector<sn::Array<int>> terms, tops;
+  for (int i = 0; i < 500; ++i) terms.push_back(x * i % 7);
+  for (int i = 0; i < 2000; ++i) tops.push_back(sn::max(x(slice(100)) * i));
+  const sn::Stats added = measure([&] {
+    auto total = terms[0];
+    for (size_t i = 1; i < terms.size(); ++i) total = total + terms[i];
+    CHECK(total.to_vector()[1] == 71 * 21 + 3);
+  });
+  CHECK(added.peak_bytes < 3 * 4 * x.size());
+  CHECK(measure([&] { CHECK(sn::stack(tops).to_vector()[1500] == 99 * 1500); }).launches <= 4);
+}
+
+TEST_CASE("a loop of row writes takes no copy to read one element", "[scaling]") {
+  auto grid = stored(sn::zeros<int>({300, 1000}));
+  const sn::Stats stats = measure([&] {
+    for (int row = 1; row < 300; ++row) grid.at(row) = grid(row - 1) + 1;
+    CHECK(grid(-1, 5).item() == 299);
+  });
+  CHECK(stats.peak_bytes < grid.size());
+}
+
+TEST_CASE("a loop through the same indices tests them once, and repeats its kernel", "[scaling]") {
+  const DeviceWith cold_caches;
+  const auto next = stored((sn::arange<int>(1000) + 1) % 1000);
+  auto x = stored(sn::arange<int>(1000));
+  for (int step = 0; step < 100; ++step) x = x(next) + 1;
+  const std::string plan = sn::explain(x);
+  CHECK(plan.find(" check ") == plan.rfind(" check "));
+  CHECK(builds(measure([&] { CHECK(x.to_vector()[0] == 200); })) <= 4);
+}

@@ -20,7 +20,8 @@ int64_t instructions_of(const Op& op) {
   if (op.is<ops::Map>()) return of_map(op.as<ops::Map>());
   if (op.is<ops::Draw>()) return of_draw(op.type);
   if (op.is<ops::Gather>()) return of_gather;
-  if (const auto* loop = op.get_if<ops::Loop>()) return loop->body->step.extent() * text_size(loop->body->roots());
+  if (const auto* loop = op.get_if<ops::Loop>())
+    return loop->body->step.extent() * static_cast<int64_t>(work(loop->body->roots()));
   return op.is_number() || op.only_moves_indices() ? 0 : 1;
 }
 

@@ -55,7 +55,7 @@ void mark_writes_in_place(const Tape& tape, std::vector<Estimate>& estimates) {
 /// How many times a use is evaluated.
 double evaluations(const Use& use, const LoopNest& nest) {
   const auto varies = [&](const Var& var) {
-    return use.gathered || any_of(use.at, [&](const Index& i) { return i.uses(var); });
+    return use.gathers > 0 || any_of(use.at, [&](const Index& i) { return i.uses(var); });
   };
   const size_t hoisted = use.reductions.empty() ? invariant_inner_axes(use, nest) : 0;
   double count = 1;
@@ -123,7 +123,7 @@ bool cheap_to_repeat(const Estimate& estimate, size_t uses) {
 size_t invariant_inner_axes(const Use& use, const LoopNest& nest) {
   size_t count = 0;
   for (auto var = nest.domain.rbegin(); var != nest.domain.rend(); ++var, ++count) {
-    if (use.gathered || any_of(use.at, [&](const Index& index) { return index.uses(*var); })) break;
+    if (use.gathers > 0 || any_of(use.at, [&](const Index& index) { return index.uses(*var); })) break;
   }
   return count;
 }
@@ -144,7 +144,9 @@ Choice inline_or_store(const Problem& problem, NodeId id, const std::vector<Use>
   for (const Use& use : uses) {
     if (any_of(use.at, [](const Index& index) { return index.weight() > tuning::max_index_weight; }))
       return {"its index arithmetic has grown too long", stored};
-    if (use.gathered && node.is<ops::Reduce, ops::Draw>()) return {"a gather reads it", stored};
+    if (use.gathers > 0 && node.is<ops::Reduce, ops::Draw>()) return {"a gather reads it", stored};
+    if (use.gathers >= tuning::max_nested_gathers && node.is<ops::Gather>() && node.bytes() <= target.max_buffer_bytes)
+      return {"it is a gather under several others", stored};
   }
   if (node.only_moves_indices()) return {};
   const bool fits = node.bytes() <= target.max_buffer_bytes;

@@ -36,7 +36,7 @@ std::optional<Use> inline_use_of_loop(const Problem& problem, const Placement& p
   for (const NodeId result : results) {
     for (const Use& use : placement.uses.at(result)) {
       const std::optional<Register> place = find_element(problem.tape, result, use.at);
-      if (!place || use.gathered || use.stepped) return std::nullopt;
+      if (!place || use.gathers > 0 || use.stepped) return std::nullopt;
       if (!sole) sole = Use{use.nest, place->line, use.reductions};
       if (sole->nest != use.nest || sole->at != place->line) return std::nullopt;
     }
@@ -48,9 +48,16 @@ std::optional<Use> inline_use_of_loop(const Problem& problem, const Placement& p
 }
 
 Use read_by_loop(const LoopBody& body, const Use& loop, Expr read) {
-  Use use{.nest = loop.nest, .at = {}, .reductions = loop.reductions, .stepped = read->free.has(body.step)};
-  for (const Index& index : read->indices) use.at.push_back(body.placed(index, loop.bound[0], loop.at));
-  if (use.stepped) use.reductions.push_back(loop.bound);
+  Use use{.nest = loop.nest, .at = {}, .reductions = loop.reductions};
+  std::vector<Var> inner;
+  for (const Index& index : read->indices) use.at.push_back(body.placed(index, loop.bound, loop.at));
+  for (size_t axis = 0; axis < body.reduced.size(); ++axis) {
+    if (read->free.has(body.reduced[axis])) inner.push_back(loop.bound[axis + 1]);
+  }
+  // What a reduction reads is read again at each step.
+  use.stepped = read->free.has(body.step) || !inner.empty();
+  if (use.stepped) use.reductions.push_back({loop.bound[0]});
+  if (!inner.empty()) use.reductions.push_back(std::move(inner));
   return use;
 }
 
@@ -62,7 +69,8 @@ Steps instantiate(Builder& builder, const LoopBody& body, const Use& loop, const
   const auto copy = [&](const Exprs& roots) {
     return builder.rewrite(roots, [&](Expr old, ExprNode& node) {
       if (given.contains(old)) return given[old];
-      for (Index& index : node.indices) index = body.placed(index, steps.step, loop.at);
+      for (Index& index : node.indices) index = body.placed(index, loop.bound, loop.at);
+      for (Axis& axis : node.axes) axis = body.placed(axis.var, loop.bound, loop.at).sole_atom()->var;
       if (old->is<forms::Load>()) node.form = forms::Load{memory_of(old->memory()->buffer)};
       if (old->is<forms::Gather>()) node.form = forms::Gather{{memory_of(old->memory()->buffer)}};
       return builder.make(std::move(node));
@@ -80,7 +88,7 @@ Steps instantiate(Builder& builder, const LoopBody& body, const Use& loop, const
   set_roots(steps.stores, copy(roots_of(body.stores)));
   for (Store& store : steps.stores) {
     store.memory = memory_of(store.memory->buffer);
-    store.index = body.placed(store.index, steps.step, loop.at);
+    store.index = body.placed(store.index, loop.bound, loop.at);
   }
   return steps;
 }

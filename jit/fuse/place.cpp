@@ -204,6 +204,7 @@ class Placer {
     fusion.notes.push_back(
         fmt::format("loops over {} steps, with {} in registers", body.step.extent(), body.variables.size()));
     own.bound = {fusion.builder->var(body.step.range)};
+    for (const Var& var : body.reduced) own.bound.push_back(fusion.builder->var(var.range));
     for (Expr read : body.reads) {
       const NodeId input = tape_[id].inputs[read->as<forms::StageRead>().stage];
       own.operands.push_back(placed_.add_use(input, read_by_loop(body, own, read)));
@@ -228,7 +229,7 @@ class Placer {
       if (body.is_in_memory(state)) take_over(nest, result, tape_[id].inputs[state], "a loop then writes parts of it");
       for (const LoopBody::Element& element : body.elements[state]) {
         Coordinates at = element.at;
-        for (Index& index : at) index = body.placed(index, body.step, line);
+        for (Index& index : at) index = body.placed(index, {body.step}, line);
         uses.push_back({nest, at});
         placed_.nests[nest].outputs.push_back({{result, uses.size() - 1}, result, at, "a loop ends with it"});
       }

@@ -35,7 +35,7 @@ UseId Placement::add_use(NodeId id, Use use) {
   for (size_t index = 0; index < own.size(); ++index) {
     Use& known = own[index];
     if (known.nest != use.nest || known.at != use.at || known.pins != use.pins) continue;
-    known.gathered = known.gathered || use.gathered;
+    known.gathers = std::max(known.gathers, use.gathers);
     known.stepped = known.stepped || use.stepped;
     if (use.reductions.size() > known.reductions.size()) known.reductions = use.reductions;
     return {id, index};

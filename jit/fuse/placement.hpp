@@ -30,8 +30,8 @@ struct Use {
   std::vector<std::vector<Var>> reductions{};
   /// It matters only where these variables have these values, as the right side of `u.at(0, slice()) = ...` does.
   std::vector<std::pair<Var, Index>> pins{};
-  /// A coordinate comes from an array, so it may vary with every loop around it.
-  bool gathered = false;
+  /// How many gathers it lies within. A coordinate then comes from an array, and may vary with every loop around it.
+  int gathers = 0;
   /// A coordinate moves with the steps of a loop.
   bool stepped = false;
 

@@ -125,12 +125,12 @@ Coordinates in_whole(const TapeNode& update, const Coordinates& in_part) {
 Use read_of_input(const Tape& tape, NodeId id, const Use& use, size_t input) {
   const TapeNode& node = tape[id];
   const Shape& shape = tape[node.inputs[input]].shape;
-  Use read{use.nest, use.at, use.reductions, use.pins, use.gathered, use.stepped};
+  Use read{use.nest, use.at, use.reductions, use.pins, use.gathers, use.stepped};
   if (node.is<ops::View>()) {
     read.at = through_view(node, use, shape);
   } else if (node.is<ops::Gather>() && input == 0) {
     read.at = through_view(node, use, shape);
-    read.gathered = true;
+    ++read.gathers;
   } else if (node.is<ops::Reshape>()) {
     read.at = through_reshape(node.shape, use.at, shape);
   } else if (node.is<ops::Reduce>()) {
@@ -142,7 +142,7 @@ Use read_of_input(const Tape& tape, NodeId id, const Use& use, size_t input) {
   }
   // What does not vary with a reduction is computed before it.
   const auto varies = [&](const Var& var) { return any_of(read.at, [&](const Index& i) { return i.uses(var); }); };
-  while (!read.gathered && !read.reductions.empty() && !any_of(read.reductions.back(), varies))
+  while (read.gathers == 0 && !read.reductions.empty() && !any_of(read.reductions.back(), varies))
     read.reductions.pop_back();
   return read;
 }

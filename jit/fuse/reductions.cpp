@@ -22,7 +22,7 @@ std::optional<std::string> fuse_long_reduction(const Problem& problem, Placement
   const Use& use = uses[0];
   const LoopNest& nest = placement.nests[use.nest];
   if (placement.is_pipeline(nest.fusion)) return "it is a reduction that a pipeline reads";
-  if (placement.fusions[nest.fusion].primitive || use.gathered)
+  if (placement.fusions[nest.fusion].primitive || use.gathers > 0)
     return "it is a reduction that a primitive or a gather reads";
   if (placement.fusions[nest.fusion].is_recurrence || use.stepped) return "it is a reduction that a loop's steps read";
 

@@ -48,7 +48,7 @@ std::optional<Widened> widen(const Placement& placement, size_t index, const std
   std::vector<Range> reach(rank, {furthest, -furthest});
   for (const Use* use : uses) {
     const std::vector<Var>& domain = placement.nests[use->nest].domain;
-    if (domain.size() != rank || !use->reductions.empty() || use->gathered) return std::nullopt;
+    if (domain.size() != rank || !use->reductions.empty() || use->gathers > 0) return std::nullopt;
     const Coordinates at = squeeze(use->at, shape);
     for (size_t axis = 0; axis < rank; ++axis) {
       const std::optional<Offset> offset = offset_from(at[axis], domain[axis]);

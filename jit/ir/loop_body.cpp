@@ -12,8 +12,9 @@ Exprs LoopBody::roots() const {
   return all;
 }
 
-Index LoopBody::placed(const Index& index, const Var& own_step, const Coordinates& at) const {
-  Index result = index.substitute(step, own_step);
+Index LoopBody::placed(const Index& index, const std::vector<Var>& own, const Coordinates& at) const {
+  Index result = index.substitute(step, own[0]);
+  for (size_t axis = 0; axis + 1 < own.size(); ++axis) result = result.substitute(reduced[axis], own[axis + 1]);
   for (size_t axis = 0; axis < line.size(); ++axis) result = result.substitute(line[axis], at[axis]);
   return result;
 }

@@ -21,10 +21,13 @@ struct LoopBody {
   /// These variables are no builder's, so that a kernel's own can take their places one by one.
   static Var counter(int64_t steps) { return {-2, {0, steps - 1}}; }
   static Var line_var(size_t axis, int64_t extent) { return {-3 - static_cast<int>(axis), {0, extent - 1}}; }
+  static Var reduction_var(size_t number, int64_t extent) { return line_var(max_rank + number, extent); }
 
   std::shared_ptr<Builder> builder;
   Var step;
   std::vector<Var> line{};
+  /// The axes of its long reductions, which only independent steps may have.
+  std::vector<Var> reduced{};
 
   /// The registers, with their values before the first step and after each.
   Exprs variables{}, firsts{}, next{};
@@ -47,8 +50,9 @@ struct LoopBody {
   bool is_in_memory(size_t state) const { return elements[state].empty(); }
   Exprs roots() const;
 
-  /// The index for a kernel's own variable of steps, and its coordinates of the line.
-  Index placed(const Index& index, const Var& own_step, const Coordinates& at) const;
+  /// The index in a kernel that has these coordinates of the line, and its `own` variables for the step and the reduced
+  /// axes.
+  Index placed(const Index& index, const std::vector<Var>& own, const Coordinates& at) const;
 };
 
 }  // namespace sinter::jit

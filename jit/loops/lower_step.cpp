@@ -6,6 +6,7 @@
 #include "cost/instructions.hpp"
 #include "fuse/compute.hpp"
 #include "fuse/reads.hpp"
+#include "fuse/reductions.hpp"
 #include "loops/lines.hpp"
 #include "loops/refine.hpp"
 #include "tuning.hpp"
@@ -44,13 +45,16 @@ class StepLowering {
   Builder& builder() const { return *body_.builder; }
   Expr value(UseId id) const { return values_[id.node][id.index]; }
 
-  UseId add_use(NodeId id, Coordinates at, bool gathered = false) {
+  UseId add_use(NodeId id, Coordinates at) { return add_use(id, {.nest = 0, .at = std::move(at)}); }
+
+  UseId add_use(NodeId id, Use use) {
     std::vector<Use>& uses = uses_[id];
     for (size_t index = 0; index < uses.size(); ++index) {
-      if (uses[index].at == at && uses[index].gathered == gathered) return {id, index};
+      if (uses[index].at == use.at && uses[index].gathers == use.gathers) return {id, index};
     }
     ++use_count_;
-    uses.push_back({.nest = 0, .at = std::move(at), .gathered = gathered});
+    use.pins.clear();
+    uses.push_back(std::move(use));
     return {id, uses.size() - 1};
   }
 
@@ -109,24 +113,35 @@ class StepLowering {
     const TapeNode& node = tape_[id];
     if (any_of(use.at, [](const Index& index) { return index.weight() > tuning::max_index_weight; })) return false;
     if (id < step_.next.size())
-      return !use.gathered &&
+      return use.gathers == 0 &&
              (body_.is_in_memory(id) ? is_in_own_line(id, use.at) : register_at(id, use.at) != nullptr);
-    if (node.is<ops::Input>()) return !use.gathered || node.bytes() <= target_.max_buffer_bytes / 2;
-    if (node.is<ops::Reduce>() && element_count(reduced_extents(tape_, id)) > tuning::short_reduction) return false;
+    if (node.is<ops::Input>()) return use.gathers == 0 || node.bytes() <= target_.max_buffer_bytes / 2;
+    if (is_long_reduction(tape_, id)) {
+      // It would be repeated along any axis that it does not vary with.
+      const auto varies = [&](const Var& var) {
+        return any_of(use.at, [&](const Index& index) { return index.uses(var); });
+      };
+      return body_.variables.empty() && use.gathers == 0 && use.reductions.empty() && all_of(body_.line, varies);
+    }
     return !node.is_primitive() && !node.is<ops::Assert, ops::Loop, ops::Result>() &&
-           !(use.gathered && node.is<ops::Draw>());
+           !(use.gathers > 0 && node.is<ops::Draw>());
   }
 
   void read_inputs(NodeId id, Use& use) {
     const TapeNode& node = tape_[id];
-    if (node.is<ops::Reduce>()) return read_elements(id, use);
+    if (is_long_reduction(tape_, id)) {
+      for (const int64_t extent : reduced_extents(tape_, id))
+        use.bound.push_back(body_.reduced.emplace_back(LoopBody::reduction_var(body_.reduced.size(), extent)));
+    } else if (node.is<ops::Reduce>()) {
+      return read_elements(id, use);
+    }
     if (node.is<ops::Gather>()) use.bound = {builder().var(gathered_extent(tape_, id))};
     Expr is_inside = node.is<ops::Update>() ? inside(builder(), node, use.at) : nullptr;
     for (size_t input = 0; input < node.inputs.size(); ++input) {
       // The side that is never taken may lie outside the line.
       const size_t side = is_inside == builder().truth(true) ? 1 : is_inside == builder().truth(false) ? 0 : input;
       const Use read = read_of_input(tape_, id, use, side);
-      use.operands.push_back(add_use(node.inputs[side], read.at, read.gathered));
+      use.operands.push_back(add_use(node.inputs[side], read));
     }
   }
 
@@ -136,11 +151,11 @@ class StepLowering {
     const Use read = read_of_input(tape_, id, use, 0);
     for (int64_t element = 0; element < element_count(extents); ++element) {
       const Coordinates place = unflatten(element, extents);
-      Coordinates at = read.at;
-      for (Index& index : at) {
+      Use one{.nest = 0, .at = read.at, .reductions = use.reductions, .gathers = use.gathers};
+      for (Index& index : one.at) {
         for (size_t axis = 0; axis < place.size(); ++axis) index = index.substitute(use.bound[axis], place[axis]);
       }
-      use.operands.push_back(add_use(tape_[id].inputs[0], at, read.gathered));
+      use.operands.push_back(add_use(tape_[id].inputs[0], std::move(one)));
     }
   }
 
@@ -152,14 +167,15 @@ class StepLowering {
       return builder().load(memory_of(id), {address(use.at, node.shape, target_), step_.counter});
     }
     if (node.is<ops::Input>()) {
-      if (!use.gathered) return builder().make({forms::StageRead{id}, node.type, {}, use.at});
+      if (use.gathers == 0) return builder().make({forms::StageRead{id}, node.type, {}, use.at});
       add_once(body_.gathered, id);
       return builder().load(memory_of(id), {address(use.at, node.shape, target_)});
     }
     Exprs operands;
     for (const UseId operand : use.operands) operands.push_back(value(operand));
-    return node.is<ops::Reduce>() ? reduce_elements(builder(), node, operands)
-                                  : compute(builder(), tape_, id, use, operands, target_);
+    return node.is<ops::Reduce>() && !is_long_reduction(tape_, id)
+               ? reduce_elements(builder(), node, operands)
+               : compute(builder(), tape_, id, use, operands, target_);
   }
 
   const Step& step_;
@@ -183,6 +199,7 @@ std::optional<Op> lower_step(const Step& step, const Target& target) {
     std::optional<LoopBody> body = StepLowering(step, lines, target).run();
     if (!body || text_size(body->roots()) > tuning::max_kernel_text) continue;
     body->steps_are_independent = are_independent(*body);
+    if (!body->reduced.empty() && !body->steps_are_independent) continue;
     forward_stores(*body);
     allow_early_exit(*body, step);
     body->reads = find_all<forms::StageRead>(body->roots());

@@ -13,8 +13,8 @@
 
 namespace sinter::jit {
 
-/// An `ops::Loop`. Nothing, if a step reads another line's state, has a long reduction or a primitive, or is too long
-/// for one kernel.
+/// An `ops::Loop`. Nothing, if a step reads another line's state, has a primitive, or is too long for one kernel; or if
+/// it has a long reduction and depends on earlier steps.
 std::optional<Op> lower_step(const Step& step, const Target& target);
 
 }  // namespace sinter::jit

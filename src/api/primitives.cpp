@@ -187,7 +187,9 @@ Term with_check(Term value, const Term& assertions, std::function<void(Bits)> ra
   return node;
 }
 
-Term checked_places(const Term& indices, const Shape& shape, size_t axis) {
+namespace {
+
+Term check_places(const Term& indices, const Shape& shape, size_t axis) {
   const int64_t extent = shape[axis];
   const DType own = indices.type();
   const auto fail = [=](const std::string& index) {
@@ -205,6 +207,27 @@ Term checked_places(const Term& indices, const Shape& shape, size_t axis) {
     const int64_t value = signed_value(type, bits);
     fail(is_signed(own) ? fmt::format("index {}", value) : fmt::format("index {}", bits));
   });
+}
+
+}  // namespace
+
+Term checked_places(const Term& indices, const Shape& shape, size_t axis) {
+  // A loop often reads through the same indices at each step. Its steps then share one test, and one wait for it.
+  struct Checked {
+    std::weak_ptr<graph::Node> indices, places;
+    Shape shape;
+    size_t axis = 0;
+  };
+  thread_local std::array<Checked, 8> recent;
+  thread_local size_t oldest = 0;
+  const Handle node = indices;
+  for (const Checked& known : recent) {
+    if (known.axis != axis || known.shape != shape || known.indices.lock() != node) continue;
+    if (Handle places = known.places.lock()) return places;
+  }
+  Handle places = check_places(indices, shape, axis);
+  recent[oldest++ % recent.size()] = {node, places, shape, axis};
+  return places;
 }
 
 }  // namespace sinter::detail

@@ -31,6 +31,7 @@ struct DeviceState {
   LoopCache loops;
   FlushPolicy flush_policy;
   Retention retention;
+  Companions companions{retention};
 };
 
 DeviceState& state_of(const runtime::Context& context) {
@@ -99,8 +100,11 @@ std::vector<const Handle*> still_to_compute(std::span<const Handle* const> roots
 /// The work under the roots, and under its companions, which are put in `companions`.
 Pending prepared(std::vector<const Handle*> roots, std::vector<Handle>& companions) {
   Pending pending(roots);
-  if (any_of(roots, [](const Handle* root) { return (*root)->depth >= Retention::deep; }))
-    companions = companions_of(pending, state_of((*roots[0])->context).retention);
+  if (Companions::are_needed(pending)) {
+    Companions& others = state_of((*roots[0])->context).companions;
+    companions = others.chains_beside(pending);
+    append(companions, others.small_results_of(pending));
+  }
   append(roots, addresses_of(companions));
   if (!companions.empty()) pending = Pending(roots);
   pending.prepare();
@@ -190,7 +194,7 @@ Handle record(runtime::Context& context, Op&& op, graph::Inputs&& inputs) {
     start_unasked(state.retention.work_to_start(context));
   }
 
-  const bool is_small_result = !inputs.all().empty() && FlushPolicy::is_small_result(op, *inputs.all()[0]);
+  const bool is_small_result = !inputs.all().empty() && Companions::is_small_result(op, *inputs.all()[0]);
   Handle node = std::make_shared<Node>(context, std::move(op), std::move(inputs));
   if (node->symbol != 0) return node;
   if (node->is_over_large_array) state.retention.watch(node);
@@ -202,9 +206,9 @@ Handle record(runtime::Context& context, Op&& op, graph::Inputs&& inputs) {
   if (!is_small_result && !FlushPolicy::is_checkpoint(*node)) return node;
 
   const std::scoped_lock lock(context.graph_mutex());
-  if (is_small_result) state.flush_policy.add_small_result(node);
+  if (is_small_result) state.companions.add_small_result(node);
   if (!FlushPolicy::is_checkpoint(*node)) return node;
-  const std::vector<Handle> work = state.flush_policy.work_to_start(node, state.retention);
+  const std::vector<Handle> work = state.flush_policy.work_to_start(node, state.companions);
   evaluate_locked(addresses_of(work));
   if (!work.empty()) Pending(std::array{static_cast<const Handle*>(&node)});  // brings the depths down
   return node;

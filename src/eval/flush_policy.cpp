@@ -5,7 +5,6 @@
 
 #include "base/containers.hpp"
 #include "base/hash.hpp"
-#include "eval/companions.hpp"
 #include "fuse/cut.hpp"
 #include "loops/roll.hpp"
 
@@ -13,7 +12,7 @@ namespace sinter::lazy {
 namespace {
 
 constexpr std::uint32_t shallow = 8;
-constexpr std::uint32_t long_chain = 2 * Retention::deep;
+constexpr std::uint32_t long_chain = 512;
 /// Enough that a cut costs little for each step, and that an inner loop is seldom taken for the outer one.
 constexpr size_t long_loop = 128;
 constexpr std::uint32_t max_depth = 4096;
@@ -23,31 +22,12 @@ constexpr size_t max_rolled_nodes = 1 << 16;
 constexpr size_t max_findings = 1024;
 /// A value of this size is worth keeping out of memory.
 constexpr int64_t heavy_bytes = 4 << 20;
-constexpr int64_t max_small_result_size = 4096;
 
 }  // namespace
 
 bool FlushPolicy::is_checkpoint(const Node& node) {
   const std::uint32_t depth = node.depth.load(std::memory_order_relaxed);
   return depth >= long_chain && std::has_single_bit(depth);
-}
-
-bool FlushPolicy::is_small_result(const Op& op, const Node& source) {
-  return op.is<ops::Reduce, ops::View>() && op.size() <= max_small_result_size && source.op.size() >= 16 * op.size() &&
-         source.depth.load(std::memory_order_relaxed) > 0;
-}
-
-void FlushPolicy::drop_stale_small_results() {
-  std::erase_if(small_results_, [](const std::weak_ptr<Node>& weak) {
-    const Handle node = weak.lock();
-    return !node || node->is_stored();
-  });
-  next_sweep_ = 2 * small_results_.size() + 64;
-}
-
-void FlushPolicy::add_small_result(const Handle& node) {
-  if (small_results_.size() >= next_sweep_) drop_stale_small_results();
-  small_results_.push_back(node);
 }
 
 const FlushPolicy::Finding& FlushPolicy::examine(Pending& pending, const std::vector<jit::NodeId>& ends,
@@ -69,7 +49,7 @@ void FlushPolicy::put_off(const Node& node, size_t nodes, size_t growth) {
   quiet_ = {static_cast<std::uint32_t>(node.depth * growth), node.sequence + nodes * growth};
 }
 
-std::vector<Handle> FlushPolicy::work_to_start(const Handle& node, Retention& retention) {
+std::vector<Handle> FlushPolicy::work_to_start(const Handle& node, Companions& others) {
   if (node->depth < quiet_.depth && node->sequence < quiet_.sequence) return {};
   std::vector<const Handle*> roots{&node};
   Pending pending(roots);
@@ -80,18 +60,10 @@ std::vector<Handle> FlushPolicy::work_to_start(const Handle& node, Retention& re
   const bool stays_free = !pending.entries().back().reads_memory && node->op.bytes() >= heavy_bytes;
   if (!overdue && (node->depth < long_chain || stays_free)) return {};
 
-  drop_stale_small_results();
-  std::vector<Handle> small_results;
-  for (const std::weak_ptr<Node>& weak : small_results_) {
-    Handle result = weak.lock();
-    if (result && !pending.has(*result) && result->sequence > pending.entries()[0].node->sequence)
-      small_results.push_back(std::move(result));
-  }
-  for (const Handle& result : small_results) roots.push_back(&result);
-
-  const std::vector<Handle> companions = companions_of(pending, retention);
+  const std::vector<Handle> small_results = others.small_results_of(pending);
+  const std::vector<Handle> companions = others.chains_beside(pending);
+  append(roots, addresses_of(small_results));
   append(roots, addresses_of(companions));
-
   if (roots.size() > 1) pending = Pending(roots);
   const std::span<const Pending::Entry> entries = pending.entries();
   std::vector<jit::NodeId> ends{pending.place_of(*node)};

@@ -3,10 +3,9 @@
 // Keeps pending chains short, so that no program needs `eval`. The caller holds the graph mutex.
 
 #include <map>
-#include <memory>
 #include <vector>
 
-#include "eval/retention.hpp"
+#include "eval/companions.hpp"
 #include "fuse/cut.hpp"
 
 namespace sinter::lazy {
@@ -16,13 +15,8 @@ class FlushPolicy {
   /// Whether a new node should be shown to `work_to_start`. Looking at depths that double costs constant time a node.
   static bool is_checkpoint(const Node& node);
 
-  /// Whether a new node is a small result of a large pending array, such as its sum or one of its elements.
-  static bool is_small_result(const Op& op, const Node& source);
-  /// Small results are taken when a chain is cut, since each would otherwise keep its step of the chain in memory.
-  void add_small_result(const Handle& node);
-
   /// The nodes to evaluate now, if the work under `node` is too long.
-  std::vector<Handle> work_to_start(const Handle& node, Retention& retention);
+  std::vector<Handle> work_to_start(const Handle& node, Companions& others);
   /// What it has put off may be gone then, and a program that is run again should be cut at the same places.
   void note_evaluation() { quiet_ = {}; }
 
@@ -36,10 +30,7 @@ class FlushPolicy {
   const Finding& examine(Pending& pending, const std::vector<jit::NodeId>& ends, const Target& target);
   /// No chain is looked at until this one may have grown by that factor.
   void put_off(const Node& node, size_t nodes, size_t growth);
-  void drop_stale_small_results();
 
-  std::vector<std::weak_ptr<Node>> small_results_;
-  size_t next_sweep_ = 64;
   struct {
     std::uint32_t depth = 0;
     uint64_t sequence = 0;

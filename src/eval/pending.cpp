@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "base/containers.hpp"
 #include "base/operations.hpp"
 
 namespace sinter::lazy {
@@ -59,7 +60,7 @@ Pending::Pending(std::span<const Handle* const> roots) : walk_(++walks) {
   key_.reserve(10 * expected);
   for (const Handle* root : roots) entries_[meet(*root)].output = true;
   for (Place turn = 0; turn < entries_.size(); ++turn) visit(turn);  // it grows
-  put_in_order();
+  reorder(order_of(sequences_));
 
   for (Entry& entry : entries_) {
     entry.other_references -= entry.internal_references;
@@ -71,6 +72,7 @@ Pending::Pending(std::span<const Handle* const> roots) : walk_(++walks) {
     }
     if (std::exchange(entry.depth, depth) != depth) entry.node->depth.store(depth, std::memory_order_relaxed);
   }
+  defer_far_operands();
 }
 
 Pending::Place Pending::meet(const Handle& handle) {
@@ -120,17 +122,53 @@ void Pending::visit(Place turn) {
   if (op.is<ops::View, ops::Update>()) starts_.add(turn, op, node.inputs()[0]->op.shape);
 }
 
-void Pending::put_in_order() {
-  const std::vector<Place> order = order_of(sequences_);
+void Pending::reorder(const std::vector<Place>& order) {
   std::vector<Entry> sorted;
   sorted.reserve(order.size());
-  places_.resize(order.size());
-  for (const Place turn : order) {
-    places_[turn] = static_cast<Place>(sorted.size());
-    sorted.push_back(entries_[turn]);
+  std::vector<Place> moved(order.size());
+  for (const Place place : order) {
+    moved[place] = static_cast<Place>(sorted.size());
+    sorted.push_back(entries_[place]);
   }
   entries_ = std::move(sorted);
-  for (Place& input : inputs_) input = places_[input];
+  for (Place& input : inputs_) input = moved[input];
+  for (Place& place : places_) place = moved[place];
+  if (places_.empty()) places_ = std::move(moved);
+}
+
+/// Terms that are kept in a list and joined afterwards would all be alive at any cut. So a short recipe moves down to
+/// its one reader, if that keeps nothing else alive but what many others read too.
+void Pending::defer_far_operands() {
+  constexpr Place far = 64;
+  constexpr int many_readers = 16;
+  if (entries_.size() <= far) return;
+  std::vector<char> may_move(entries_.size()), moves(entries_.size());
+  for (Place place = 0; place < entries_.size(); ++place) {
+    const Entry& entry = entries_[place];
+    may_move[place] = entry.internal_references == 1 && !entry.output && entry.depth <= short_recipe;
+    for (const Place input : inputs_of(entry)) {
+      const Entry& operand = entries_[input];
+      if (!may_move[input] && !operand.is_stored && operand.internal_references < many_readers) may_move[place] = false;
+      if (may_move[input] && operand.input_count > 0 && place - input > far) moves[input] = 1;
+    }
+  }
+  if (!contains(moves, 1)) return;
+
+  for (size_t place = entries_.size(); place-- > 0;) {
+    for (const Place input : inputs_of(entries_[place]))
+      moves[input] = moves[input] || (moves[place] && may_move[input]);
+  }
+  std::vector<Place> order;
+  const auto add = [&](Place place, const auto& self) -> void {
+    for (const Place input : inputs_of(entries_[place])) {
+      if (moves[input]) self(input, self);
+    }
+    order.push_back(place);
+  };
+  for (Place place = 0; place < entries_.size(); ++place) {
+    if (!moves[place]) add(place, add);
+  }
+  reorder(order);
 }
 
 void Pending::prepare() {
@@ -140,7 +178,9 @@ void Pending::prepare() {
     Entry& entry = entries_[place];
     bool repeats = entry.was_computed && entry.input_count > 0 && !entry.only_moves_indices;
     for (const Place input : inputs_of(entry)) repeats = repeats || repeats_work[input];
-    entry.output |= repeats && entry.is_held() && entry.is_worth_keeping();
+    // Only as an output can a long run of writes take over its array, and then no later read repeats it.
+    const bool ends_writes = entry.is_update && entry.depth > short_recipe;
+    entry.output |= (repeats || ends_writes) && entry.is_held() && entry.is_worth_keeping();
     repeats_work[place] = repeats && !entry.output;
   }
   for (auto entry = entries_.rbegin(); entry != entries_.rend(); ++entry) {

@@ -1,6 +1,6 @@
 #pragma once
 
-// The part of the graph that an evaluation meets, in the order of recording. The caller holds the graph mutex.
+// The part of the graph that an evaluation meets, mostly in the order of recording. The caller holds the graph mutex.
 //
 // A long graph does not fit the host's caches. So its nodes are visited once, and all later passes work on the entries.
 
@@ -72,7 +72,8 @@ class Pending {
  private:
   Place meet(const Handle& handle);
   void visit(Place turn);
-  void put_in_order();
+  void reorder(const std::vector<Place>& order);
+  void defer_far_operands();
   void find_moving_slices();
 
   uint64_t walk_;

@@ -11,6 +11,8 @@ namespace {
 constexpr double max_dead_bytes = 64 << 20;
 constexpr double max_dead_arrays = 32;
 constexpr double few_dead_arrays = 3.5;
+/// A result that is this many times smaller than its dead inputs, as a mean is, may keep only a few of any size.
+constexpr double tiny_share = 256;
 /// Looking at a node takes about as long as an H100 takes to write this much.
 constexpr size_t bytes_per_look = 16 << 10;
 
@@ -27,7 +29,7 @@ struct Share {
 }  // namespace
 
 void Retention::watch(const Handle& node) {
-  // One that is larger than half of all in use can gain nothing. The flush policy looks for the deep ones.
+  // One that is larger than half of all in use can gain nothing. The deep ones may be companions.
   const bool may_gain = node->op.is<ops::Update>() || 2 * node->op.bytes() < node->context.usage().bytes;
   if (may_gain || node->depth.load(std::memory_order_relaxed) >= deep) watched_.add(node, node->watch);
 }
@@ -41,7 +43,7 @@ bool Retention::is_due(const runtime::Context& context) {
   const runtime::Usage now = context.usage();
   const double bytes = growth(least_bytes_, now.bytes);
   const double buffers = growth(least_buffers_, now.buffers);
-  return (2 * bytes >= max_dead_bytes || 2 * buffers >= max_dead_arrays) &&
+  return (2 * bytes >= max_dead_bytes || buffers > few_dead_arrays) &&
          4 * bytes >= static_cast<double>(watched_.size() * bytes_per_look);
 }
 
@@ -59,7 +61,7 @@ std::vector<Handle> Retention::work_to_start(const runtime::Context& context) {
   const Pending pending(addresses_of(nodes));
   std::vector<Share> shares;
   std::vector<Handle> work;
-  Share freed;
+  Share freed, freed_by_tiny;
   for (const Pending::Entry& entry : pending.entries()) {
     const Node& node = *entry.node;
     const auto bytes = static_cast<double>(node.op.bytes());
@@ -77,12 +79,13 @@ std::vector<Handle> Retention::work_to_start(const runtime::Context& context) {
     if (is_held && gains && node.op.bytes() <= context.target().max_buffer_bytes) {
       work.push_back(*entry.handle);
       freed.add({own.bytes - bytes, own.arrays});
+      if (own.bytes >= tiny_share * bytes * own.arrays) freed_by_tiny.add(own);
     }
   }
   least_bytes_ = context.usage().bytes;
   least_buffers_ = context.usage().buffers;
-  const bool is_much =
-      freed.arrays >= max_dead_arrays || (freed.bytes >= max_dead_bytes && freed.arrays > few_dead_arrays);
+  const bool is_much = freed.arrays >= max_dead_arrays || freed_by_tiny.arrays > few_dead_arrays ||
+                       (freed.bytes >= max_dead_bytes && freed.arrays > few_dead_arrays);
   return is_much ? work : std::vector<Handle>();
 }
 

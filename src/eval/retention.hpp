@@ -16,7 +16,7 @@ class Retention {
   /// For a new pending node that `is_over_large_array`.
   void watch(const Handle& node);
   /// From this depth, all such nodes are watched.
-  static constexpr std::uint32_t deep = 256;
+  static constexpr std::uint32_t deep = 32;
 
   /// Whether memory has grown enough since the last look to pay for another.
   bool is_due(const runtime::Context& context);

@@ -59,9 +59,8 @@ BufferHandle Command::write(Handle& variable, bool keeps_values) {
   BufferHandle buffer = lazy::buffer_of(owner);
   if (owner.use_count() > 1 || buffer.use_count() > 2 || runtime::is_borrowed(*buffer))
     buffer = keeps_values ? copy_of(buffer, variable->op.bytes()) : context_.allocate(variable->op.bytes());
-  results_.push_back({&variable, buffer == owner->buffer() && !stored && type != DType::boolean
-                                     ? variable
-                                     : array_in(context_, buffer, type == DType::boolean ? DType::u8 : type, shape)});
+  // A new node even for the same buffer, since what is known of the old one may cease to hold.
+  results_.push_back({&variable, array_in(context_, buffer, type == DType::boolean ? DType::u8 : type, shape)});
   results_.back().array = detail::cast(std::move(results_.back().array), type);  // any byte but 0 is true
   return use(std::move(buffer), true);
 }

@@ -571,8 +571,29 @@ def recurrences(xp, rng):
     return rng.choice([[a], [a, b, carry], [b, carry]]) + seen
 
 
+def independent_steps(xp, rng):
+    """Rows that are made one by one, most with a reduction, and are written in place or joined afterwards."""
+    count, length, width = rng.choice([9, 20, 45]), rng.choice([7, 40, 130, 5000]), rng.choice([1, 3, 37])
+    dtype = rng.choice(["f4", "f4", "f8", "i4"])
+    a, b = small_numbers(xp, rng, (count, length), dtype), small_numbers(xp, rng, (length, width), dtype)
+    row_of = rng.choice([
+        lambda i: xp.sum(a[i][:, None] * b, axis=0).astype(dtype) + 0,
+        lambda i: xp.max(xp.transpose(b) * i - a[i], axis=1) + xp.min(b * a[-i, 0], axis=0) + 1,
+        lambda i: xp.argmax(b + a[i][:, None], axis=0).astype(dtype),
+        lambda i: b[0] * xp.max(a[i]) + 1,
+    ])  # fmt: skip
+    if rng.random() < 0.4:
+        return [xp.concat([row[None] for row in [row_of(i) for i in range(count)]], 0)]
+    by_rows, adds = rng.random() < 0.5, rng.random() < 0.5
+    out = small_numbers(xp, rng, (count, width) if by_rows else (width, count), dtype)
+    for i in range(count):
+        at = i if by_rows else (slice(None), i)
+        out = xp.assigned(out, at, out[at] + row_of(i) if adds else row_of(i))
+    return [out]
+
+
 FAMILIES = [anything, rows, columns, nested, stencils, staggered, loops, masked_iterations, transposes, writes]
-FAMILIES += [indexing, lookups, tiled_reductions, moving_slices, primitives, ensembles, recurrences]
+FAMILIES += [indexing, lookups, tiled_reductions, moving_slices, primitives, ensembles, recurrences, independent_steps]
 
 
 def plan(family, seed):
