@@ -11,7 +11,9 @@ namespace {
 
 class Roller {
  public:
-  Roller(const Tape& tape, const Target& target) : tape_(tape), target_(target), copies_(tape.size()) {}
+  Roller(const Tape& tape, const Target& target) : tape_(tape), target_(target), copies_(tape.size()) {
+    for (const TapeNode& node : tape) figures_ += node.output && node.size() == 1 ? 1 : 0;
+  }
 
   Rolled run() {
     const Operations operations(tape_);
@@ -89,12 +91,14 @@ class Roller {
   bool is_worth_storing(const Op& result, const Op& loop) const {
     const double storing = 2 * cost_of_bytes(result.bytes(), target_) + cost_of_launch(target_);
     const double running = static_cast<double>(instructions_of(loop)) * static_cast<double>(loop.size());
-    return tuning::loop_to_kept_result * storing <= running &&
+    return figures_ < 2 && tuning::loop_to_kept_result * storing <= running &&
            tuning::loop_to_kept_result * result.bytes() <= target_.max_buffer_bytes;
   }
 
   const Tape& tape_;
   const Target& target_;
+  /// A program that asks for several at once has most likely asked for all.
+  int figures_ = 0;
   Rolled rolled_;
   std::vector<std::optional<NodeId>> copies_;
 };
