@@ -101,3 +101,45 @@ TEST_CASE("a device without fp64 counts, sorts and takes medians", "[values]") {
   CHECK(sn::median(a).item() == 1.5);
   CHECK(sn::allclose(sn::quantile(a.astype<float>(), 1), 3));
 }
+
+TEST_CASE("work through one mask needs no compaction and no wait", "[values]") {
+  UNDER_BOTH_SCHEDULES;
+  const auto start = sn::array<float>({4, -1, 9, -2, 16, 1}, {2, 3});
+  const auto counts = sn::array<int>({1, 2, 3, 4, 5, 7}, {2, 3});
+  const auto m = stored(start > 0);
+  auto a = start;
+  sn::Array<double> mean;
+  const auto record = [&] {
+    a.at(m) = sn::sqrt(a(m)) * sn::sum(start) + counts(m).astype<float>();
+    a.at(m) -= start(m);
+    mean = sn::mean(counts(m) * 2);
+  };
+  CHECK(measure(record).launches == 0);
+  CHECK(a.to_vector() == Floats{51, -1, 75, -2, 97, 33});
+  CHECK(measure([&] { CHECK(mean.item() == 8); }).launches == 1);
+  CHECK(sn::prod(counts(m)).item() == 105);
+  CHECK(sn::all(start(m) > 0).item());
+  CHECK_FALSE(sn::any(start(m) < 0).item());
+  CHECK(std::isnan(sn::mean(start(start > 99)).item()));
+
+  // Any other use gathers them.
+  const auto doubled = start(m) * 2;
+  CHECK(doubled.shape() == sn::Shape{4});
+  CHECK((doubled + start(m) + sn::arange<float>(4)).to_vector() == Floats{12, 28, 50, 6});
+  CHECK(sn::pow(counts(m), start(m).astype<int>() / 4 > 1).to_vector() == Ints{1, 3, 5, 1});
+  CHECK(sn::max(start(m)).item() == 16);
+  CHECK_THROWS_AS(start(m) + start(start < 0), sn::ShapeError);
+  a.at(start < 0) = counts(counts > 4);
+  CHECK(a(slice(), slice(2)).to_vector() == Floats{51, 5, 7, 97});
+}
+
+TEST_CASE("selections that are kept do not keep their arrays", "[values]") {
+  const auto corner = stored(sn::arange<int>(1 << 16) < 3);
+  std::vector<sn::Array<float>> kept;
+  const sn::Stats stats = measure([&] {
+    for (int frame = 0; frame < 150; ++frame)
+      kept.push_back(sn::array(Floats(1 << 16, static_cast<float>(frame)))(corner) + 1);
+  });
+  CHECK(stats.peak_bytes < 50 * 4 * corner.size());
+  CHECK(kept[7].to_vector() == Floats(3, 8));
+}

@@ -5,10 +5,10 @@
 
 namespace {
 
-sn::Array<float> input(const sn::Shape& shape, int seed = 1) { return stored(workloads::noise(shape, seed)); }
+sn::Array<float> samples(const sn::Shape& shape, int seed = 1) { return stored(workloads::noise(shape, seed)); }
 
 /// The launches of `make` and of reading its result, whose bits must be those that a kernel for each operation gives.
-std::int64_t launches_of(const std::function<sn::Array<float>()>& make) {
+std::int64_t checked_launches(const std::function<sn::Array<float>()>& make) {
   Floats fused;
   const std::int64_t launches = measure([&] { fused = make().to_vector(); }).launches;
   const sn::Unfused unfused;
@@ -29,11 +29,11 @@ sn::Array<float> lorenz(sn::Array<float> state, int steps) {
 
 TEST_CASE("a state of short rows stays in registers", "[loops]") {
   UNDER_BOTH_SCHEDULES;
-  const auto start = input({1001, 3});
-  CHECK(launches_of([&] { return lorenz(start, 100); }) == 1);
+  const auto start = samples({1001, 3});
+  CHECK(checked_launches([&] { return lorenz(start, 100); }) == 1);
 
-  const auto turn = input({3, 3}, 2) * 0.5f;
-  const auto knots = stored(sn::arange<float>(5)), values = input({5}, 3);
+  const auto turn = samples({3, 3}, 2) * 0.5f;
+  const auto knots = stored(sn::arange<float>(5)), values = samples({5}, 3);
   const auto mixed = [&] {
     auto state = start;
     for (int step = 0; step < 50; ++step) {
@@ -64,7 +64,7 @@ TEST_CASE("chains with running moments are run once, whichever is read first", "
     const auto count = static_cast<float>(sn::sum(accepted).item());
     return sn::max(total, 0) + count;
   };
-  CHECK(launches_of(sample) <= 6);
+  CHECK(checked_launches(sample) <= 6);
   CHECK(measure([&] { sn::eval(sample()); }).peak_bytes < 6 * 5000 * 4 * 4);
 }
 
@@ -81,7 +81,7 @@ TEST_CASE("a price and its standard error share one simulation", "[loops]") {
 TEST_CASE("a recurrence over 2,048 rows or columns is one kernel, in place", "[loops]") {
   UNDER_BOTH_SCHEDULES;
   const bool by_rows = GENERATE(true, false);
-  const auto k = input(by_rows ? sn::Shape{2048, 70} : sn::Shape{70, 2048});
+  const auto k = samples(by_rows ? sn::Shape{2048, 70} : sn::Shape{70, 2048});
   const auto line = [&](const sn::Array<float>& a, int i) { return by_rows ? a(i) : a(slice(), i); };
   const auto eliminate = [&](sn::Array<float> c) {
     for (int i = 1; i < 2048; ++i) {
@@ -90,7 +90,7 @@ TEST_CASE("a recurrence over 2,048 rows or columns is one kernel, in place", "[l
     }
     return c;
   };
-  CHECK(launches_of([&] { return eliminate(k); }) <= 2);
+  CHECK(checked_launches([&] { return eliminate(k); }) <= 2);
 
   auto own = stored(k + 1);
   const sn::Stats in_place = measure([&] { sn::eval(eliminate(std::move(own))); });
@@ -100,18 +100,18 @@ TEST_CASE("a recurrence over 2,048 rows or columns is one kernel, in place", "[l
 
 TEST_CASE("steps that do not read each other's writes are one more axis", "[loops]") {
   UNDER_BOTH_SCHEDULES;
-  const auto x = input({300, 40});
+  const auto x = samples({300, 40});
   const auto differences = [&] {
     auto out = sn::zeros_like(x);
     for (int i = 1; i < 300; ++i) out.at(i) = (x(i) - x(i - 1)) * i;
     return out;
   };
-  CHECK(launches_of(differences) <= 2);
+  CHECK(checked_launches(differences) <= 2);
   CHECK_FALSE(has(sn::explain(differences()), "a recurrence"));
 }
 
 TEST_CASE("ten times the steps need no more builds and no more memory", "[loops]") {
-  const auto start = input({20'000, 3});
+  const auto start = samples({20'000, 3});
   const auto run = [&](int steps) {
     const DeviceWith cold_caches;
     const auto own = sn::array(start.to_vector(), start.shape());

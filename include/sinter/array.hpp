@@ -36,18 +36,26 @@ struct Access {
 
   template <class T>
   static Handle take(Array<T>& array) {
+    slot(array);
+    return take_masked(array);
+  }
+
+  /// For the functions of `masked`.
+  template <class T>
+  static Handle take_masked(Array<T>& array) {
     return array.handle_ ? std::move(array.handle_) : full(dtype_of<T>, Shape{0}, 0);
   }
 
   template <class T>
   static Handle& slot(Array<T>& array) {
+    if (const Handle& settled = array.settled(); &settled != &array.handle_) array.handle_ = Handle(settled);
     return array.handle_;
   }
 
   /// Null for an array that is default-constructed or moved from, which counts as empty.
   template <class T>
   static const Handle& peek(const Array<T>& array) {
-    return array.handle_;
+    return array.settled();
   }
 };
 
@@ -81,6 +89,15 @@ template <ArrayOrNumber X>
 Operand to_operand(X& x) {
   if constexpr (is_array<X>) {
     return Access::take(x);
+  } else {
+    return Scalar(x);
+  }
+}
+
+template <ArrayOrNumber X>
+Operand to_masked_operand(X& x) {
+  if constexpr (is_array<X>) {
+    return Access::take_masked(x);
   } else {
     return Scalar(x);
   }
@@ -121,8 +138,8 @@ constexpr DType working_type_for() {
 template <Opcode opcode, class... X>
 auto apply(X&... x) {
   constexpr DType working = working_type_for<opcode, X...>();
-  std::array<Operand, sizeof...(X)> operands{to_operand(x)...};
-  return Access::wrap<TypeOf<result_type(opcode, working)>>(apply(opcode, working, operands));
+  std::array<Operand, sizeof...(X)> operands{to_masked_operand(x)...};
+  return Access::wrap<TypeOf<result_type(opcode, working)>>(masked::apply(opcode, working, operands));
 }
 
 /// NumPy's `same_kind` rule for `a += b` and its like.
@@ -154,7 +171,8 @@ class [[nodiscard]] Part {
 
   template <ArrayOrNumber X>
   void operator=(X value) && {  // NOLINT(misc-unconventional-assign-operator): a write has no value
-    array_ = wrap<T>(assign(share(array_), subscripts_, to_operand(value)));  // of a copy, which an error leaves whole
+    // Of a copy, which an error leaves whole.
+    array_ = wrap<T>(masked::assign(share(array_), subscripts_, to_masked_operand(value)));
   }
 
 #define SINTER_DEFINE(symbol, opcode) \
@@ -182,8 +200,8 @@ class [[nodiscard]] Part {
   template <Opcode opcode, class X>
   void modify_by(X& value) {
     check_kind<opcode, X>();
-    array_ =
-        wrap<T>(modify(share(array_), subscripts_, opcode, working_type_for<opcode, Array<T>, X>(), to_operand(value)));
+    array_ = wrap<T>(masked::modify(share(array_), subscripts_, opcode, working_type_for<opcode, Array<T>, X>(),
+                                    to_masked_operand(value)));
   }
 
   Array<T>& array_;
@@ -215,11 +233,11 @@ class Array {
   template <class U>
   requires(detail::dtype_of<U> == detail::dtype_of<T>) Array(Array<U> other) : handle_(detail::Access::take(other)) {}
 
-  Shape shape() const { return detail::shape_of(handle_); }
-  int ndim() const { return static_cast<int>(detail::shape_of(handle_).size()); }
-  std::int64_t size() const { return detail::size_of(handle_); }
+  Shape shape() const { return detail::shape_of(settled()); }
+  int ndim() const { return static_cast<int>(detail::shape_of(settled()).size()); }
+  std::int64_t size() const { return detail::size_of(settled()); }
 
-  Device device() const { return detail::device_of(handle_); }
+  Device device() const { return detail::device_of(settled()); }
   /// The same values on another device. It evaluates the array and waits, unless the array is there already.
   Array to_device(const Device& other) const { return Array(detail::to_device(detail::share(*this), other)); }
 
@@ -227,7 +245,7 @@ class Array {
   template <std::convertible_to<detail::Subscript>... S>
   Array operator()(const S&... subscripts) const {
     const std::array<detail::Subscript, sizeof...(S)> list{subscripts...};
-    return Array(detail::subscript(detail::share(*this), list));
+    return Array(detail::masked::subscript(detail::share(*this), list));
   }
 
   /// NumPy's `a[...] = ` and `a[...] += `. The right side broadcasts, and is read before anything is written.
@@ -248,19 +266,20 @@ class Array {
   /// Floats become integers by truncation, and saturate; NaN becomes 0. Integers wrap.
   template <class U>
   Array<U> astype() const {
-    return detail::wrap<U>(detail::astype(detail::share(*this), detail::dtype_of<U>));
+    Array copy = *this;
+    return detail::wrap<U>(detail::masked::astype(detail::Access::take_masked(copy), detail::dtype_of<U>));
   }
 
   /// Evaluates the array and copies it into `values`, which must have its size.
-  void copy_to(std::span<T> values) const { detail::download(handle_, values.data(), values.size(), "copy_to"); }
+  void copy_to(std::span<T> values) const { detail::download(settled(), values.data(), values.size(), "copy_to"); }
 
   /// Evaluates the array and returns its elements in row-major order.
   std::vector<T> to_vector() const {
-    const detail::Handle* self = &handle_;
+    const detail::Handle* self = &settled();
     detail::eval({&self, 1});  // first, so that an array too large for the device fails there
     using Stored = std::conditional_t<std::is_same_v<T, bool>, unsigned char, T>;
     std::vector<Stored> values = detail::host_vector<Stored>(size());
-    detail::download(handle_, values.data(), values.size(), "to_vector");
+    detail::download(settled(), values.data(), values.size(), "to_vector");
     if constexpr (std::is_same_v<T, bool>) {
       std::vector<bool> bits = detail::host_vector<bool>(size());
       bits.assign(values.begin(), values.end());
@@ -273,19 +292,20 @@ class Array {
   /// Evaluates an array of one element and returns it.
   T item() const {
     T value{};
-    detail::download(handle_, &value, 1, "item");
+    detail::download(settled(), &value, 1, "item");
     return value;
   }
 
   /// Prints as NumPy's `print` does.
   friend std::ostream& operator<<(std::ostream& out, const Array& array) {
-    detail::print(out, array.handle_);
+    detail::print(out, array.settled());
     return out;
   }
 
  private:
   friend struct detail::Access;
   explicit Array(detail::Handle handle) : handle_(std::move(handle)) {}
+  const detail::Handle& settled() const { return detail::masked::settled(handle_); }
 
   detail::Handle handle_;
 };
@@ -294,7 +314,7 @@ class Array {
 
 template <class U, class T>
 Array<U> astype(Array<T> array) {
-  return detail::wrap<U>(detail::astype(detail::Access::take(array), detail::dtype_of<U>));
+  return detail::wrap<U>(detail::masked::astype(detail::Access::take_masked(array), detail::dtype_of<U>));
 }
 
 }  // namespace sinter

@@ -3,6 +3,7 @@
 // Loops whose body is called once, to record it. The state is an array or a `std::tuple` of arrays, and keeps its types
 // and shapes.
 
+#include <concepts>
 #include <cstdint>
 #include <functional>
 #include <tuple>
@@ -81,7 +82,7 @@ State while_loop(Condition&& condition, Body&& body, State state) {
 
 /// `auto [next, y] = body(state, x)` for each `x` along the first axis of `inputs`. Returns the last state, and the `y`
 /// stacked. Inputs and outputs may be tuples too.
-template <class Body, class State, class Inputs>
+template <class State, class Inputs, std::invocable<State, Inputs> Body>
 auto scan(Body&& body, State state, Inputs inputs) {
   using Arrays = detail::Arrays<State>;
   using Outputs = detail::Arrays<std::decay_t<std::tuple_element_t<1, std::invoke_result_t<Body, State, Inputs>>>>;

@@ -13,10 +13,11 @@ struct Correction {
   double value = 0;
 };
 
-#define SINTER_REDUCTION(name, Elements, Result)                                                               \
-  template <detail::Elements T>                                                                                \
-  Array<Result> name(Array<T> a, const Axes& axes = none, KeepDims keep = {}) {                                \
-    return detail::wrap<Result>(detail::reduce(detail::Reduction::name, detail::Access::take(a), axes, keep)); \
+#define SINTER_REDUCTION(name, Elements, Result)                                                      \
+  template <detail::Elements T>                                                                       \
+  Array<Result> name(Array<T> a, const Axes& axes = none, KeepDims keep = {}) {                       \
+    return detail::wrap<Result>(                                                                      \
+        detail::masked::reduce(detail::Reduction::name, detail::Access::take_masked(a), axes, keep)); \
   }
 
 SINTER_REDUCTION(sum, Number, detail::Total<T>)

@@ -28,7 +28,7 @@ void write_attributes(const Op& op, std::vector<uint64_t>& key) {
       [&](const ops::Scatter& scatter) { add(scatter.combiner); },
       [&](const ops::Sort& sort) { add(sort.gives_positions); }, [](const ops::Scalar&) {},  // its value is an argument
       [&](const ops::Loop& loop) { add(loop.number); }, [](const ops::Argument&) {}, [](const ops::InnerLoop&) {},
-      [&](const ops::Result& result) { add(result.state); },
+      [](const ops::Masked&) {}, [&](const ops::Result& result) { add(result.state); },
       []<class Kind>(const Kind&) { static_assert(std::is_empty_v<Kind>); });
 }
 

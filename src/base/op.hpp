@@ -18,7 +18,8 @@ struct LoopBody;
 }
 namespace detail {
 struct RecordedLoop;
-}
+class Selected;
+}  // namespace detail
 
 enum class Combiner : std::uint8_t {
   sum,
@@ -180,11 +181,16 @@ struct InnerLoop {
   Symbol outer;
 };
 
+/// The elements that a mask selects, while their count is unknown. Only `api/masked` ever meets one.
+struct Masked {
+  std::shared_ptr<detail::Selected> selected;
+};
+
 /// A complex array, whose inputs are its parts. Nothing reads it.
 struct Pair {};
 
 using Kind = Variant<Input, Scalar, Constant, Iota, Draw, Map, View, Reshape, Reduce, Update, Gather, Assert, Scan,
-                     Compact, Scatter, Sort, Matmul, Loop, Result, Argument, InnerLoop, Pair>;
+                     Compact, Scatter, Sort, Matmul, Loop, Result, Argument, InnerLoop, Masked, Pair>;
 
 }  // namespace ops
 

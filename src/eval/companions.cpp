@@ -11,8 +11,6 @@ namespace {
 /// Fewer values are no more than a loop's state.
 constexpr int many_reads = 16;
 
-/// What lies deeper than this is a step of a chain, and not a part of how it starts.
-constexpr std::uint32_t shallow = 8;
 constexpr int64_t max_small_result_size = 4096;
 
 }  // namespace

@@ -15,6 +15,9 @@ class Companions {
  public:
   explicit Companions(Retention& retention) : retention_(retention) {}
 
+  /// What lies deeper than this is a step of a chain, and not a part of how it starts.
+  static constexpr std::uint32_t shallow = 8;
+
   /// Whether a new node is a small result of a large array in a pending chain, such as its sum or one of its elements.
   static bool is_small_result(const Op& op, const Node& source);
   void add_small_result(const Handle& node);

@@ -11,7 +11,6 @@
 namespace sinter::lazy {
 namespace {
 
-constexpr std::uint32_t shallow = 8;
 constexpr std::uint32_t long_chain = 512;
 /// Enough that a cut costs little for each step, and that an inner loop is seldom taken for the outer one.
 constexpr size_t long_loop = 128;
@@ -83,7 +82,7 @@ std::vector<Handle> FlushPolicy::work_to_start(const Handle& node, Companions& o
   }
   // What else is still wanted from before the cut would keep the whole chain pending.
   for (const Pending::Entry& entry : entries.first(cut.back())) {
-    if (entry.output || (entry.is_held() && entry.depth > shallow && entry.is_worth_keeping()))
+    if (entry.output || (entry.is_held() && entry.depth > Companions::shallow && entry.is_worth_keeping()))
       work.push_back(*entry.handle);
   }
   return work;

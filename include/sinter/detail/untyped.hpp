@@ -79,6 +79,19 @@ Handle where(DType type, Operand condition, Operand chosen, Operand otherwise);
 Handle clip(DType type, Handle array, Operand* low, Operand* high);
 Handle reduce(Reduction reduction, Handle array, const Axes& axes, KeepDims keep, double correction = 0);
 
+// Elements that a mask selects are not gathered until something needs their count. These functions may give such an
+// array, and only they may be given one.
+namespace masked {
+/// The array itself, or its selected elements, gathered. The result lives as long as the array.
+const Handle& settled(const Handle& array);
+Handle subscript(Handle array, std::span<const Subscript> subscripts);
+Handle apply(Opcode opcode, DType working, std::span<Operand> operands);
+Handle astype(Handle array, DType type);
+Handle assign(Handle array, std::span<const Subscript> subscripts, Operand value);
+Handle modify(Handle array, std::span<const Subscript> subscripts, Opcode opcode, DType working, Operand value);
+Handle reduce(Reduction reduction, Handle array, const Axes& axes, KeepDims keep);
+}  // namespace masked
+
 Handle subscript(Handle array, std::span<const Subscript> subscripts);
 Handle assign(Handle array, std::span<const Subscript> subscripts, Operand value);
 /// `a[...] opcode= value`, and `numpy.add.at`.
