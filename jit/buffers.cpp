@@ -22,6 +22,9 @@ std::vector<Donation> overwrite_inputs(KernelIR& ir, std::vector<BufferId> dying
     // For small arrays it would save little, and cost a second build of the same work.
     if (own->size < 8 * target.large_kernel_elements) continue;
     if (std::count_if(ir.stages[0].stores.begin(), ir.stages[0].stores.end(), is_same_buffer) > 1) continue;
+    // All the items would read what one of them stores.
+    if (!all_of(ir.stages[0].domain, [&](const Var& var) { return var.extent() == 1 || store.index.uses(var); }))
+      continue;
     for (Expr load : loads) {
       const Memory* input = load->memory();
       if (!contains(dying, input->buffer) || input->type != own->type || input->size != own->size) continue;

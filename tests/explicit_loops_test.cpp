@@ -10,7 +10,7 @@ namespace {
 using Field = sn::Array<float>;
 using Counter = sn::Array<std::int64_t>;
 
-Field field(const sn::Shape& shape, int seed = 1) { return stored(workloads::noise(shape, seed)); }
+Field field(const sn::Shape& shape, std::uint32_t seed = 1) { return stored(workloads::noise(shape, seed)); }
 
 /// `body` is called with a number by the plain loop, and with the counter by the other. Returns the other's launches.
 template <class Body, class State>

@@ -5,7 +5,9 @@
 
 namespace {
 
-sn::Array<float> samples(const sn::Shape& shape, int seed = 1) { return stored(workloads::noise(shape, seed)); }
+sn::Array<float> samples(const sn::Shape& shape, std::uint32_t seed = 1) {
+  return stored(workloads::noise(shape, seed));
+}
 
 /// The launches of `make` and of reading its result, whose bits must be those that a kernel for each operation gives.
 std::int64_t checked_launches(const std::function<sn::Array<float>()>& make) {
@@ -120,4 +122,15 @@ TEST_CASE("ten times the steps need no more builds and no more memory", "[loops]
   const sn::Stats shorter = run(100), longer = run(1000);
   CHECK(builds(longer) <= builds(shorter));
   CHECK(longer.peak_bytes < shorter.peak_bytes + start.size() * 4 / 2);
+}
+
+TEST_CASE("a state that all lines read is not overwritten by one of them", "[loops]") {
+  const DeviceWith all_large([](sn::Target& target) { target.large_kernel_elements = 1; });
+  auto x = stored(sn::zeros<int>({300, 40})), shared = stored(sn::arange<int>(40));
+  for (int step = 0; step < 30; ++step) x += shared += 1;
+  const std::string plan = sn::explain(x, shared);
+  CHECK(has(plan, "loops over 30 steps"));
+  CHECK(plan.find("works in place") == plan.rfind("works in place"));
+  sn::eval(x, shared);
+  CHECK(x(-1, 2).item() == 30 * 2 + 30 * 31 / 2);
 }

@@ -25,7 +25,7 @@ int main(int count, char** arguments) {
   std::ranges::sort(times);
   const sn::Stats last = sn::stats();
   std::printf(R"({"first_s": %g, "ms": %g, "compiles": %g, "launches": %g, "peak_mb": %g, "figures": [)", first,
-              1e3 * times[times.size() / 2], double(compiles), double(last.launches), last.peak_bytes / 1e6);
+              1e3 * times[times.size() / 2], double(compiles), double(last.launches), double(last.peak_bytes) / 1e6);
   for (std::size_t i = 0; i < figures.size(); ++i)
     std::printf("%s%.17g", i ? ", " : "", std::isfinite(figures[i]) ? figures[i] : 1e300);
   std::puts("]}");

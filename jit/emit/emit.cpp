@@ -87,7 +87,7 @@ class Emitter {
 
   void print(const Compute& compute) { code_.compute(compute.roots); }
   void print(const Write& write) { code_.store(write.stores); }
-  void print(const Barrier& /*barrier*/) { writer_.barrier(); }
+  void print(const Barrier& barrier) { writer_.barrier(barrier.is_global); }
 
   void print(const Declare& declare) {
     code_.compute(declare.firsts);

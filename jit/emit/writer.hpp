@@ -45,7 +45,9 @@ class Writer {
   Value variable(Type type, const std::string& first);
   void line(const std::string& statement);
   void block(const std::string& header, const std::function<void()>& body);
-  void barrier() { line("barrier(CLK_LOCAL_MEM_FENCE);"); }
+  void barrier(bool is_global = false) {
+    line(is_global ? "barrier(CLK_GLOBAL_MEM_FENCE);" : "barrier(CLK_LOCAL_MEM_FENCE);");
+  }
 
   /// Arguments of the kernel. A size has no variables.
   Value size(const Index& value, Role role);

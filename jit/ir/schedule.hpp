@@ -93,7 +93,10 @@ struct VectorLoop {
 };
 
 /// For all the items of a group.
-struct Barrier {};
+struct Barrier {
+  /// Whether it orders accesses to buffers, and not to local memory.
+  bool is_global = false;
+};
 
 /// Of a function of emit/cl, for elements of `type` in vectors of `lanes`.
 struct Call {

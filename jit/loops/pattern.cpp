@@ -8,8 +8,6 @@
 namespace sinter::jit {
 namespace {
 
-using Kind = Pattern::Source::Kind;
-
 bool is_like(const TapeNode& node, const TapeNode& model) {
   return node.type == model.type && node.shape == model.shape;
 }
@@ -29,11 +27,11 @@ std::optional<Pattern> Pattern::of(const Operations& operations, size_t model, s
     for (size_t slot = 0; slot < node.inputs.size(); ++slot) {
       const NodeId input = node.inputs[slot];
       const TapeNode& operand = operations.tape()[input];
-      Source& source = place.sources.emplace_back(Source{Kind::invariant, input});
-      if (operand.is<ops::Constant>()) source.kind = Kind::constant;
-      if (source.kind == Kind::constant || input == next.inputs[slot]) continue;
-      source.kind = operand.is<ops::Scalar>() ? Kind::scalar : Kind::earlier;
-      if (source.kind == Kind::scalar) continue;
+      Source& source = place.sources.emplace_back(Source{From::invariant, input});
+      if (operand.is<ops::Constant>()) source.from = From::constant;
+      if (source.from == From::constant || input == next.inputs[slot]) continue;
+      source.from = operand.is<ops::Scalar>() ? From::scalar : From::earlier;
+      if (source.from == From::scalar) continue;
       const size_t from = operations.position_of(input);
       if (from == Operations::nowhere || position - from > tuning::max_lag * period) return std::nullopt;
       source.distance = position - from;
@@ -60,10 +58,10 @@ bool Pattern::fits(size_t position, size_t begin) const {
     const TapeNode& model = operations_.tape()[source.node];
     const size_t from = operations_.position_of(input);
     if (!is_like(operand, model)) return false;
-    switch (source.kind) {
-      case Kind::invariant: return input == source.node;
-      case Kind::scalar: return operand.is<ops::Scalar>();
-      case Kind::constant: return operand.is<ops::Constant>() && operand.value() == model.value();
+    switch (source.from) {
+      case From::invariant: return input == source.node;
+      case From::scalar: return operand.is<ops::Scalar>();
+      case From::constant: return operand.is<ops::Constant>() && operand.value() == model.value();
       default:
         return position >= begin + source.distance ? from == position - source.distance
                                                    : from == Operations::nowhere || from < begin;

@@ -12,10 +12,9 @@ namespace sinter::jit {
 class Pattern {
  public:
   /// Where an operand comes from in every step.
+  enum class From : std::uint8_t { invariant, earlier, scalar, constant };
   struct Source {
-    enum class Kind : std::uint8_t { invariant, earlier, scalar, constant };
-
-    Kind kind;
+    From from;
     NodeId node;          // in the model
     size_t distance = 0;  // in operations, if it is an earlier one
   };

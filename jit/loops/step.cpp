@@ -10,7 +10,6 @@
 namespace sinter::jit {
 namespace {
 
-using Kind = Pattern::Source::Kind;
 using Nodes = std::vector<NodeId>;
 
 /// The value that an operation had some steps ago, and for each of those steps what stands for it at first.
@@ -74,10 +73,10 @@ class Extractor {
 
   void note_input(size_t place, size_t slot) {
     const Pattern::Source& source = sources(place)[slot];
-    if (source.kind == Kind::invariant) add_once(found_.invariants, source.node);
-    if (source.kind == Kind::scalar)
+    if (source.from == Pattern::From::invariant) add_once(found_.invariants, source.node);
+    if (source.from == Pattern::From::scalar)
       add_once(columns_[operations_.tape()[source.node].type], operands(place, slot, loop_.count));
-    if (source.kind == Kind::earlier && source.distance > place) state_of(carried_to(place, slot));
+    if (source.from == Pattern::From::earlier && source.distance > place) state_of(carried_to(place, slot));
   }
 
   bool note_results() {
@@ -130,10 +129,10 @@ class Extractor {
   NodeId operand(size_t place, size_t slot) {
     const Pattern::Source& source = sources(place)[slot];
     const TapeNode& model = operations_.tape()[source.node];
-    switch (source.kind) {
-      case Kind::invariant: return carried_.size() + add_once(found_.invariants, source.node);
-      case Kind::scalar: return read_table(model.type, operands(place, slot, loop_.count));
-      case Kind::constant: return add(model);
+    switch (source.from) {
+      case Pattern::From::invariant: return carried_.size() + add_once(found_.invariants, source.node);
+      case Pattern::From::scalar: return read_table(model.type, operands(place, slot, loop_.count));
+      case Pattern::From::constant: return add(model);
       default: return source.distance > place ? state_of(carried_to(place, slot)) : copies_[place - source.distance];
     }
   }

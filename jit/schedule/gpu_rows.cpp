@@ -48,7 +48,13 @@ class GpuRows {
     restrict_to(builder_, stores, builder_.less(row, row_.extent()));
     if (!column_) {
       restrict_to(builder_, stores, builder_.less(sharer_, 1));
-      store(stores);
+      if (large_) vectorize_loads(builder_, stores);
+      if (works_in_place(stores)) {
+        // All of a row's items read what the first then overwrites.
+        tree_.compute(roots_of(stores));
+        tree_.barrier(true);
+      }
+      tree_.write(stores);
     } else if (held_) {
       store_held(stores);
     } else {
@@ -146,7 +152,8 @@ class GpuRows {
       restrict_to(builder_, part, held.valid);
       append(all, part);
     }
-    store(all);
+    if (large_) vectorize_loads(builder_, all);
+    tree_.write(all);
   }
 
   /// An item's share of an axis: whole groups of neighbours, and then the elements that are left over.
@@ -198,11 +205,6 @@ class GpuRows {
                         every.begin() + static_cast<std::ptrdiff_t>(ends[i]));
       tree_.loop(all[i].axis, [&] { tree_.write(part); });
     }
-  }
-
-  void store(Stores stores) {
-    if (large_) vectorize_loads(builder_, stores);
-    tree_.write(stores);
   }
 
   TreeBuilder& tree_;

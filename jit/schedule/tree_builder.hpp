@@ -37,7 +37,7 @@ class TreeBuilder {
   Var let(const Index& value, Range range);
   void compute(Exprs roots) { add(statements::Compute{std::move(roots)}); }
   void write(Stores stores) { add(statements::Write{std::move(stores)}); }
-  void barrier() { add(statements::Barrier{}); }
+  void barrier(bool is_global = false) { add(statements::Barrier{is_global}); }
   /// New variables, for loops to carry.
   Exprs declare(const Exprs& firsts);
 

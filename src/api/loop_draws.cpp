@@ -28,7 +28,8 @@ Bits pass_over_steps(const GeneratorParts& generator, uint64_t first, uint64_t s
 
 Lifetime::Lifetime() : born_in(LoopRecorder::latest_symbol()) {}
 
-Lifetime& Lifetime::operator=(const Lifetime& /*other*/) {
+Lifetime& Lifetime::operator=(const Lifetime& other) {
+  if (this == &other) return *this;
   born_in = LoopRecorder::latest_symbol();
   token = nullptr;
   return *this;

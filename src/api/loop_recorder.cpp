@@ -16,7 +16,7 @@ std::atomic<Symbol> symbols;
 
 thread_local std::vector<LoopRecorder*> open_recorders;
 /// What each `moved_by` names, for as long as any recorder is open.
-thread_local std::map<Symbol, jit::Index> moves;
+thread_local std::map<Symbol, jit::Index> named_moves;
 
 /// Products of two such values cannot overflow.
 bool is_modest(const jit::Index& index, DType type) {
@@ -30,8 +30,8 @@ jit::TapeNode copy_of(const Op& op) {
   if (!op.has_rules() || !any_of(op.rules(), [](const AxisRule& rule) { return rule.moved_by != 0; })) return node;
   for (AxisRule& rule : node.rules()) {
     const Symbol move = std::exchange(rule.moved_by, 0);
-    if (move != 0 && !moves.contains(move)) lazy::throw_not_known();
-    node.starts.push_back(move != 0 ? moves[move] + rule.start : rule.start);
+    if (move != 0 && !named_moves.contains(move)) lazy::throw_not_known();
+    node.starts.push_back(move != 0 ? named_moves[move] + rule.start : rule.start);
   }
   return node;
 }
@@ -50,7 +50,7 @@ LoopRecorder::LoopRecorder(runtime::Context& context, int64_t begin, int64_t ste
 
 LoopRecorder::~LoopRecorder() {
   std::erase(open_recorders, this);
-  if (open_recorders.empty()) moves.clear();
+  if (open_recorders.empty()) named_moves.clear();
 }
 
 const std::vector<LoopRecorder*>& LoopRecorder::open() { return open_recorders; }
@@ -159,7 +159,7 @@ std::optional<jit::Index> LoopRecorder::as_index(const Handle& value) {
 void LoopRecorder::move_start(AxisRule& rule, const jit::Index& start) {
   rule.start = start.constant();
   rule.moved_by = start.is_constant() ? 0 : ++symbols;
-  if (rule.moved_by != 0) moves[rule.moved_by] = start - rule.start;
+  if (rule.moved_by != 0) named_moves[rule.moved_by] = start - rule.start;
 }
 
 }  // namespace sinter::detail

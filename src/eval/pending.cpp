@@ -142,7 +142,7 @@ void Pending::defer_far_operands() {
   constexpr Place far = 64;
   constexpr int many_readers = 16;
   if (entries_.size() <= far) return;
-  std::vector<char> may_move(entries_.size()), moves(entries_.size());
+  std::vector<std::uint8_t> may_move(entries_.size()), moves(entries_.size());
   for (Place place = 0; place < entries_.size(); ++place) {
     const Entry& entry = entries_[place];
     may_move[place] = entry.internal_references == 1 && !entry.output && entry.depth <= short_recipe;

@@ -553,7 +553,7 @@ def recurrences(xp, rng):
 
     carry = carry[(slice(None),) * axis + (None,)] * c[at(0)] if block else carry
     for _ in range(rng.choice([1, 1, 2])):
-        first, last = rng.choice([2, 2, 12]) % (length - 10), length - 4
+        first, last = rng.choice([2, 2, length // 5]), length - 4
         order = list(range(first, last, rng.choice([1, 1, 1, 2])))[:: rng.choice([1, -1])]
         back, other, fixed = rng.choice([-2, -1, -1, 0, 1, 2]), rng.choice([-1, 0, 1]), rng.randrange(last)
         kind = rng.choice(["one", "one", "two", "carry", "twice", "fixed", "mirror", "apart", "across"])
