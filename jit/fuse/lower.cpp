@@ -135,6 +135,8 @@ std::vector<std::string> describe(const Tape& tape, const Placement& placement) 
       if (nest.staged)
         text += fmt::format("  stages {}: it is read at bounded offsets\n", describe(tape, nest.staged->node));
       for (auto output = nest.outputs.rbegin(); output != nest.outputs.rend(); ++output) {
+        // A loop's result is stored element by element.
+        if (output != nest.outputs.rbegin() && std::prev(output)->node == output->node) continue;
         text += fmt::format("  stores {}: {}\n", describe(tape, output->node), output->reason);
       }
     }

@@ -4,7 +4,6 @@
 #include <cmath>
 #include <numeric>
 
-#include "base/containers.hpp"
 #include "base/operations.hpp"
 
 namespace sinter::lazy {
@@ -140,7 +139,7 @@ void Pending::reorder(const std::vector<Place>& order) {
 /// its one reader, if that keeps nothing else alive but what many others read too.
 void Pending::defer_far_operands() {
   constexpr Place far = 64;
-  constexpr int many_readers = 16;
+  constexpr int many = 16;
   if (entries_.size() <= far) return;
   std::vector<std::uint8_t> may_move(entries_.size()), moves(entries_.size());
   for (Place place = 0; place < entries_.size(); ++place) {
@@ -148,11 +147,12 @@ void Pending::defer_far_operands() {
     may_move[place] = entry.internal_references == 1 && !entry.output && entry.depth <= short_recipe;
     for (const Place input : inputs_of(entry)) {
       const Entry& operand = entries_[input];
-      if (!may_move[input] && !operand.is_stored && operand.internal_references < many_readers) may_move[place] = false;
+      if (!may_move[input] && !operand.is_stored && operand.internal_references < many) may_move[place] = false;
       if (may_move[input] && operand.input_count > 0 && place - input > far) moves[input] = 1;
     }
   }
-  if (!contains(moves, 1)) return;
+  // A few are more likely a loop's first values, which would then stand within its first step.
+  if (std::count(moves.begin(), moves.end(), 1) < many) return;
 
   for (size_t place = entries_.size(); place-- > 0;) {
     for (const Place input : inputs_of(entries_[place]))
