@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <memory>
 
+#include "sinter/detail/handle.hpp"
 #include "sinter/shape.hpp"
 
 namespace sinter {
@@ -38,13 +39,7 @@ inline constexpr Ellipsis ellipsis;
 template <class T>
 class Array;
 
-namespace detail::graph {
-class Node;
-}
-
 namespace detail {
-
-using Handle = std::shared_ptr<graph::Node>;
 
 template <class T>
 Handle share(Array<T> array);

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include "base/op_key.hpp"
+
 namespace sinter::jit {
 
 Operations::Operations(const Tape& tape) : tape_(tape), positions_(tape.size(), nowhere) {
@@ -11,11 +13,10 @@ Operations::Operations(const Tape& tape) : tape_(tape), positions_(tape.size(), 
   for (NodeId id = 0; id < tape.size(); ++id) {
     const TapeNode& node = tape[id];
     if (node.is_number() || node.is<ops::Input>()) continue;
-    key.assign({packed(node.index(), node.type, node.shape.size()), node.inputs.size()});
-    key.insert(key.end(), node.shape.begin(), node.shape.end());
-    const size_t first = key.size();
-    write_attributes(node, key);
-    for (size_t word = first; node.has_rules() && word < key.size(); word += words_per_rule) key[word] = 0;
+    key.assign(1, node.inputs.size());
+    write_key(node, key);
+    for (size_t rule = node.has_rules() ? node.rules().size() : 0; rule > 0; --rule)
+      key[key.size() - rule * words_per_rule] = 0;
 
     const size_t position = positions_[id] = entries_.size();
     entries_.push_back({id, kinds.try_emplace(key, kinds.size()).first->second, node.output ? tape.size() : position});

@@ -10,7 +10,7 @@ Handle make_pair(Handle real, Handle imag) {
   runtime::Context& context = real->context;
   Op op{ops::Pair{}, to_complex(real->op.type), shape};
   graph::Inputs parts{broadcast_to(std::move(real), shape), broadcast_to(std::move(imag), shape)};
-  return std::make_shared<graph::Node>(context, std::move(op), std::move(parts));
+  return graph::make_node(context, std::move(op), std::move(parts));
 }
 
 Handle interleaved(const Handle& pair) {

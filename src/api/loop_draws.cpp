@@ -36,7 +36,7 @@ Lifetime& Lifetime::operator=(const Lifetime& other) {
 }
 
 Handle with_earlier_steps(Handle number, const GeneratorParts& generator) {
-  const uint64_t first = number->op.value();
+  const uint64_t first = number->value();
   for (LoopRecorder* loop : LoopRecorder::open()) {
     const bool goes_on = generator.lifetime.born_in < loop->symbol();
     const std::scoped_lock lock(generator.mutex);

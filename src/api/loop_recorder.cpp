@@ -120,7 +120,7 @@ LoopCall LoopRecorder::finish(const Handles& next) {
   for (const Handle* node : nodes) {
     if (places.contains(node->get())) continue;
     if ((*node)->op.is<ops::Argument>()) lazy::throw_not_known();  // it has escaped from another loop
-    jit::TapeNode copy = copy_of((*node)->op);
+    jit::TapeNode copy = copy_of((*node)->own_op());
     for (size_t i = 0; !copy.is<ops::Constant>() && i < (*node)->inputs().size(); ++i)
       copy.inputs.push_back(places.at((*node)->inputs()[i].get()));
     add(*node, std::move(copy));
@@ -141,8 +141,8 @@ std::optional<jit::Index> LoopRecorder::as_index(const Handle& value) {
   }
 
   std::optional<jit::Index> index;
-  if (op.is_number() && (is_signed(op.type) || op.value() <= INT32_MAX))
-    index = is_signed(op.type) ? signed_value(op.type, op.value()) : static_cast<int64_t>(op.value());
+  if (op.is_number() && (is_signed(op.type) || value->value() <= INT32_MAX))
+    index = is_signed(op.type) ? signed_value(op.type, value->value()) : static_cast<int64_t>(value->value());
   for (const LoopRecorder* recorder : open_recorders) {
     if (value == recorder->counter_) index = jit::Index(recorder->loop_.step) + recorder->loop_.begin;
   }

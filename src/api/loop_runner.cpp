@@ -31,7 +31,7 @@ Handles results_of(const Handle& node, const RecordedLoop& loop) {
   Handles results;
   for (size_t state = 0; state < loop.next.size(); ++state) {
     Op op{ops::Result{state}, loop.tape[state].type, loop.tape[state].shape};
-    results.push_back(std::make_shared<graph::Node>(node->context, std::move(op), node));
+    results.push_back(graph::make_node(node->context, std::move(op), node));
   }
   return results;
 }
@@ -86,8 +86,7 @@ class Runner {
   Handles put_off() {
     if (LoopRecorder::open().empty()) lazy::throw_not_known();
     Op op{ops::InnerLoop{placed(loop_, steps_), LoopRecorder::open().back()->symbol()}, DType::boolean};
-    return results_of(std::make_shared<graph::Node>(context_, std::move(op), graph::Inputs(std::move(call_.inputs))),
-                      loop_);
+    return results_of(graph::make_node(context_, std::move(op), graph::Inputs(std::move(call_.inputs))), loop_);
   }
 
   /// The condition is read between batches of steps, which grow so that the waits are few and few steps are wasted.
@@ -150,7 +149,7 @@ class Runner {
     }
     inputs.push_back(record(context_, {ops::Iota{loop_.begin + first, {1}}, DType::i64, {count}}));
     const Handles results =
-        results_of(std::make_shared<graph::Node>(context_, std::move(op), graph::Inputs(std::move(inputs))), loop_);
+        results_of(graph::make_node(context_, std::move(op), graph::Inputs(std::move(inputs))), loop_);
     lazy::evaluate(lazy::addresses_of(results));
     std::copy(results.begin(), results.end(), call_.inputs.begin());
   }

@@ -103,7 +103,7 @@ Handle node_for(Spread spread, std::function<Handle()> gather) {
   const bool is_selection = spread.depth == 0;
   auto selected = std::make_shared<Selected>(std::move(spread), std::move(gather));
   keep_few_open(selected, is_selection);
-  return std::make_shared<graph::Node>(context, Op(ops::Masked{std::move(selected)}, type), graph::Inputs());
+  return graph::make_node(context, Op(ops::Masked{std::move(selected)}, type), graph::Inputs());
 }
 
 /// Whether the subscripts are one mask, for all of the array's axes.

@@ -214,7 +214,7 @@ Term check_places(const Term& indices, const Shape& shape, size_t axis) {
 Term checked_places(const Term& indices, const Shape& shape, size_t axis) {
   // A loop often reads through the same indices at each step. Its steps then share one test, and one wait for it.
   struct Checked {
-    std::weak_ptr<graph::Node> indices, places;
+    graph::WeakHandle indices, places;
     Shape shape;
     size_t axis = 0;
   };

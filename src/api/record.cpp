@@ -30,7 +30,7 @@ Handle record_on(runtime::Context& context, Op&& op, graph::Inputs&& inputs) {
       own.type = part_of(op.type);
       if (which == 1 && op.is_number())
         own = {op.is<ops::Scalar>() ? ops::Kind(ops::Scalar{0}) : ops::Constant{0}, own.type};
-      graph::Inputs own_inputs = inputs;
+      graph::Inputs own_inputs = inputs.copy();
       for (Handle& input : own_inputs.all()) {
         if (is_complex(input->op.type)) input = Handle(part_of(input, which));
       }
@@ -152,7 +152,7 @@ Handle update(Handle base, Handle value, std::vector<AxisRule> box) {
   int64_t size = 1;
   for (const AxisRule& rule : box) size *= rule.count;
   if (size == base->op.size()) {
-    if (value->op.is_number()) return filled(value->context, value->op.type, base->op.shape, value->op.value());
+    if (value->op.is_number()) return filled(value->context, value->op.type, base->op.shape, value->value());
     return broadcast_to(std::move(value), base->op.shape);
   }
   Op op{ops::Update{std::move(box)}, base->op.type, base->op.shape};

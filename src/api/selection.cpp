@@ -20,7 +20,8 @@ AxisRule resolve(const slice& range, int64_t extent) {
     return bound.given ? std::clamp(bound.value < 0 ? bound.value + extent : bound.value, low, high) : open;
   };
   const int64_t start = place(range.start, step > 0 ? low : high);
-  const int64_t count = std::max<int64_t>(ceil_div(place(range.stop, step > 0 ? high : low) - start, step), 0);
+  const int64_t distance = place(range.stop, step > 0 ? high : low) - start;
+  const int64_t count = std::max<int64_t>(step == 1 ? distance : ceil_div(distance, step), 0);
   return {start, count > 1 ? step : 1, count};
 }
 

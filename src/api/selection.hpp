@@ -22,7 +22,8 @@ struct Selection {
   };
 
   /// The box of `array`.
-  Handle read(Handle array) const { return view(std::move(array), shape, rules); }
+  Handle read(Handle array) const& { return view(std::move(array), shape, rules); }
+  Handle read(Handle array) && { return view(std::move(array), shape, std::move(rules)); }
   /// `array` with its box replaced by `value`, which is a number or broadcasts to it.
   Handle write(Handle array, Handle value) const;
 

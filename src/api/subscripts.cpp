@@ -112,8 +112,8 @@ class Picker {
 
 Handle subscript(Handle array, std::span<const Subscript> subscripts) {
   if (subscripts.empty()) return array;
-  const Selection part(array->op.shape, subscripts);
-  return part.picks.empty() ? part.read(std::move(array)) : Handle(Picker(part, array).read());
+  Selection part(array->op.shape, subscripts);
+  return part.picks.empty() ? std::move(part).read(std::move(array)) : Handle(Picker(part, array).read());
 }
 
 Handle assign(Handle array, std::span<const Subscript> subscripts, Operand value) {

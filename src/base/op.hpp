@@ -220,19 +220,6 @@ struct Op : ops::Kind {
   Shape shape;
 };
 
-/// A byte for each.
-template <class... Fields>
-std::uint64_t packed(Fields... fields) {
-  std::uint64_t word = 0;
-  ((word = word << 8 | static_cast<std::uint8_t>(fields)), ...);
-  return word;
-}
-
-/// Adds what tells the op from others of its kind, type and shape, but for a scalar's value.
-void write_attributes(const Op& op, std::vector<std::uint64_t>& key);
-/// Of those words. The first is the rule's start, and the last leaves its upper half free.
-inline constexpr std::size_t words_per_rule = 4;
-
 /// The sizes of a `matmul`: `batches` products of a `rows` by `depth` matrix and a `depth` by `columns` one.
 struct Product {
   DType type;

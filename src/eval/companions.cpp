@@ -15,47 +15,35 @@ constexpr int64_t max_small_result_size = 4096;
 
 }  // namespace
 
-bool Companions::is_small_result(const Op& op, const Node& source) {
-  return op.is<ops::Reduce, ops::View>() && op.size() <= max_small_result_size && source.op.size() >= 16 * op.size() &&
-         source.depth.load(std::memory_order_relaxed) > shallow;
+void note_if_small_result(const Node& node, const Node& source) {
+  const int64_t size = node.op.size();
+  if (node.op.is<ops::Reduce, ops::View>() && size <= max_small_result_size && source.op.size() >= 16 * size &&
+      source.depth.load(std::memory_order_relaxed) > shallow_depth) {
+    graph::add_mark(node, graph::Mark::small_result);
+  }
 }
 
-void Companions::drop_stale_small_results() {
-  std::erase_if(small_results_, [](const std::weak_ptr<Node>& weak) {
-    const Handle node = weak.lock();
-    return !node || node->is_stored();
-  });
-  next_sweep_ = 2 * small_results_.size() + 64;
-}
-
-void Companions::add_small_result(const Handle& node) {
-  if (small_results_.size() >= next_sweep_) drop_stale_small_results();
-  small_results_.push_back(node);
-}
-
-bool Companions::are_needed(const Pending& chain) {
+bool needs_companions(const Pending& chain) {
   const auto is_held_step = [](const Pending::Entry& entry) {
-    return entry.depth > shallow && entry.is_held() && !entry.output;
+    return entry.depth > shallow_depth && entry.is_held() && !entry.output;
   };
   return std::count_if(chain.entries().begin(), chain.entries().end(), is_held_step) >= many_reads;
 }
 
-std::vector<Handle> Companions::small_results_of(const Pending& chain) {
-  std::vector<Handle> results;
-  for (const std::weak_ptr<Node>& weak : small_results_) {
-    Handle result = weak.lock();
-    if (result && !result->is_stored() && !chain.has(*result) && result->sequence > chain.entries()[0].node->sequence)
-      results.push_back(std::move(result));
-  }
-  return results;
+std::vector<Handle> small_results_of(const Pending& chain) {
+  const auto is_held = [](const Pending::Entry& entry) { return entry.is_held() && !entry.output && !entry.is_stored; };
+  if (!any_of(chain.entries(), is_held)) return {};
+  const Node& first = *chain.entries()[0].node;
+  return graph::find_marked(first.context, graph::Mark::small_result,
+                            [&](const Node& result) { return !chain.has(result) && result.sequence > first.sequence; });
 }
 
-std::vector<Handle> Companions::chains_beside(const Pending& chain) {
-  if (!are_needed(chain)) return {};
+std::vector<Handle> chains_beside(const Pending& chain) {
+  if (!needs_companions(chain)) return {};
   const Pending::Entry& last = chain.entries().back();
-  std::vector<Handle> others = retention_.still_pending();
-  std::erase_if(others, [&](const Handle& other) { return chain.has(*other); });
-  std::sort(others.begin(), others.end(), [](const Handle& a, const Handle& b) { return a->sequence < b->sequence; });
+  std::vector<Handle> others = graph::find_marked(last.node->context, graph::Mark::watched,
+                                                  [&](const Node& other) { return !chain.has(other); });
+
   struct Link {
     int reads = 0;  // of the chain, along one path
     bool is_end = true;
@@ -64,7 +52,7 @@ std::vector<Handle> Companions::chains_beside(const Pending& chain) {
   for (const Handle& other : others) {
     int own = 0, earlier = 0;
     for (const Handle& input : other->inputs()) {
-      if (chain.has(*input) && input->depth > shallow) ++own;
+      if (chain.has(*input) && input->depth > shallow_depth) ++own;
       const auto link = links.find(input.get());
       if (link == links.end()) continue;
       earlier = std::max(earlier, link->second.reads);
@@ -73,7 +61,7 @@ std::vector<Handle> Companions::chains_beside(const Pending& chain) {
     links[other.get()].reads = own + earlier;
   }
   std::erase_if(others, [&](const Handle& other) {
-    const Pending::Entry entry{.node = other.get(), .source_size = last.source_size};
+    const Pending::Entry entry{.node = other.get(), .op = &other->op, .source_size = last.source_size};
     return links[other.get()].reads < many_reads || !links[other.get()].is_end || !entry.is_worth_keeping();
   });
   return others;

@@ -31,7 +31,6 @@ struct DeviceState {
   LoopCache loops;
   FlushPolicy flush_policy;
   Retention retention;
-  Companions companions{retention};
 };
 
 DeviceState& state_of(const runtime::Context& context) {
@@ -100,10 +99,9 @@ std::vector<const Handle*> still_to_compute(std::span<const Handle* const> roots
 /// The work under the roots, and under its companions, which are put in `companions`.
 Pending prepared(std::vector<const Handle*> roots, std::vector<Handle>& companions) {
   Pending pending(roots);
-  if (Companions::are_needed(pending)) {
-    Companions& others = state_of((*roots[0])->context).companions;
-    companions = others.chains_beside(pending);
-    append(companions, others.small_results_of(pending));
+  if (needs_companions(pending)) {
+    companions = chains_beside(pending);
+    append(companions, small_results_of(pending));
   }
   append(roots, addresses_of(companions));
   if (!companions.empty()) pending = Pending(roots);
@@ -121,7 +119,7 @@ void start(std::span<const Handle* const> roots) {
   state_of(context).flush_policy.note_evaluation();
   std::vector<Handle> companions;
   Pending pending = prepared(wanted, companions);
-  PlanCache::Key key = pending.take_key();
+  PlanCache::Key key = pending.key();
   key.push_back(fusion_is_on() ? 1 : 0);
   BuiltPlan* known = plans.find(key);
   std::string refused;
@@ -194,21 +192,19 @@ Handle record(runtime::Context& context, Op&& op, graph::Inputs&& inputs) {
     start_unasked(state.retention.work_to_start(context));
   }
 
-  const bool is_small_result = !inputs.all().empty() && Companions::is_small_result(op, *inputs.all()[0]);
-  Handle node = std::make_shared<Node>(context, std::move(op), std::move(inputs));
+  Handle node = graph::make_node(context, std::move(op), std::move(inputs));
   if (node->symbol != 0) return node;
-  if (node->is_over_large_array) state.retention.watch(node);
+  if (!node->inputs().empty()) note_if_small_result(*node, *node->inputs()[0]);
+  if (node->is_over_large_array) Retention::watch(node);
   if (node->checks && node->checks->size() > max_open_checks) {
     const std::scoped_lock lock(context.graph_mutex());
     settle_checks(node);
     node->checks = graph::merge(node->checks, nullptr);
   }
-  if (!is_small_result && !FlushPolicy::is_checkpoint(*node)) return node;
+  if (!FlushPolicy::is_checkpoint(*node)) return node;
 
   const std::scoped_lock lock(context.graph_mutex());
-  if (is_small_result) state.companions.add_small_result(node);
-  if (!FlushPolicy::is_checkpoint(*node)) return node;
-  const std::vector<Handle> work = state.flush_policy.work_to_start(node, state.companions);
+  const std::vector<Handle> work = state.flush_policy.work_to_start(node);
   evaluate_locked(addresses_of(work));
   if (!work.empty()) Pending(std::array{static_cast<const Handle*>(&node)});  // brings the depths down
   return node;

@@ -6,7 +6,7 @@
 #include <span>
 #include <string>
 
-#include "graph/node.hpp"
+#include "graph/arena.hpp"
 #include "ir/plan.hpp"
 
 namespace sinter::jit {

@@ -71,7 +71,7 @@ void execute(BuiltPlan& built, const Pending& pending, runtime::Context& context
   for (const jit::Kernel& kernel : plan.kernels) {
     for (const jit::BufferId id : kernel.writes) {
       if (const std::optional<jit::NodeId> node = plan.buffers[id].node)
-        bindings[id].destination = *entries[*node].handle;
+        bindings[id].destination = Handle(*entries[*node].node);
     }
   }
 

@@ -11,27 +11,21 @@
 namespace sinter::lazy {
 namespace {
 
-constexpr std::uint32_t long_chain = 512;
 /// Enough that a cut costs little for each step, and that an inner loop is seldom taken for the outer one.
 constexpr size_t long_loop = 128;
 constexpr std::uint32_t max_depth = 4096;
 constexpr size_t max_nodes = 16384;
 /// Work that is mostly loop nodes is planned soon at any length, so only the host's memory limits it.
-constexpr size_t max_rolled_nodes = 1 << 16;
+constexpr size_t max_rolled_nodes = 1 << 17;
 constexpr size_t max_findings = 1024;
 /// A value of this size is worth keeping out of memory.
 constexpr int64_t heavy_bytes = 4 << 20;
 
 }  // namespace
 
-bool FlushPolicy::is_checkpoint(const Node& node) {
-  const std::uint32_t depth = node.depth.load(std::memory_order_relaxed);
-  return depth >= long_chain && std::has_single_bit(depth);
-}
-
 const FlushPolicy::Finding& FlushPolicy::examine(Pending& pending, const std::vector<jit::NodeId>& ends,
                                                  const Target& target) {
-  std::vector<uint64_t> key = pending.take_key();
+  std::vector<uint64_t> key = pending.key();
   key.insert(key.end(), ends.begin(), ends.end());
   if (findings_.size() >= max_findings) findings_.clear();
   const std::pair name(hash_bytes(key.data(), key.size() * sizeof(uint64_t)), pending.entries().size());
@@ -48,8 +42,19 @@ void FlushPolicy::put_off(const Node& node, size_t nodes, size_t growth) {
   quiet_ = {static_cast<std::uint32_t>(node.depth * growth), node.sequence + nodes * growth};
 }
 
-std::vector<Handle> FlushPolicy::work_to_start(const Handle& node, Companions& others) {
+bool FlushPolicy::is_still_rolled(const Handle& node) {
+  const uint64_t span = node->sequence - rolled_.first;
+  if (rolled_.span == 0 || span < rolled_.span || span >= max_rolled_nodes) return false;
+  Pending latest(std::array{&node}, node->sequence - rolled_.span);
+  if (!examine(latest, {node->place}, node->context.target()).is_rolled) return false;
+  put_off(*node, span, 4 * span <= max_rolled_nodes ? 4 : 2);
+  return true;
+}
+
+std::vector<Handle> FlushPolicy::work_to_start(const Handle& node) {
   if (node->depth < quiet_.depth && node->sequence < quiet_.sequence) return {};
+  if (is_still_rolled(node)) return {};
+  rolled_ = {};
   std::vector<const Handle*> roots{&node};
   Pending pending(roots);
   const size_t length = pending.entries().size();
@@ -59,17 +64,19 @@ std::vector<Handle> FlushPolicy::work_to_start(const Handle& node, Companions& o
   const bool stays_free = !pending.entries().back().reads_memory && node->op.bytes() >= heavy_bytes;
   if (!overdue && (node->depth < long_chain || stays_free)) return {};
 
-  const std::vector<Handle> small_results = others.small_results_of(pending);
-  const std::vector<Handle> companions = others.chains_beside(pending);
+  const std::vector<Handle> small_results = small_results_of(pending);
+  const std::vector<Handle> companions = chains_beside(pending);
   append(roots, addresses_of(small_results));
   append(roots, addresses_of(companions));
   if (roots.size() > 1) pending = Pending(roots);
   const std::span<const Pending::Entry> entries = pending.entries();
-  std::vector<jit::NodeId> ends{pending.place_of(*node)};
-  for (const Handle& companion : companions) ends.push_back(pending.place_of(*companion));
+  std::vector<jit::NodeId> ends{node->place};
+  for (const Handle& companion : companions) ends.push_back(companion->place);
   const Finding& finding = examine(pending, ends, node->context.target());
   if (finding.is_rolled && entries.size() < max_rolled_nodes) {
-    put_off(*node, entries.size(), std::min<size_t>(8, std::bit_ceil(max_rolled_nodes / entries.size() + 1)));
+    const uint64_t span = std::min<uint64_t>(entries.size(), node->sequence);
+    rolled_ = {node->sequence - span, span};
+    put_off(*node, span, 4 * span <= max_rolled_nodes ? 4 : 2);
     return {};
   }
   const auto& [cut, steps] = finding.cut;
@@ -78,12 +85,12 @@ std::vector<Handle> FlushPolicy::work_to_start(const Handle& node, Companions& o
   std::vector<Handle> work;
   for (const jit::NodeId id : cut) {
     if (entries[id].node->op.bytes() > node->context.target().max_buffer_bytes) return {};
-    work.push_back(*entries[id].handle);
+    work.emplace_back(*entries[id].node);
   }
   // What else is still wanted from before the cut would keep the whole chain pending.
   for (const Pending::Entry& entry : entries.first(cut.back())) {
-    if (entry.output || (entry.is_held() && entry.depth > Companions::shallow && entry.is_worth_keeping()))
-      work.push_back(*entry.handle);
+    if (entry.output || (entry.is_held() && entry.depth > shallow_depth && entry.is_worth_keeping()))
+      work.emplace_back(*entry.node);
   }
   return work;
 }

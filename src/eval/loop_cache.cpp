@@ -1,5 +1,6 @@
 #include "eval/loop_cache.hpp"
 
+#include "base/op_key.hpp"
 #include "loops/lower_step.hpp"
 
 namespace sinter::lazy {
@@ -11,10 +12,9 @@ std::vector<uint64_t> key_of(const jit::Step& step) {
   std::vector<uint64_t> key{static_cast<uint64_t>(step.counter.extent()), step.next.size()};
   key.insert(key.end(), step.next.begin(), step.next.end());
   for (const jit::TapeNode& node : step.tape) {
-    key.insert(key.end(), {packed(node.index(), node.type, node.shape.size(), node.starts.size()), node.inputs.size()});
-    key.insert(key.end(), node.shape.begin(), node.shape.end());
+    write_key(node, key);
+    key.insert(key.end(), {node.starts.size(), node.inputs.size()});
     key.insert(key.end(), node.inputs.begin(), node.inputs.end());
-    write_attributes(node, key);
     for (const jit::Index& start : node.starts)
       key.insert(key.end(),
                  {static_cast<uint64_t>(start.constant()), static_cast<uint64_t>(start.stride(step.counter))});

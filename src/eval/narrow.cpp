@@ -109,7 +109,7 @@ Handle take(const Block& block, Rows rows) {
   rules[0].start = rows.first - block.held.first;
   Op slice{ops::View{std::move(rules)}, block.node->op.type, block.node->op.shape};
   slice.shape[0] = rows.count();
-  return std::make_shared<Node>(block.node->context, std::move(slice), graph::Inputs(block.node));
+  return graph::make_node(block.node->context, std::move(slice), graph::Inputs(block.node));
 }
 
 std::vector<Block> find_needed_rows(const Handle& array, Rows rows) {
@@ -117,14 +117,14 @@ std::vector<Block> find_needed_rows(const Handle& array, Rows rows) {
   const Pending pending(std::array{&array});
   std::vector<Block> blocks;
   for (const Pending::Entry& entry : pending.entries()) {
-    Block& block = blocks.emplace_back(Block{*entry.handle, {}});
+    Block& block = blocks.emplace_back(Block{Handle(*entry.node), {}});
     block.inputs.assign(pending.inputs_of(entry).begin(), pending.inputs_of(entry).end());
   }
   blocks.back().needed = rows;
   for (auto block = blocks.rbegin(); block != blocks.rend(); ++block) {
     const Node& node = *block->node;
     if (!block->needed || *block->needed == block->held || node.is_stored()) continue;
-    block->narrowed = narrow_op(node.op, node.inputs(), *block->needed);
+    block->narrowed = narrow_op(node.own_op(), node.inputs(), *block->needed);
     for (size_t i = 0; block->narrowed && i < block->narrowed->inputs.size(); ++i) {
       const Rows more = block->narrowed->inputs[i];
       std::optional<Rows>& needed = blocks[block->inputs[i]].needed;
@@ -143,8 +143,7 @@ Handle narrow(const Handle& array, Rows rows) {
     std::vector<Handle> inputs;
     for (const Rows& taken : block.narrowed->inputs) inputs.push_back(take(blocks[block.inputs[inputs.size()]], taken));
     const Handle whole = block.node;
-    block.node =
-        std::make_shared<Node>(whole->context, std::move(block.narrowed->op), graph::Inputs(std::move(inputs)));
+    block.node = graph::make_node(whole->context, std::move(block.narrowed->op), graph::Inputs(std::move(inputs)));
     block.node->checks = whole->checks;
     block.held = *block.needed;
   }

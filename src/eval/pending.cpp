@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "base/operations.hpp"
 
@@ -10,28 +9,44 @@ namespace sinter::lazy {
 namespace {
 
 constexpr std::uint32_t short_recipe = 16;
+/// Places between an operand and its reader.
+constexpr Pending::Place far = 64;
 
-std::atomic<uint64_t> walks;
-
-/// The numbers from 0, in the order of their sequences. Nodes were mostly recorded one after another, and can then be
-/// put in place without comparing them.
-std::vector<Pending::Place> order_of(const std::vector<uint64_t>& sequences) {
-  constexpr Pending::Place nothing = UINT32_MAX;
-  std::vector<Pending::Place> order, recent(sequences.size() < 32 ? 0 : 2 * sequences.size(), nothing);
-  order.reserve(sequences.size());
-  const uint64_t newest = recent.empty() ? 0 : *std::max_element(sequences.begin(), sequences.end());
-  for (Pending::Place turn = 0; turn < sequences.size(); ++turn) {
-    const uint64_t age = newest - sequences[turn];
-    age < recent.size() ? void(recent[age] = turn) : order.push_back(turn);
+/// The roots and all that they are made from, in the order of recording.
+std::vector<Node*> nodes_under(std::span<const Handle* const> roots, uint64_t since) {
+  std::vector<Node*> met;
+  met.reserve(32 + 4 * size_t{roots.empty() || since > 0 ? 0 : (*roots[0])->depth.load()});
+  const auto meet = [&](Node& node) {
+    if (node.place < met.size() && met[node.place] == &node) return;
+    node.place = static_cast<Pending::Place>(met.size());
+    met.push_back(&node);
+  };
+  std::vector<uint64_t> sequences;
+  sequences.reserve(met.capacity());
+  for (const Handle* root : roots) meet(**root);
+  for (size_t turn = 0; turn < met.size(); ++turn) {  // it grows
+    graph::prefetch_earlier_nodes(*met[turn]);
+    sequences.push_back(met[turn]->sequence);
+    if (sequences.back() < since) continue;
+    for (const Handle& input : met[turn]->inputs()) meet(*input);
   }
-  std::sort(order.begin(), order.end(), [&](size_t a, size_t b) { return sequences[a] < sequences[b]; });
-  std::remove_copy(recent.rbegin(), recent.rend(), std::back_inserter(order), nothing);
-  return order;
+
+  // Most were recorded one after another, and can be put in place without comparing them.
+  std::vector<Node*> recent(met.size() < 32 ? 0 : 2 * met.size());
+  const uint64_t newest = recent.empty() ? 0 : *std::max_element(sequences.begin(), sequences.end());
+  auto older = met.begin();
+  for (size_t turn = 0; turn < met.size(); ++turn) {
+    const uint64_t age = newest - sequences[turn];
+    (age < recent.size() ? recent[age] : *older++) = met[turn];
+  }
+  std::sort(met.begin(), older, [](const Node* a, const Node* b) { return a->sequence < b->sequence; });
+  std::remove_copy(recent.rbegin(), recent.rend(), older, nullptr);
+  return met;
 }
 
-bool has_exact_reciprocal(const Op& scalar) {
+bool has_exact_reciprocal(DType type, Bits value) {
   int exponent = 0;
-  return std::abs(std::frexp(real_of_bits(scalar.type, scalar.value()), &exponent)) == 0.5 && std::abs(exponent) < 120;
+  return std::abs(std::frexp(real_of_bits(type, value), &exponent)) == 0.5 && std::abs(exponent) < 120;
 }
 
 }  // namespace
@@ -44,103 +59,82 @@ std::vector<const Handle*> addresses_of(const std::vector<Handle>& nodes) {
 }
 
 bool Pending::Entry::is_worth_keeping() const {
-  const Op& op = node->op;
-  if (node->is_stored() || node->inputs().empty() || op.only_moves_indices()) return false;
-  if (op.bytes() > node->context.target().max_buffer_bytes / 2) return false;
-  return node->depth > short_recipe ? op.size() <= std::max<int64_t>(64 * source_size, 1 << 26)
-                                    : (reads_memory && op.size() <= 2 * source_size) || op.is<ops::Reduce>();
+  if (node->is_stored() || node->inputs().empty() || op->only_moves_indices()) return false;
+  if (op->bytes() > node->context.target().max_buffer_bytes / 2) return false;
+  return node->depth > short_recipe ? op->size() <= std::max<int64_t>(64 * source_size, 1 << 26)
+                                    : (reads_memory && op->size() <= 2 * source_size) || op->is<ops::Reduce>();
 }
 
-Pending::Pending(std::span<const Handle* const> roots) : walk_(++walks) {
-  const size_t expected = 32 + 4 * size_t{roots.empty() ? 0 : (*roots[0])->depth.load()};
-  entries_.reserve(expected);
-  sequences_.reserve(expected);
-  inputs_.reserve(2 * expected);
-  key_.reserve(10 * expected);
-  for (const Handle* root : roots) entries_[meet(*root)].output = true;
-  for (Place turn = 0; turn < entries_.size(); ++turn) visit(turn);  // it grows
-  reorder(order_of(sequences_));
-
-  for (Entry& entry : entries_) {
-    entry.other_references -= entry.internal_references;
-    std::uint32_t depth = 0;
-    for (const Place input : inputs_of(entry)) {
-      depth = std::max(depth, entries_[input].depth + 1);
-      entry.source_size = std::max(entry.source_size, entries_[input].source_size);
-      entry.reads_memory |= entries_[input].reads_memory;
-    }
-    if (std::exchange(entry.depth, depth) != depth) entry.node->depth.store(depth, std::memory_order_relaxed);
-  }
+Pending::Pending(std::span<const Handle* const> roots, uint64_t since) {
+  const std::vector<Node*> nodes = nodes_under(roots, since);
+  entries_.reserve(nodes.size());
+  inputs_.reserve(2 * nodes.size());
+  for (Node* node : nodes) add(*node, since);
+  for (const Handle* root : roots) entries_[(*root)->place].output = true;
   defer_far_operands();
 }
 
-Pending::Place Pending::meet(const Handle& handle) {
-  if (handle->walk != walk_) {
-    handle->walk = walk_;
-    handle->turn = static_cast<Place>(entries_.size());
-    entries_.push_back(
-        {.node = handle.get(), .handle = &handle, .other_references = static_cast<std::int32_t>(handle.use_count())});
-    sequences_.push_back(handle->sequence);
-  }
-  return handle->turn;
-}
-
-void Pending::visit(Place turn) {
-  const Node& node = *entries_[turn].node;
-  const Op& op = node.op;
+void Pending::add(Node& node, uint64_t since) {
+  const graph::SharedOp& op = node.op;
+  const bool is_stored = node.is_stored() || node.sequence < since;
+  const bool is_borrowed = node.is_stored() && runtime::is_borrowed(*node.buffer());
   const size_t first_input = inputs_.size();
-  for (const Handle& input : node.inputs()) {
-    inputs_.push_back(meet(input));
-    Entry& operand = entries_[inputs_.back()];
+  int64_t source_size = is_stored || op.is_source() ? op.size() : 0;
+  std::uint32_t depth = 0;
+  bool reads_memory = is_stored;
+  for (const Handle& input : is_stored ? std::span<const Handle>() : node.inputs()) {
+    Entry& operand = entries_[inputs_.emplace_back(input->place)];
+    if (entries_.size() - input->place > far && operand.internal_references == 0 && operand.input_count > 0)
+      ++far_operands_;
     ++operand.internal_references;
-    if (op.maps(Opcode::divide) && inputs_.size() == first_input + 2 && input->op.is<ops::Scalar>())
-      operand.power_of_two = has_exact_reciprocal(input->op);
+    --operand.other_references;
+    depth = std::max(depth, operand.depth + 1);
+    source_size = std::max(source_size, operand.source_size);
+    reads_memory |= operand.reads_memory;
   }
-
-  Entry& entry = entries_[turn];
-  entry.first_input = static_cast<std::uint32_t>(first_input);
-  entry.input_count = static_cast<std::uint32_t>(inputs_.size() - first_input);
-  entry.depth = node.depth.load(std::memory_order_relaxed);
-  entry.reads_memory = entry.is_stored = node.is_stored();
-  entry.is_number = op.is_number();
-  entry.is_primitive = op.is_primitive();
-  entry.is_update = op.is<ops::Update>();
-  entry.only_moves_indices = op.only_moves_indices();
-  entry.was_computed = node.was_computed;
-  entry.is_borrowed = entry.is_stored && runtime::is_borrowed(*node.buffer());
-  entry.survives = !entry.is_number && (entry.is_borrowed || node.buffer().use_count() > 1);
-  if (entry.is_stored || op.is_source()) entry.source_size = op.size();
-
-  key_.push_back(packed(entry.is_stored ? 0 : op.index(), op.type, op.shape.size(), entry.is_borrowed) |
-                 uint64_t{entry.input_count} << 32);
-  for (const int64_t extent : op.shape) key_.push_back(static_cast<uint64_t>(extent));
-  if (entry.is_stored) return;
-  entry.first_attribute = static_cast<std::uint32_t>(op.is<ops::Scalar>() ? scalars_.size() : key_.size());
-  if (op.is<ops::Scalar>()) scalars_.push_back(op.value());
-  write_attributes(op, key_);
-  if (op.is<ops::View, ops::Update>()) starts_.add(turn, op, node.inputs()[0]->op.shape);
+  if (!is_stored && op.maps(Opcode::divide)) {
+    Entry& divisor = entries_[inputs_.back()];
+    divisor.power_of_two = divisor.op->is<ops::Scalar>() && has_exact_reciprocal(divisor.op->type, divisor.operand);
+  }
+  if (since == 0) node.depth.store(depth, std::memory_order_relaxed);
+  node.place = static_cast<Place>(entries_.size());
+  entries_.push_back({.node = &node,
+                      .op = &op,
+                      .operand = node.operand,
+                      .source_size = source_size,
+                      .other_references = graph::count_references(node),
+                      .depth = depth,
+                      .first_input = static_cast<std::uint32_t>(first_input),
+                      .input_count = static_cast<std::uint32_t>(inputs_.size() - first_input),
+                      .is_stored = is_stored,
+                      .was_computed = node.was_computed,
+                      .is_borrowed = is_borrowed,
+                      .reads_memory = reads_memory,
+                      .survives = is_stored && !op.is_number() && (is_borrowed || node.buffer().use_count() > 1)});
 }
 
 void Pending::reorder(const std::vector<Place>& order) {
   std::vector<Entry> sorted;
   sorted.reserve(order.size());
-  std::vector<Place> moved(order.size());
   for (const Place place : order) {
-    moved[place] = static_cast<Place>(sorted.size());
+    entries_[place].node->place = static_cast<Place>(sorted.size());
     sorted.push_back(entries_[place]);
   }
+  std::vector<Place> inputs;
+  inputs.reserve(inputs_.size());
+  for (Entry& entry : sorted) {
+    for (const Place input : inputs_of(entry)) inputs.push_back(entries_[input].node->place);
+    entry.first_input = static_cast<std::uint32_t>(inputs.size() - entry.input_count);
+  }
+  inputs_ = std::move(inputs);
   entries_ = std::move(sorted);
-  for (Place& input : inputs_) input = moved[input];
-  for (Place& place : places_) place = moved[place];
-  if (places_.empty()) places_ = std::move(moved);
 }
 
 /// Terms that are kept in a list and joined afterwards would all be alive at any cut. So a short recipe moves down to
 /// its one reader, if that keeps nothing else alive but what many others read too.
 void Pending::defer_far_operands() {
-  constexpr Place far = 64;
   constexpr int many = 16;
-  if (entries_.size() <= far) return;
+  if (far_operands_ < many) return;
   std::vector<std::uint8_t> may_move(entries_.size()), moves(entries_.size());
   for (Place place = 0; place < entries_.size(); ++place) {
     const Entry& entry = entries_[place];
@@ -176,18 +170,18 @@ void Pending::prepare() {
   std::vector<bool> repeats_work(entries_.size());
   for (size_t place = 0; place < entries_.size(); ++place) {
     Entry& entry = entries_[place];
-    bool repeats = entry.was_computed && entry.input_count > 0 && !entry.only_moves_indices;
+    bool repeats = entry.was_computed && entry.input_count > 0 && !entry.op->only_moves_indices();
     for (const Place input : inputs_of(entry)) repeats = repeats || repeats_work[input];
     // Only as an output can a long run of writes take over its array, and then no later read repeats it.
-    const bool ends_writes = entry.is_update && entry.depth > short_recipe;
+    const bool ends_writes = entry.op->is<ops::Update>() && entry.depth > short_recipe;
     entry.output |= (repeats || ends_writes) && entry.is_held() && entry.is_worth_keeping();
     repeats_work[place] = repeats && !entry.output;
   }
   for (auto entry = entries_.rbegin(); entry != entries_.rend(); ++entry) {
-    if (entry->is_number) continue;
+    if (entry->op->is_number()) continue;
     entry->survives |= entry->output || entry->is_held();
-    if (!entry->survives || entry->output || entry->is_primitive) continue;  // those will be stored
-    for (const Place input : inputs_of(*entry)) entries_[input].survives |= !entries_[input].is_number;
+    if (!entry->survives || entry->output || entry->op->is_primitive()) continue;  // those will be stored
+    for (const Place input : inputs_of(*entry)) entries_[input].survives |= !entries_[input].op->is_number();
   }
   find_moving_slices();
 }
@@ -195,41 +189,59 @@ void Pending::prepare() {
 void Pending::find_moving_slices() {
   const auto whole_of = [&](const Entry& entry) -> const Entry& { return entries_[inputs_of(entry)[0]]; };
   for (Entry& entry : entries_) {
-    if (!entry.is_update || entry.is_stored) continue;
+    if (!entry.op->is<ops::Update>() || entry.is_stored) continue;
     entry.is_in_place = whole_of(entry).is_in_place || (whole_of(entry).is_stored && !whole_of(entry).survives);
   }
-  starts_.choose_parameters([&](SliceStarts::Slice& slice) {
-    const Entry& entry = entries_[slice.node = places_[slice.node]];
-    const Entry& whole = whole_of(entry);
-    // A moving range of what is computed would hide where the parts of a pad or a concat end.
-    const bool is_in_memory = entry.is_update ? entry.is_in_place : whole.is_stored || whole.is_in_place;
-    return (whole.reads_memory || entry.is_update) && (is_in_memory || slice.covered.extent() == 1);
+  starts_ = SliceStarts([&](const SliceStarts::Take& take) {
+    for (size_t place = 0; place < entries_.size(); ++place) {
+      const Entry& entry = entries_[place];
+      if (entry.operand == 0 || entry.input_count == 0) continue;
+      const Entry& whole = whole_of(entry);
+      if (!whole.reads_memory && !entry.op->is<ops::Update>()) continue;
+      // A moving range of what is computed would hide where the parts of a pad or a concat end.
+      const bool is_in_memory = entry.op->is<ops::Update>() ? entry.is_in_place : whole.is_stored || whole.is_in_place;
+      graph::for_each_start(entry.operand, whole.op->shape, [&](size_t axis, int64_t by) {
+        const SliceStarts::Slice slice(place, *entry.op, axis, by, whole.op->shape[axis]);
+        if (slice.may_move() && (is_in_memory || slice.covered.extent() == 1)) take(slice);
+      });
+    }
   });
 }
 
-std::vector<uint64_t> Pending::take_key() {
-  for (const SliceStarts::Slice& slice : starts_.slices()) {
-    uint64_t* rule = &key_[entries_[slice.node].first_attribute + words_per_rule * slice.axis];
-    rule[0] = static_cast<uint64_t>(starts_.distance(slice));
-    rule[words_per_rule - 1] |= (slice.parameter + 1) << 32;
+std::vector<uint64_t> Pending::key() const {
+  std::vector<uint64_t> key;
+  key.reserve(2 * entries_.size() + inputs_.size() / 2 + 2 * starts_.slices().size() + 4);
+  key.push_back(entries_.size());
+  auto slice = starts_.slices().begin();
+  for (const Entry& entry : entries_) {
+    const uint64_t flags = uint64_t{entry.output} | uint64_t{entry.survives} << 1 | uint64_t{entry.power_of_two} << 2 |
+                           uint64_t{entry.is_borrowed} << 3;
+    key.push_back((entry.is_stored ? entry.op->stored_number() : entry.op->number()) << 16 | flags << 8);
+    if (entry.is_stored || !entry.op->is<ops::View, ops::Update>()) continue;
+    const size_t own = key.size() - 1;
+    uint64_t start = entry.operand;
+    for (; slice != starts_.slices().end() && &entries_[slice->node] == &entry; ++slice, ++key[own]) {
+      const Shape& whole = entries_[inputs_of(entry)[0]].op->shape;
+      start -= static_cast<uint64_t>(slice->start * element_count(axes_between(whole, slice->axis + 1)));
+      key.insert(key.end(), {slice->parameter << 8 | slice->axis, static_cast<uint64_t>(starts_.distance(*slice))});
+    }
+    key.push_back(start);
   }
+  // An op decides how many inputs it has.
   for (size_t i = 0; i < inputs_.size(); i += 2)
-    key_.push_back(inputs_[i] | uint64_t{inputs_[std::min(i + 1, inputs_.size() - 1)]} << 32);
-  for (const Place place : places_) {
-    const Entry& entry = entries_[place];
-    key_.push_back(packed(entry.output, entry.survives, entry.power_of_two) << 32 | place);
-  }
-  key_.push_back(places_.size());
-  return std::move(key_);
+    key.push_back(inputs_[i] | uint64_t{inputs_[std::min(i + 1, inputs_.size() - 1)]} << 32);
+  return key;
 }
 
 jit::Tape Pending::tape() const {
   jit::Tape tape;
   tape.reserve(entries_.size());
   for (const Entry& entry : entries_) {
-    const Op& op = entry.node->op;
-    jit::TapeNode& copy = tape.emplace_back(entry.is_stored ? Op{ops::Input{}, op.type, op.shape} : op);
-    if (copy.is<ops::Scalar>()) copy.as<ops::Scalar>().value = 0;  // a plan must not depend on it
+    const Op& op = *entry.op;
+    // A plan must not depend on a scalar's value.
+    jit::TapeNode& copy = tape.emplace_back(entry.is_stored         ? Op{ops::Input{}, op.type, op.shape}
+                                            : entry.op->is_number() ? op
+                                                                    : entry.node->own_op());
     copy.inputs.assign(inputs_of(entry).begin(), inputs_of(entry).end());
     copy.borrowed = entry.is_borrowed;
     copy.output = entry.output;

@@ -14,7 +14,7 @@ constexpr double few_dead_arrays = 3.5;
 /// A result that is this many times smaller than its dead inputs, as a mean is, may keep only a few of any size.
 constexpr double tiny_share = 256;
 /// Looking at a node takes about as long as an H100 takes to write this much.
-constexpr size_t bytes_per_look = 16 << 10;
+constexpr int64_t bytes_per_look = 16 << 10;
 
 /// Of dead inputs. Each reader of a value answers for an equal part of them.
 struct Share {
@@ -31,7 +31,7 @@ struct Share {
 void Retention::watch(const Handle& node) {
   // One that is larger than half of all in use can gain nothing. The deep ones may be companions.
   const bool may_gain = node->op.is<ops::Update>() || 2 * node->op.bytes() < node->context.usage().bytes;
-  if (may_gain || node->depth.load(std::memory_order_relaxed) >= deep) watched_.add(node, node->watch);
+  if (may_gain || node->depth.load(std::memory_order_relaxed) >= deep) graph::add_mark(*node, graph::Mark::watched);
 }
 
 bool Retention::is_due(const runtime::Context& context) {
@@ -44,20 +44,11 @@ bool Retention::is_due(const runtime::Context& context) {
   const double bytes = growth(least_bytes_, now.bytes);
   const double buffers = growth(least_buffers_, now.buffers);
   return (2 * bytes >= max_dead_bytes || buffers > few_dead_arrays) &&
-         4 * bytes >= static_cast<double>(watched_.size() * bytes_per_look);
-}
-
-std::vector<Handle> Retention::still_pending() {
-  std::vector<Handle> nodes = watched_.nodes();
-  std::erase_if(nodes, [](const Handle& node) {
-    if (node->is_stored()) node->watch.leave();
-    return node->is_stored();
-  });
-  return nodes;
+         4 * bytes >= static_cast<double>(graph::count_nodes() * bytes_per_look);
 }
 
 std::vector<Handle> Retention::work_to_start(const runtime::Context& context) {
-  const std::vector<Handle> nodes = still_pending();
+  const std::vector<Handle> nodes = graph::find_marked(context, graph::Mark::watched);
   const Pending pending(addresses_of(nodes));
   std::vector<Share> shares;
   std::vector<Handle> work;
@@ -77,7 +68,7 @@ std::vector<Handle> Retention::work_to_start(const runtime::Context& context) {
     // What an evaluation has just passed through is often read once more, and then dropped.
     if (is_held && gains && node.was_computed && !std::exchange(entry.node->was_spared, true)) continue;
     if (is_held && gains && node.op.bytes() <= context.target().max_buffer_bytes) {
-      work.push_back(*entry.handle);
+      work.emplace_back(*entry.node);
       freed.add({own.bytes - bytes, own.arrays});
       if (own.bytes >= tiny_share * bytes * own.arrays) freed_by_tiny.add(own);
     }

@@ -14,7 +14,7 @@ namespace sinter::lazy {
 class Retention {
  public:
   /// For a new pending node that `is_over_large_array`.
-  void watch(const Handle& node);
+  static void watch(const Handle& node);
   /// From this depth, all such nodes are watched.
   static constexpr std::uint32_t deep = 32;
 
@@ -23,11 +23,7 @@ class Retention {
   /// The nodes to evaluate now. The caller holds the graph mutex.
   std::vector<Handle> work_to_start(const runtime::Context& context);
 
-  /// Of the nodes that it watches. The caller holds the graph mutex.
-  std::vector<Handle> still_pending();
-
  private:
-  graph::WatchList watched_;
   /// The least use of memory since the last look. Threads may race to lower these, which only delays a look.
   std::atomic<int64_t> least_bytes_ = 0, least_buffers_ = 0;
 };

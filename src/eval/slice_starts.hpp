@@ -15,24 +15,30 @@ namespace sinter::lazy {
 class SliceStarts {
  public:
   struct Slice {
+    /// Along one axis of a view or an update, whose start an operand has moved `by`.
+    Slice(size_t place, const Op& op, size_t along, int64_t by, int64_t whole);
+
+    bool may_move() const;
+
     size_t node, axis;
     int64_t extent, start;
     jit::Range covered;
     size_t parameter = 0;
   };
+  using Take = std::function<void(const Slice&)>;
 
-  /// For a view of an array of shape `whole`, or an update.
-  void add(size_t node, const Op& op, const Shape& whole);
-  /// After the last `add`. `may_move` sees each slice once, and may give its node another number.
-  void choose_parameters(const std::function<bool(Slice&)>& may_move);
+  SliceStarts() = default;
+  /// The function gives the slices that may move, in order. It may be called twice.
+  explicit SliceStarts(const std::function<void(const Take&)>& for_each_slice);
 
+  /// Those that start at a parameter.
   const std::vector<Slice>& slices() const { return slices_; }
   const std::vector<int64_t>& values() const { return values_; }
   int64_t distance(const Slice& slice) const { return slice.start - values_[slice.parameter]; }
   jit::Index start(const Slice& slice) const { return jit::Index(parameters_[slice.parameter]) + distance(slice); }
 
  private:
-  std::vector<Slice> candidates_, slices_;
+  std::vector<Slice> slices_;
   std::vector<jit::Parameter> parameters_;
   std::vector<int64_t> values_;
 };

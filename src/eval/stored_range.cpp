@@ -31,9 +31,9 @@ std::optional<StoredRange> find_stored_range(const graph::Node& node) {
   while (!range.holder->is_stored()) {
     const Op& op = range.holder->op;
     if (!op.only_moves_indices()) return std::nullopt;
-    range.holder = range.holder->inputs()[0].get();
+    const graph::Node& view = *std::exchange(range.holder, range.holder->inputs()[0].get());
     if (op.is<ops::Reshape>()) continue;
-    const std::optional<int64_t> start = contiguous_start(op, range.holder->op.shape);
+    const std::optional<int64_t> start = contiguous_start(view.own_op(), range.holder->op.shape);
     if (!start) return std::nullopt;
     range.first += *start;
   }

@@ -9,10 +9,9 @@
 #include <vector>
 
 #include "base/types.hpp"
+#include "sinter/detail/handle.hpp"
 
 namespace sinter::detail::graph {
-
-class Node;
 
 struct Check {
   enum class State : std::uint8_t { open, passed, failed };
@@ -20,7 +19,7 @@ struct Check {
   /// The error for the value that raised the assertion. It throws.
   std::function<void(Bits)> raise;
   /// These two belong to whoever holds the graph mutex. The assertion is dropped once it has been read.
-  std::shared_ptr<Node> assertion;
+  Handle assertion;
   Bits value = 0;
   std::atomic<State> state = State::open;
 };

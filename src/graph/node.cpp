@@ -1,73 +1,52 @@
 #include "graph/node.hpp"
 
 #include <algorithm>
-#include <vector>
-
-#include "base/containers.hpp"
 
 namespace sinter::detail::graph {
-namespace {
 
-std::atomic<uint64_t> recorded;
-
-/// Set while this thread frees a graph. Nodes that die meanwhile add their inputs to it, and do not recurse.
-thread_local std::vector<Handle>* dying = nullptr;
-
-/// Smaller ones are bounded by the limit on a chain's depth.
-constexpr int64_t large_bytes = 16 << 10;
-
-Symbol symbol_of(const Op& op, const Inputs& inputs) {
-  Symbol latest = op.is<ops::Argument>()    ? op.as<ops::Argument>().loop
-                  : op.is<ops::InnerLoop>() ? op.as<ops::InnerLoop>().outer
-                                            : 0;
-  for (const Handle& input : inputs.all()) latest = std::max(latest, input->symbol);
-  if (!op.has_rules()) return latest;
-  for (const AxisRule& rule : op.rules()) latest = std::max(latest, rule.moved_by);
-  return latest;
+uint64_t take_operand(Op& op, const Inputs& inputs) {
+  if (op.is<ops::Scalar>()) return std::exchange(op.as<ops::Scalar>().value, 0);
+  if (!op.is<ops::View, ops::Update>()) return 0;
+  const Shape& whole = inputs.all()[0]->op.shape;
+  int64_t position = 0;
+  size_t axis = 0;
+  for (AxisRule& rule : op.rules()) {
+    const int64_t within = std::max<int64_t>(std::min(rule.start, whole[axis] - 1), 0);
+    rule.start -= within;
+    position = position * whole[axis++] + within;
+  }
+  return static_cast<uint64_t>(position);
 }
 
-}  // namespace
-
-bool leads_to_large_array(const Handle& input) {
-  return (input->is_over_large_array && input->depth.load(std::memory_order_relaxed) > 0) ||
-         input->op.bytes() >= large_bytes;
-}
-
-Node::Node(runtime::Context& device, Op&& what, Inputs&& inputs)
-    : sequence(recorded.fetch_add(1, std::memory_order_relaxed)),
-      symbol(symbol_of(what, inputs)),
-      is_over_large_array(any_of(inputs.all(), leads_to_large_array)),
-      context(device),
-      inputs_(std::move(inputs)),
-      op(std::move(what)) {
+Node::Node(runtime::Context& device, const SharedOp& what, uint64_t own_operand, Inputs&& inputs, uint64_t number)
+    : inputs_(std::move(inputs)),
+      sequence(number),
+      symbol(what.symbol()),
+      operand(own_operand),
+      op(what),
+      context(device) {
   std::uint32_t longest = 0;
   for (const Handle& input : inputs_.all()) {
+    symbol = std::max(symbol, input->symbol);
+    is_over_large_array |= leads_to_large_array(input);
     if (const Checks& more = input->checks; more && more != checks) checks = merge(checks, more);
     longest = std::max(longest, input->depth.load(std::memory_order_relaxed) + 1);
   }
   depth.store(longest, std::memory_order_relaxed);
 }
 
-Node::~Node() { release_inputs(); }
-
 void Node::store(std::shared_ptr<runtime::Buffer> buffer) {
   buffer_ = std::move(buffer);
   depth.store(0, std::memory_order_relaxed);
-  release_inputs();
+  inputs_ = {};
 }
 
-void Node::release_inputs() {
-  if (inputs().empty()) return;
-  std::vector<Handle> worklist;
-  std::vector<Handle>& pile = dying != nullptr ? *dying : worklist;
-  inputs_.give_up(pile);
-  if (dying != nullptr) return;
-  dying = &worklist;
-  while (!worklist.empty()) {
-    const Handle last = std::move(worklist.back());
-    worklist.pop_back();
-  }
-  dying = nullptr;
+Op Node::own_op() const {
+  Op own = op;
+  if (op.is<ops::Scalar>()) own.as<ops::Scalar>().value = operand;
+  if (op.is<ops::View, ops::Update>())
+    for_each_start(operand, inputs()[0]->op.shape, [&](size_t axis, int64_t by) { own.rules()[axis].start += by; });
+  return own;
 }
 
 }  // namespace sinter::detail::graph

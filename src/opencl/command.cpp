@@ -57,7 +57,7 @@ BufferHandle Command::write(Handle& variable, bool keeps_values) {
   Handle stored = is_complex(type) ? detail::interleaved(variable) : nullptr;
   const Handle& owner = stored ? stored : variable;
   BufferHandle buffer = lazy::buffer_of(owner);
-  if (owner.use_count() > 1 || buffer.use_count() > 2 || runtime::is_borrowed(*buffer))
+  if (graph::count_references(*owner) > 1 || buffer.use_count() > 2 || runtime::is_borrowed(*buffer))
     buffer = keeps_values ? copy_of(buffer, variable->op.bytes()) : context_.allocate(variable->op.bytes());
   // A new node even for the same buffer, since what is known of the old one may cease to hold.
   results_.push_back({&variable, array_in(context_, buffer, type == DType::boolean ? DType::u8 : type, shape)});
