@@ -6,6 +6,7 @@
 #include "emit/emit.hpp"
 #include "ir/traffic.hpp"
 #include "schedule/choose.hpp"
+#include "sequences.hpp"
 
 namespace sinter::jit {
 namespace {
@@ -85,6 +86,7 @@ Plan assign_buffers(const Tape& tape, std::vector<Draft> drafts, std::vector<Buf
       std::replace(kernel.writes.begin(), kernel.writes.end(), donor, receiver);
       kernel.notes += fmt::format("  works in place: %{} takes the memory of %{}\n", receiver, donor);
     }
+    if (!draft.ir || !suits_sequence(kernel, draft.cost, draft.target)) kernel.text = nullptr;
     kernel.donations = std::move(donations);
     kernel.last_uses = std::move(last_uses);
   }

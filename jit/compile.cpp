@@ -8,7 +8,10 @@
 #include "loops/roll.hpp"
 #include "planner.hpp"
 #include "primitives/primitives.hpp"
+#include "primitives/sort_scatters.hpp"
 #include "schedule/choose.hpp"
+#include "schedule/totals.hpp"
+#include "sequences.hpp"
 #include "transform/align_draws.hpp"
 #include "transform/axes.hpp"
 #include "transform/split_reductions.hpp"
@@ -81,6 +84,11 @@ std::optional<std::vector<Draft>> make_kernels(Lowered lowered, const Target& ta
   for (const KernelIR& partial : unit.partials) drafts.push_back(draft_of(partial, target));
   if (fusion.primitive) {
     drafts = draft_primitive(lowered.problem.tape, target, fusion, unit.ir, buffers);
+  } else if (has_totals(unit.ir)) {
+    KernelIR join = split_off_join(unit.ir, schedule(unit.ir, target).group.extent(), buffers);
+    drafts.push_back(draft_of(unit.ir, target));
+    for (const KernelIR& partial : split_reductions(join, buffers, target)) drafts.push_back(draft_of(partial, target));
+    drafts.push_back(draft_of(join, target));
   } else {
     drafts.push_back(draft_of(unit.ir, target));
   }
@@ -100,7 +108,8 @@ std::optional<std::vector<Draft>> make_kernels(Lowered lowered, const Target& ta
 void restore_origins(Plan& plan, const Rolled& rolled) {
   for (NodeId id = 0; id < rolled.tape.size(); ++id) plan.buffers[id].node = rolled.origins[id];
   for (const auto& [id, table] : rolled.tables) {
-    plan.buffers[id].table = table.scalars;
+    for (const NodeId scalar : table.scalars)
+      plan.buffers[id].table.push_back({Argument::Scalar{scalar}, size_of(plan.buffers[id].type)});
     plan.buffers[id].columns = table.columns;
   }
   for (Kernel& kernel : plan.kernels) {
@@ -133,8 +142,10 @@ Plan plan_of(const Rolled& rolled, const Target& target, const Options& options)
       if (is_refused && limit_of(kernel.owner) > 1) smaller[kernel.owner] = std::max(kernel.group_size / 2, 1);
     }
     if (std::exchange(group_limits, smaller) != smaller) continue;
-    verify(plan, tape, target);
     restore_origins(plan, rolled);
+    if (options.fuse) join_sequences(plan, tape, target, options.refusals);
+    for (Kernel& kernel : plan.kernels) kernel.text = nullptr;
+    verify(plan, tape, target);
     if (options.keeps_dumps) plan.rolled_tape = to_string(tape);
     return plan;
   }
@@ -144,7 +155,7 @@ Plan plan_of(const Rolled& rolled, const Target& target, const Options& options)
 
 Plan compile(const Tape& tape, const Target& target, const Options& options) {
   if (options.fuse) {
-    Plan plan = plan_of(roll_loops(tape, target), target, options);
+    Plan plan = plan_of(sort_scatters(roll_loops(tape, target), target), target, options);
     // A kernel that has too many arguments splits itself, but a loop's body cannot.
     if (all_of(plan.kernels, [&](const Kernel& kernel) { return arguments_fit(kernel, target); })) return plan;
   }

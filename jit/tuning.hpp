@@ -29,6 +29,8 @@ inline Number cache_line_bytes = 64;
 inline Number gpu_lanes = 4;
 /// Floats in the widest vector of OpenCL C, which fills a line of the cache.
 inline Number cpu_lanes = 16;
+/// Bytes. What a unit's own cache holds, and what a gather from more than that moves for each element.
+inline Number nearest_cache_bytes = 256 << 10, gathered_bytes = 32;
 
 // The cost model. Its unit is the time in which the whole device runs one instruction for one element.
 
@@ -92,6 +94,15 @@ inline Number max_early_loads = 48;
 inline Number max_literal_size = 64;
 /// Instructions of one helper's inlined calls. A bound on a build: many inlined `sin` or `pow` take seconds.
 inline Number max_inlined_text = 480;
+
+// Sequences of small kernels.
+
+/// Groups of a kernel that one group runs in turn.
+inline const ByDevice max_sequenced_groups{8, 1};
+/// Launches of one text, and of all. A bound on builds, since each set of texts is one more.
+inline Number min_sequence_repeats = 8, min_sequenced_launches = 32;
+/// Texts, and launches. Bounds on a build's time, and on a launch's.
+inline Number max_sequence_members = 16, longest_sequence = 4096;
 
 // Reductions.
 
@@ -160,6 +171,8 @@ inline Number gpu_scan_block = 4096;
 inline Number gpu_histogram_group = 512;
 /// Bytes of counters for a group or an item. Flat.
 inline const ByDevice histogram_bytes{32 << 10, 128 << 10};
+/// Atomic scatters through the same places.
+inline Number scatters_to_repay_sort = 12;
 /// Keys. Flat for shorter rows, and a bound on local memory.
 inline Number longest_sorting_network = 2048;
 

@@ -1,5 +1,7 @@
 // Numbers beside arrays of a narrower type, and pictures whose answers hang on the last bit.
 
+#include <bit>
+#include <random>
 #include <sinter/image.hpp>
 #include <thread>
 
@@ -98,4 +100,32 @@ TEST_CASE("threads that share a generator get a draw each", "[scaling][threads]"
     }
   }
   CHECK(std::is_permutation(got.begin(), got.end(), wanted.begin()));
+}
+
+TEST_CASE("quotients and roots of floats round correctly, whatever their neighbours are", "[values]") {
+  std::mt19937 random(1);
+  const Floats rare{0, -0.0F, INFINITY, -INFINITY, NAN, 0x1p-149F, 0x1.fffffep127F, 0x1p-60F, 0x1.fffffep59F, 1};
+  const auto numbers = [&] {
+    Floats all(1 << 22);
+    for (size_t i = 0; i < all.size(); ++i) {
+      const auto bits = static_cast<std::uint32_t>(random());
+      // In turns: any bits, moderate sizes, those with their last bits all ones, and those with rare ones among them.
+      const size_t kind = i / 64 % 4;
+      all[i] = std::bit_cast<float>(kind == 0 ? bits : ((bits & 0xBFFFFFFF) + 0x20000000) | (kind == 2 ? 0x7FFF00 : 0));
+      if (kind == 3 && bits % 4 == 0) all[i] = rare[bits / 4 % rare.size()];
+    }
+    return all;
+  };
+  const Floats a = numbers(), b = numbers();
+  const Floats quotients = (sn::array(a) / sn::array(b)).to_vector(), roots = sn::sqrt(sn::array(a)).to_vector();
+  const auto differ = [](float x, float y) {
+    return std::isnan(x) ? !std::isnan(y) : std::bit_cast<int>(x) != std::bit_cast<int>(y);
+  };
+  int wrong_quotients = 0, wrong_roots = 0;
+  for (size_t i = 0; i < a.size(); ++i) {
+    wrong_quotients += differ(quotients[i], a[i] / b[i]) ? 1 : 0;
+    wrong_roots += differ(roots[i], std::sqrt(a[i])) ? 1 : 0;
+  }
+  CHECK(wrong_quotients == 0);
+  CHECK(wrong_roots == 0);
 }

@@ -1,4 +1,4 @@
-// Plain loops that become one kernel. The random programs check their values against NumPy's.
+// How plain loops are run. The random programs check their values against NumPy's.
 
 #include "support.hpp"
 #include "workloads.hpp"
@@ -133,4 +133,63 @@ TEST_CASE("a state that all lines read is not overwritten by one of them", "[loo
   CHECK(plan.find("works in place") == plan.rfind("works in place"));
   sn::eval(x, shared);
   CHECK(x(-1, 2).item() == 30 * 2 + 30 * 31 / 2);
+}
+
+TEST_CASE("small steps with reductions stay in one group, though their slices grow", "[loops]") {
+  UNDER_BOTH_SCHEDULES;
+  const int n = 100;
+  const auto lower = stored(samples({n, n}) / n);
+  const Floats weights = lower.to_vector();
+  auto x = stored(sn::ones<float>({n}));
+  std::vector<double> expected(n, 1);
+  const sn::Stats stats = measure([&] {
+    for (int i = 1; i < n; ++i) x.at(i) -= sn::sum(lower(i, slice(i)) * x(slice(i)));
+    sn::eval(x);
+  });
+  for (size_t i = 1; i < n; ++i) {
+    for (size_t j = 0; j < i; ++j) expected[i] -= weights[i * n + j] * expected[j];
+  }
+  CHECK(stats.launches < n / 2);
+  CHECK(sn::allclose(x, sn::array(Floats(expected.begin(), expected.end()))));
+}
+
+TEST_CASE("a sum rides on the kernel that makes its operand", "[loops]") {
+  UNDER_BOTH_SCHEDULES;
+  const auto u = samples({700, 301});
+  const auto wave = sn::sin(u);
+  const auto next = GENERATE(true, false) ? wave : wave + sn::roll(wave, 1, 0) + sn::roll(wave, 1, 1);
+  const auto total = sn::sum(next * next);
+  CHECK(measure([&] { sn::eval(next, total); }).launches == 2);
+  double expected = 0;
+  for (const float value : next.to_vector()) expected += value * value;
+  CHECK(total.item() == Approx(expected).epsilon(1e-6));
+}
+
+TEST_CASE("writes to all the planes of an array are one kernel", "[loops]") {
+  UNDER_BOTH_SCHEDULES;
+  const auto source = samples({9, 30, 40});
+  const auto streamed = [&](sn::Array<float> f) {
+    for (int k = 0; k < 9; ++k) f.at(k) = sn::roll(source(k), {k / 3 - 1, k % 3 - 1}, {0, 1});
+    return f;
+  };
+  CHECK(checked_launches([&] { return streamed(samples(source.shape(), 2)); }) <= 2);
+}
+
+TEST_CASE("places that many scatters share are sorted once, and the sums keep their bits", "[loops]") {
+  const WithSchedule gpu(1);
+  const DeviceWith all_large([](sn::Target& target) { target.large_kernel_elements = 1; });
+  const auto from = stored(sn::astype<int>(samples({9000}) * 500));
+  const auto to = stored(sn::astype<int>(sn::square(samples({9000}, 2)) * 500));
+  const auto spread = [&](bool reads) {
+    auto x = samples({500}, 3);
+    for (int step = 0; step < 8; ++step) {
+      sn::add_at(x, to, 0.1f * x(from));
+      if (reads) sn::eval(x);
+    }
+    return x;
+  };
+  const std::string plan = sn::explain(spread(false));
+  CHECK(has(plan, " sort int32(9000,): it is a primitive"));
+  CHECK(plan.find(" sort int32(9000,): it is a primitive") == plan.rfind(" sort int32(9000,): it is a primitive"));
+  CHECK((spread(false).to_vector() == spread(true).to_vector()));
 }

@@ -20,6 +20,10 @@ inline std::map<std::string, Setup>& apps() {
   return all;
 }
 
+// A count of steps, which a test may multiply.
+inline int step_factor = 1;
+inline int longer(int steps) { return step_factor * steps; }
+
 #define APP(name)                                                 \
   static Work name(bool gpu);                                     \
   static const bool name##_listed = (apps()[#name] = name, true); \

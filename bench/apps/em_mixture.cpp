@@ -2,7 +2,7 @@
 #include "apps.hpp"
 
 APP(em_mixture) {
-  const int n = gpu ? 4'000'000 : 200'000, steps = 30;
+  const int n = gpu ? 4'000'000 : 200'000, steps = longer(30);
   const auto x = stored(sn::square(3 * noise<float>({n, 1}, 1)));
   return [=] {
     auto mean = 2 * sn::arange<float>(4) + 1, variance = sn::ones<float>({4}), weight = sn::full<float>({4}, 0.25f);

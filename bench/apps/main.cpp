@@ -1,13 +1,17 @@
-// sinter_apps NAME cpu|gpu: times one program at that device's size, and prints one line of JSON.
+// sinter_apps NAME cpu|gpu [FACTOR]: times one program at that device's size, with its steps multiplied by the factor,
+// and prints one line of JSON.
 #include <algorithm>
 #include <chrono>
 #include <cmath>
 #include <cstdio>
+#include <cstdlib>
 
 #include "apps.hpp"
 
 int main(int count, char** arguments) {
-  if (count != 3 || !apps().contains(arguments[1])) return std::puts("usage: sinter_apps NAME cpu|gpu"), 2;
+  if (count == 4) step_factor = std::atoi(arguments[3]);
+  if (count < 3 || count > 4 || step_factor < 1 || !apps().contains(arguments[1]))
+    return std::puts("usage: sinter_apps NAME cpu|gpu [FACTOR]"), 2;
   const Work work = apps()[arguments[1]](std::string(arguments[2]) == "gpu");
   Figures figures;
   const auto timed = [&] {

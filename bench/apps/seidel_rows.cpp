@@ -2,7 +2,7 @@
 #include "apps.hpp"
 
 APP(seidel_rows) {
-  const int n = gpu ? 1024 : 256, sweeps = 4;
+  const int n = gpu ? 1024 : 256, sweeps = longer(4);
   const auto start = noise<float>({n, n}, 1);
   return [=] {
     const slice left(none, -2), inner(1, -1), right(2, none);

@@ -185,6 +185,13 @@ void AccessWriter::scatter(const Store& store, const Value& offset, const Value&
   });
 }
 
+void AccessWriter::combine_into(const Memory* memory, Opcode opcode, const Value& value) {
+  const std::string place =
+      value.type.lanes > 1 ? "*" + vector_at(memory, 0, value.type.lanes, true) : writer_.pointer(memory, true) + "[0]";
+  const Value both = apply(writer_, opcode, value.type, {writer_.snapshot(value.type, place), value});
+  writer_.line(fmt::format("{} = {};", place, both.text));
+}
+
 void AccessWriter::prefetch(const Memory* memory, const Index& index) {
   writer_.line(fmt::format("{}((global const uchar*)({}));", writer_.helpers().call("fetch_early", {DType::u8}),
                            place_of(memory, index, false)));

@@ -8,6 +8,7 @@
 #include "cost/instructions.hpp"
 #include "emit/arithmetic.hpp"
 #include "ir/tape.hpp"
+#include "transform/combine.hpp"
 #include "transform/vector_access.hpp"
 #include "tuning.hpp"
 
@@ -15,6 +16,11 @@ namespace sinter::jit {
 namespace {
 
 bool is_load(Expr expr) { return expr->is<forms::Load, forms::VectorLoad>(); }
+
+bool divides_in_batches(Expr expr, const Target& target) {
+  return target.has_ptx && !getenv("NODIV") && expr->type == DType::f32 &&
+         expr->form == Form(forms::Apply{Opcode::divide});
+}
 
 /// A GPU hides the wait for memory only if several loads are in flight.
 std::string unroll_pragma(const Exprs& body, const Var& step) {
@@ -110,7 +116,8 @@ void CodeGenerator::compute(const Exprs& roots) {
       }
     }
     // Loops wait until all else is written, so that as many as possible can run together.
-    Exprs loops;
+    Exprs loops, quotients;
+    bool was_held_up = false;
     std::unordered_set<Expr> waiting, unknown;
     for (Expr expr : pending) {
       if (find(expr) != nullptr) continue;
@@ -119,15 +126,45 @@ void CodeGenerator::compute(const Exprs& roots) {
         unknown.insert(expr);
       } else if (any_of(expr->operands, [&](Expr operand) { return waiting.contains(operand); })) {
         waiting.insert(expr);
+        was_held_up = true;
       } else if (is_ready(expr) && expr->is<forms::Loop>()) {
         waiting.insert(expr);
         if (loops.empty() || loops[0]->axes == expr->axes) loops.push_back(expr);
+      } else if (is_ready(expr) && divides_in_batches(expr, target())) {
+        waiting.insert(expr);
+        quotients.push_back(expr);
+        if (std::ssize(quotients) < tuning::gpu_lanes) continue;
+        for (Expr quotient : quotients) waiting.erase(quotient);
+        divide(std::exchange(quotients, {}));
       } else if (is_ready(expr)) {
         provide(expr, print(expr));
       }
     }
-    if (loops.empty()) return;
-    run_loops(loops);
+    if (!quotients.empty()) {
+      divide(quotients);
+    } else if (!loops.empty()) {
+      run_loops(loops);
+    } else if (!was_held_up) {
+      return;
+    }
+  }
+}
+
+void CodeGenerator::divide(const Exprs& quotients) {
+  if (quotients.size() == 1) return provide(quotients[0], print(quotients[0]));
+  std::array<std::vector<std::string>, 2> sides;
+  for (size_t lane = 0; lane < tuning::gpu_lanes; ++lane) {
+    for (size_t side = 0; side < 2; ++side)
+      sides[side].push_back(value(quotients[lane % quotients.size()]->operands[side]).text);
+  }
+  const Value above = make_vector(writer_, DType::f32, sides[0]);
+  const Value below = make_vector(writer_, DType::f32, sides[1]);
+  const Value all = writer_.define(
+      above.type, fmt::format("{}({}, {})", writer_.helpers().call("quotients", above.type), above.text, below.text));
+  int64_t lane = 0;
+  for (Expr quotient : quotients) {
+    work_ += trips_ * static_cast<double>(instructions_of(quotient));
+    provide(quotient, writer_.define({DType::f32}, lane_of(all, lane++)));
   }
 }
 
@@ -269,6 +306,7 @@ void CodeGenerator::store(const Stores& stores, int lanes, bool past_caches) {
 }
 
 void CodeGenerator::store_one(const Store& store, int lanes, bool past_caches) {
+  if (store.mode == Store::Mode::reduce) return add_to_total(store, lanes);
   const bool lanes_differ =
       indices_.lanes_in(store.guard->free) || (store.offset && indices_.lanes_in(store.offset->free));
   if (lanes_differ || store.mode != Store::Mode::replace ||
@@ -281,6 +319,14 @@ void CodeGenerator::store_one(const Store& store, int lanes, bool past_caches) {
     const Index index = store.offset ? store.index + as_index(value(store.offset), store.memory) : store.index;
     access_.store(store.memory, index, value(store.value), past_caches && store.memory->space == Memory::Space::global);
   });
+}
+
+void CodeGenerator::add_to_total(const Store& store, int lanes) {
+  const Value term = value(identity_unless(builder_, store.combiner, store.guard, {store.value})[0]);
+  const Opcode opcode = store.combiner == Combiner::sum   ? Opcode::add
+                        : store.combiner == Combiner::min ? Opcode::minimum
+                                                          : Opcode::maximum;
+  access_.combine_into(store.memory, opcode, splat(writer_, convert(writer_, term, store.memory->type), lanes));
 }
 
 void CodeGenerator::store_aligned_vector(const Stores& elements) {

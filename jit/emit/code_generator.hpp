@@ -61,12 +61,15 @@ class CodeGenerator {
   void provide(Expr expr, const Value& value) { scopes_.back().values.insert_or_assign(expr, value); }
   const Value* find(Expr expr) const;
   Value print(Expr expr);
+  /// Up to four, side by side.
+  void divide(const Exprs& quotients);
   void run_loops(const Exprs& loops);
   void leave_if_settled(const Var& step, const State& state);
   Var input(const std::string& text, Range range);
   Var as_index(const Value& offset, const Memory* memory);
   Value from_other_lane(Expr expr);
   void store_one(const Store& store, int lanes, bool past_caches);
+  void add_to_total(const Store& store, int lanes);
   void store_aligned_vector(const Stores& elements);
 
   Builder& builder_;

@@ -25,9 +25,7 @@ class Emitter {
   Kernel kernel() {
     const int64_t items = schedule_.item.extent();
     for (const Var& lanes : schedule_.lanes) indices_.add_lanes(lanes);
-    // Unlike `get_group_id` alone, this counts on where work is split into several launches.
-    bind(schedule_.group,
-         items == 1 ? "get_global_id(0)" : fmt::format("get_group_id(0) + get_global_offset(0) / {}", items));
+    code_.bind(schedule_.group, writer_.group());
     code_.bind(schedule_.item, items == 1 ? Value{"0", index_} : writer_.define(index_, "get_local_id(0)"));
     print(schedule_.body);
     if (stores_past_caches_) writer_.line(writer_.helpers().call("finish_stores", {DType::i32}) + "();");

@@ -66,26 +66,6 @@ std::optional<Type> placeholder_type(std::string_view word, Type type) {
   return std::nullopt;
 }
 
-/// `#line` gives each a name for the driver's messages.
-std::string user_definitions(const std::vector<const UserFunction*>& functions) {
-  const auto declared = [](DType type) {
-    return type == DType::boolean ? "bool" : type == DType::f16 ? "float" : type_name({type});
-  };
-  std::vector<std::string> helpers;
-  std::string text;
-  for (size_t number = 0; number < functions.size(); ++number) {
-    const UserFunction& function = *functions[number];
-    if (const size_t known = helpers.size(); add_once(helpers, function.helpers) == known)
-      text += fmt::format("#line 1 \"helpers{}\"\n{}\n", number, function.helpers);
-    std::string parameters;
-    for (size_t i = 0; i < function.types.size(); ++i)
-      parameters += fmt::format("{}{} {}", i > 0 ? ", " : "", declared(function.types[i]), function.names[i]);
-    text += fmt::format("#line 1 \"function{0}\"\nstatic inline {1} user_function{0}({2}) {{ {3}\n}}\n", number,
-                        declared(function.result), parameters, function.body);
-  }
-  return text.empty() ? text : text + "#line 1 \"kernel\"\n";
-}
-
 bool is_word_character(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_'; }
 
 }  // namespace
@@ -104,7 +84,7 @@ std::string Helpers::call(std::string_view name, Type type, int cost) {
     places_[function] = 0;  // its own name appears in its text
     std::string text = section ? instantiate(*section, type) : wrap_builtin(name, type);
     places_[function] = functions_.size();
-    functions_.push_back({std::move(text)});
+    functions_.push_back({function, std::move(text)});
   }
   if (cost > 0) functions_[places_[function]].cost += cost;
   return function;
@@ -167,27 +147,37 @@ std::string Helpers::wrap_builtin(std::string_view name, Type type) {
                      arguments(type_name(type) + " {}"), body);
 }
 
-std::vector<std::string> Helpers::names() const {
-  std::vector<std::string> all;
-  for (const auto& [name, place] : places_) all.push_back(name);
-  return all;
-}
-
-std::string Helpers::definitions() const {
-  std::string text;
+std::vector<KernelText::Function> Helpers::definitions() const {
+  std::vector<KernelText::Function> all;
   for (const Function& function : functions_) {
     std::string definition = function.text;
     if (const size_t place = definition.find("INLINE ");
         function.cost > tuning::max_inlined_text && place != std::string::npos) {
       definition.replace(place, 6, "CALLED");
     }
-    text += definition;
+    all.push_back({function.name, std::move(definition)});
   }
-  text += user_definitions(users_);
-  if (text.empty()) return text;
-  return "#define INLINE static inline __attribute__((always_inline))\n#define CALLED static "
-         "__attribute__((noinline))\n" +
-         text;
+  return all;
+}
+
+// `#line` gives each a name for the driver's messages.
+std::string Helpers::user_definitions() const {
+  const auto declared = [](DType type) {
+    return type == DType::boolean ? "bool" : type == DType::f16 ? "float" : type_name({type});
+  };
+  std::vector<std::string> helpers;
+  std::string text;
+  for (size_t number = 0; number < users_.size(); ++number) {
+    const UserFunction& function = *users_[number];
+    if (const size_t known = helpers.size(); add_once(helpers, function.helpers) == known)
+      text += fmt::format("#line 1 \"helpers{}\"\n{}\n", number, function.helpers);
+    std::string parameters;
+    for (size_t i = 0; i < function.types.size(); ++i)
+      parameters += fmt::format("{}{} {}", i > 0 ? ", " : "", declared(function.types[i]), function.names[i]);
+    text += fmt::format("#line 1 \"function{0}\"\nstatic inline {1} user_function{0}({2}) {{ {3}\n}}\n", number,
+                        declared(function.result), parameters, function.body);
+  }
+  return text.empty() ? text : text + "#line 1 \"kernel\"\n";
 }
 
 }  // namespace sinter::jit

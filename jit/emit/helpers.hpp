@@ -9,6 +9,7 @@
 
 #include "base/target.hpp"
 #include "base/user_function.hpp"
+#include "emit/kernel_text.hpp"
 #include "emit/value.hpp"
 
 namespace sinter::jit {
@@ -27,13 +28,12 @@ class Helpers {
   std::string call(const UserFunction& function);
 
   /// The definitions, each after those that it needs.
-  std::string definitions() const;
-  std::vector<std::string> names() const;
-  bool has_users() const { return !users_.empty(); }
+  std::vector<KernelText::Function> definitions() const;
+  std::string user_definitions() const;
 
  private:
   struct Function {
-    std::string text;
+    std::string name, text;
     int cost = 0;
   };
 

@@ -9,7 +9,7 @@ namespace sinter::jit {
 std::string Writer::name(Type type) {
   if (type.element == DType::f64) {
     if (!target_.has_fp64) return type_name(type.with(DType::u64));
-    preamble_.insert("#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n");
+    text_.preamble.insert("#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n");
   }
   return type_name(type);
 }
@@ -20,9 +20,9 @@ DType Writer::stored_type(DType type) const {
 
 std::string Writer::unaligned_name(Type type) {
   std::string alias = "unaligned_" + stored_name(type);
-  preamble_.insert(
+  text_.preamble.insert(
       fmt::format("typedef {} __attribute__((aligned({}))) {};\n", stored_name(type), size_of(type.element), alias));
-  add_once(aliases_, alias);
+  add_once(text_.aliases, alias);
   return alias;
 }
 
@@ -53,7 +53,7 @@ Value Writer::variable(Type type, const std::string& first) {
 }
 
 void Writer::line(const std::string& statement) {
-  body_.append(2 * defined_.size(), ' ').append(statement).push_back('\n');
+  text_.body.append(2 * defined_.size(), ' ').append(statement).push_back('\n');
 }
 
 void Writer::block(const std::string& header, const std::function<void()>& body) {
@@ -62,6 +62,11 @@ void Writer::block(const std::string& header, const std::function<void()>& body)
   body();
   defined_.pop_back();
   line("}");
+}
+
+Value Writer::group() {
+  text_.group = {name({index_type_}), fresh_name('t')};
+  return {text_.group.name, {index_type_}};
 }
 
 Value Writer::size(const Index& value, Role role) {
@@ -73,7 +78,7 @@ Value Writer::size(const Index& value, Role role) {
 Value Writer::unshared_size(const Index& value) {
   Value size{fresh_name('n'), {index_type_}};
   const Argument argument{Argument::Size{value}, size_of(index_type_)};
-  parameters_.push_back({fmt::format("{} {}", name(size.type), size.text), argument});
+  parameters_.push_back({{name(size.type), size.text}, argument});
   return size;
 }
 
@@ -81,7 +86,7 @@ Value Writer::scalar(NodeId node, DType type) {
   std::string& known = scalars_[node];
   if (known.empty()) {
     known = fresh_name('s');
-    parameters_.push_back({fmt::format("{} {}", stored_name({type}), known), {Argument::Scalar{node}, size_of(type)}});
+    parameters_.push_back({{stored_name({type}), known}, {Argument::Scalar{node}, size_of(type)}});
   }
   return type == DType::boolean ? define({type}, known) : Value{known, {type}};
 }
@@ -95,9 +100,7 @@ std::string Writer::pointer(const Memory* memory, bool writes) {
   } else if (known.empty()) {
     known = fresh_name('a');
     if (memory->space == Memory::Space::group) local_bytes_ += round_up(memory->size * size_of(memory->type), 64);
-    arrays_ += fmt::format("  {}{} {}[{}] __attribute__((aligned(64)));\n",
-                           memory->space == Memory::Space::group ? "local " : "", stored_name({memory->type}), known,
-                           memory->size);
+    text_.arrays.push_back({{stored_name({memory->type}), known}, memory->size, memory->space == Memory::Space::group});
   }
   return known;
 }
@@ -108,34 +111,23 @@ Kernel Writer::finish(const std::string& schedule, int64_t groups, int group_siz
   kernel.group_size = group_size;
   kernel.local_bytes = local_bytes_;
   kernel.schedule = schedule;
-  std::string parameters;
-  const auto add = [&](const std::string& declaration, const Argument& argument) {
-    parameters += (parameters.empty() ? "" : ", ") + declaration;
+  const auto add = [&](const KernelText::Declaration& declaration, const Argument& argument) {
+    text_.parameters.push_back(declaration);
     kernel.arguments.push_back(argument);
   };
   for (const Memory* memory : buffers_) {
     const bool written = contains(written_, memory);
-    add(fmt::format("global {}{}* restrict {}", written ? "" : "const ", stored_name({memory->type}),
-                    pointers_[memory]),
+    add({fmt::format("global {}{}* restrict", written ? "" : "const ", stored_name({memory->type})), pointers_[memory]},
         {Argument::Buffer{memory->buffer, written}, sizeof(void*)});
     if (written) kernel.writes.push_back(memory->buffer);
     if (contains(read_, memory)) kernel.reads.push_back(memory->buffer);
   }
   for (const Declared& parameter : parameters_) add(parameter.declaration, parameter.argument);
 
-  // With contraction on, a result's bits would depend on what it was fused with.
-  kernel.source.text = "#pragma OPENCL FP_CONTRACT OFF\n";
-  for (const std::string& text : preamble_) kernel.source.text += text;
-  // A CPU's kernel is in vectors already. Saying so keeps out Intel's vectoriser, which crashes on some under AVX-512.
-  const char* hint = target_.is_cpu ? ", vec_type_hint(float4)" : "";
-  kernel.source.text +=
-      fmt::format("{}\nkernel __attribute__((reqd_work_group_size({}, 1, 1){}))\nvoid fused({}) {{\n{}{}}}\n",
-                  helpers_.definitions(), group_size, hint, parameters, arrays_, body_);
-  if (!helpers_.has_users()) {
-    kernel.source.names = helpers_.names();
-    append(kernel.source.names, aliases_);
-    kernel.source.names.emplace_back("fused");
-  }
+  text_.helpers = helpers_.definitions();
+  text_.user_functions = helpers_.user_definitions();
+  kernel.source = source_of(text_, group_size, target_);
+  kernel.text = std::make_shared<const KernelText>(std::move(text_));
   return kernel;
 }
 

@@ -4,7 +4,6 @@
 
 #include <functional>
 #include <map>
-#include <set>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -49,6 +48,8 @@ class Writer {
     line(is_global ? "barrier(CLK_GLOBAL_MEM_FENCE);" : "barrier(CLK_LOCAL_MEM_FENCE);");
   }
 
+  /// The number of the group.
+  Value group();
   /// Arguments of the kernel. A size has no variables.
   Value size(const Index& value, Role role);
   Value unshared_size(const Index& value);
@@ -60,17 +61,15 @@ class Writer {
 
  private:
   struct Declared {
-    std::string declaration;
+    KernelText::Declaration declaration;
     Argument argument;
   };
 
   const Target& target_;
   DType index_type_;
   Helpers helpers_;
-  std::string body_, arrays_;
+  KernelText text_;
   int64_t local_bytes_ = 0;
-  std::set<std::string> preamble_;
-  std::vector<std::string> aliases_;
   std::map<char, int> names_;
   std::vector<std::unordered_map<std::string, std::string>> defined_{1};  // for each open block
   std::vector<Declared> parameters_;

@@ -8,6 +8,7 @@
 #include "cost/instructions.hpp"
 #include "fuse/loops.hpp"
 #include "fuse/reads.hpp"
+#include "fuse/reductions.hpp"
 #include "tuning.hpp"
 
 namespace sinter::jit {
@@ -85,6 +86,8 @@ std::vector<Estimate> estimate(const Tape& tape) {
     const TapeNode& node = tape[id];
     Estimate& own = estimates[id];
     own.instructions = static_cast<double>(instructions_of(node));
+    own.follows_reduction = is_long_reduction(tape, id);
+    for (const NodeId input : node.inputs) ++estimates[input].readers;
     const bool in_memory = node.is<ops::Input>() || node.is_primitive() || is_written_by_loop(tape, id);
     if (in_memory) own.bytes = size_of(node.type);
     if (node.is_source() || in_memory) own.source_size = node.size();
@@ -105,7 +108,12 @@ std::vector<Estimate> estimate(const Tape& tape) {
       own.instructions += reads * (at_hand ? 1 : below.instructions);
       own.bytes += (at_hand ? size_of(source.type) : below.bytes) * std::min(ratio, reads);
       own.source_size = std::max(own.source_size, below.source_size);
+      own.follows_reduction |= below.follows_reduction && source.size() == node.size();
       own.follows_stencil |= !node.is<ops::Reduce>() && (below.shared || below.follows_stencil);
+    }
+    if (node.is<ops::Gather>() && tape[node.inputs[0]].bytes() > tuning::nearest_cache_bytes &&
+        tape[node.inputs[1]].size() == node.size()) {
+      own.bytes += static_cast<double>(tuning::gathered_bytes);
     }
     own.instructions = std::min(own.instructions, ceiling);
     own.bytes = std::min(own.bytes, ceiling);
@@ -149,6 +157,13 @@ Choice inline_or_store(const Problem& problem, NodeId id, const std::vector<Use>
       return {"it is a gather under several others", stored};
   }
   if (node.only_moves_indices()) return {};
+  // Each step of a loop would otherwise repeat all the earlier ones, and have a text of its own.
+  const auto is_elsewhere = [&](const Use& use) { return nests[use.nest].fusion != nests[uses[0].nest].fusion; };
+  if (node.size() == 1 && own.follows_reduction && own.instructions > static_cast<double>(tuning::light_text) &&
+      any_of(uses, is_elsewhere)) {
+    return {"it ends a chain of reductions, and several kernels read it", stored};
+  }
+
   const bool fits = node.bytes() <= target.max_buffer_bytes;
   const double repeated_text = static_cast<double>(uses.size() - 1) * own.instructions;
   // Under a stencil the repeats multiply, and one that does not fit would still have text without end.

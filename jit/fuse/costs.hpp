@@ -15,10 +15,14 @@ struct Estimate {
   double bytes = 0;
   /// The most elements in any array that it is made from.
   int64_t source_size = 0;
+  /// How often it is an input of a node.
+  int readers = 0;
   /// It is costly and is read at several places, so it will be staged or stored.
   bool shared = false;
   /// A `shared` value lies under it, with no reduction between.
   bool follows_stencil = false;
+  /// It is a long reduction, or is made element by element from one.
+  bool follows_reduction = false;
   /// A write that should touch only its part.
   bool in_place = false;
 };

@@ -80,7 +80,9 @@ void spread_early_reads(const Placement& placement, const std::map<const Use*, N
   std::set<NodeId> arrays;
   for (const auto& [view, write] : hazards.early_reads) arrays.insert(first_version[write]);
   for (size_t index = 0; index < placement.fusions.size(); ++index) {
-    for (const auto& [write, base] : placement.fusions[index].updates) {
+    const Fusion& fusion = placement.fusions[index];
+    for (const auto& [last, base] : fusion.updates) {
+      const NodeId write = fusion.first_write(last);
       if (!arrays.contains(first_version[write])) continue;
       for (const Use& use : placement.uses.at(base)) {
         if (placement.fusion_of(use) != index && views.contains(&use)) hazards.early_reads[views.at(&use)] = write;
@@ -91,12 +93,24 @@ void spread_early_reads(const Placement& placement, const std::map<const Use*, N
 
 }  // namespace
 
+bool parts_lie_apart(const TapeNode& one, const TapeNode& other) {
+  for (size_t axis = 0; axis < one.shape.size(); ++axis) {
+    const auto along = [&](const TapeNode& update) {
+      const AxisRule& rule = update.rules()[axis];
+      return update.start(axis) + Index(Var{0, {0, rule.count - 1}}) * rule.step;
+    };
+    if (lie_apart(along(one), along(other))) return true;
+  }
+  return false;
+}
+
 void find_hazards(const Problem& problem, const Placement& placement, Hazards& hazards) {
   const std::map<const Use*, NodeId> views = small_reads(placement);
   const std::map<NodeId, NodeId> tried = hazards.early_reads;
   for (size_t index = 0; index < placement.fusions.size(); ++index) {
     const Fusion& fusion = placement.fusions[index];
-    for (const auto& [id, base] : fusion.updates) {
+    for (const auto& [last, base] : fusion.updates) {
+      const NodeId id = fusion.first_write(last);
       const TapeNode& update = problem.tape[id];
       if (problem.tape[base].survives || problem.wanted.contains(base) || problem.needed_later[base]) {
         hazards.copied_bases.insert(id);
@@ -115,8 +129,13 @@ void find_hazards(const Problem& problem, const Placement& placement, Hazards& h
         } else if (nest.fusion == index && fusion.is_recurrence) {
           if (operands_load(placement, placement.uses.at(update.inputs[0])[0].operands, base))
             hazards.copied_bases.insert(id);
-        } else if (nest.fusion == index && write_may_disturb(update, nest, use)) {
-          (update.inputs[1] == base ? hazards.copied_bases : hazards.buffered_values).insert(id);
+        } else if (nest.fusion == index && any_of(fusion.writes, [&](NodeId write) {
+                     return write_may_disturb(problem.tape[write], nest, use);
+                   })) {
+          std::set<NodeId>& cure = fusion.writes.size() > 1   ? hazards.lone_writes
+                                   : update.inputs[1] == base ? hazards.copied_bases
+                                                              : hazards.buffered_values;
+          cure.insert(fusion.writes.begin(), fusion.writes.end());
         }
       }
     }

@@ -35,6 +35,10 @@ class Lowering {
           store.guard = fusion.builder->cast(store.value, DType::boolean);
           store.mode = Store::Mode::raise;
         }
+        if (output->reduces) {
+          store.mode = Store::Mode::reduce;
+          store.combiner = tape_[holder].as<ops::Reduce>().combiner;
+        }
         // A state that all lines share is stored by the first.
         for (const Var& var : tape_[output->node].is<ops::Result>() ? nest.domain : std::vector<Var>()) {
           if (!store.index.uses(var)) store.guard = fusion.builder->both(store.guard, fusion.builder->less(var, 1));
@@ -135,7 +139,7 @@ std::vector<std::string> describe(const Tape& tape, const Placement& placement) 
       if (nest.staged)
         text += fmt::format("  stages {}: it is read at bounded offsets\n", describe(tape, nest.staged->node));
       for (auto output = nest.outputs.rbegin(); output != nest.outputs.rend(); ++output) {
-        // A loop's result is stored element by element.
+        // A loop's result is stored element by element, and an array that is written part by part.
         if (output != nest.outputs.rbegin() && std::prev(output)->node == output->node) continue;
         text += fmt::format("  stores {}: {}\n", describe(tape, output->node), output->reason);
       }

@@ -13,6 +13,7 @@
 #include "fuse/reductions.hpp"
 #include "fuse/stages.hpp"
 #include "ir/kernel_ir.hpp"
+#include "tuning.hpp"
 
 namespace sinter::jit {
 namespace {
@@ -88,15 +89,43 @@ class Placer {
 
   void store(NodeId id, const std::string& reason) {
     const TapeNode& node = tape_[id];
+    if (is_long_reduction(tape_, id) && ride_on_operand(id, reason)) return;
     const size_t readers = placed_.uses[id].size();
     std::optional<UseId> value = problem_.fuse ? fuse_with_first_reader(id) : std::nullopt;
     for (size_t index = 0; index < readers; ++index) {
       Use& use = placed_.uses[id][index];
       if (!value || placed_.fusion_of(use) != placed_.fusion_of(placed_[*value])) use.way = Use::Way::load;
     }
-    if (!value) value = placed_.own_use(id, nest_for(id, level_before_readers(id)));
+    if (!value) {
+      value = placed_.own_use(id, nest_for(id, level_before_readers(id)));
+      under_reduction_.erase(id);
+    }
     const Use& use = placed_.uses[id][value->index];
     placed_.nests[use.nest].outputs.push_back({*value, id, spread(placed_.nests[use.nest].domain, node.shape), reason});
+  }
+
+  /// A reduction of a whole array needs no pass of its own, if some of that array has to be made and stored anyway.
+  bool ride_on_operand(NodeId id, const std::string& reason) {
+    const NodeId operand = tape_[id].inputs[0];
+    if (!may_ride(problem_, id) || !has_stored_part(operand)) return false;
+    for (Use& use : placed_.uses[id]) use.way = Use::Way::load;
+    const size_t nest = nest_for(operand, level_before_readers(id));
+    const UseId value = placed_.add_use(operand, {nest, spread(placed_.nests[nest].domain, tape_[operand].shape)});
+    placed_.nests[nest].outputs.push_back({value, id, Coordinates(tape_[id].shape.size()), reason, true});
+    placed_.fusions[placed_.nests[nest].fusion].notes.push_back(
+        fmt::format("reduces {} as its operand is made", describe(tape_, id)));
+    return true;
+  }
+
+  /// Whether a later kernel or the program needs the node, or a value of its shape just under it.
+  bool has_stored_part(NodeId id, int depth = 0) const {
+    constexpr int deepest = 3;
+    const TapeNode& node = tape_[id];
+    if (problem_.available[id] || !node.is<ops::Map>()) return false;
+    if (wanted_.contains(id) || placed_.uses.contains(id)) return !kept_apart_.contains(id);
+    return depth < deepest && any_of(node.inputs, [&](NodeId input) {
+             return tape_[input].shape == node.shape && has_stored_part(input, depth + 1);
+           });
   }
 
   /// A value that must be stored can still be computed by the first kernel that reads it, and stored on the way.
@@ -140,18 +169,44 @@ class Placer {
     return placed_.new_nest(new_fusion(level), shape);
   }
 
+  /// The kernel of the next write to the array, if that can make this one too.
+  std::optional<size_t> next_write_to_join(NodeId id) {
+    const std::vector<Use>& uses = placed_.uses[id];
+    if (!problem_.fuse || uses.size() != 1 || problem_.estimates[id].readers != 1) return std::nullopt;
+    if (tape_[id].survives || problem_.wanted.contains(id) || problem_.needed_later[id]) return std::nullopt;
+    if (hazards_.lone_writes.contains(id)) return std::nullopt;
+    const size_t fusion = placed_.fusion_of(uses[0]);
+    const std::vector<NodeId>& writes = placed_.fusions[fusion].writes;
+    const auto suits = [&](NodeId later) {
+      return squeezed(part_shape(tape_[later])) == squeezed(part_shape(tape_[id])) &&
+             parts_lie_apart(tape_[later], tape_[id]);
+    };
+    const bool is_next = !writes.empty() && tape_[writes.back()].inputs[0] == id;
+    if (!is_next || std::ssize(writes) >= tuning::short_reduction || !all_of(writes, suits)) return std::nullopt;
+    return fusion;
+  }
+
   void write_in_place(NodeId id) {
     const TapeNode& node = tape_[id];
-    for (Use& use : placed_.uses[id]) use.way = Use::Way::load;
-    const size_t fusion = new_fusion(level_before_readers(id));
-    placed_.fusions[fusion].updates = {{id, node.inputs[0]}};
     const Shape part = part_shape(node);
-    const size_t nest = placed_.new_nest(fusion, part);
+    std::optional<size_t> fusion = next_write_to_join(id);
+    if (fusion) {
+      placed_.uses[id].clear();
+      placed_.fusions[*fusion].updates[0].donor = node.inputs[0];
+    } else {
+      for (Use& use : placed_.uses[id]) use.way = Use::Way::load;
+      fusion = new_fusion(level_before_readers(id));
+      placed_.fusions[*fusion].updates = {{id, node.inputs[0]}};
+      placed_.new_nest(*fusion, part);
+    }
+    Fusion& own = placed_.fusions[*fusion];
+    own.writes.push_back(id);
+    const size_t nest = own.nests[0];
     const Coordinates at = in_whole(node, spread(placed_.nests[nest].domain, part));
     Use value = read_of_input(tape_, id, {nest, at}, 1);
     value.pins.clear();
     placed_.nests[nest].outputs.push_back(
-        {placed_.add_use(node.inputs[1], std::move(value)), id, at, "only its part is written"});
+        {placed_.add_use(node.inputs[1], std::move(value)), own.writes[0], at, "only its part is written"});
 
     require_stored(node.inputs[0], {nest, at}, "a part of it is then written");
     if (hazards_.buffered_values.contains(id)) keep_apart(node.inputs[1], "it reads the array that it is written into");
@@ -299,6 +354,7 @@ class Placer {
   const Hazards& hazards_;
   std::map<NodeId, std::string> wanted_;
   std::set<NodeId> kept_apart_, under_reduction_;
+
   int deepest_level_ = 0;
   Placement placed_{tape_};
 };

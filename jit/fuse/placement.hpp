@@ -48,6 +48,8 @@ struct LoopNest {
     NodeId node;
     Coordinates at;
     std::string reason;
+    /// The node is a reduction of all the values.
+    bool reduces = false;
   };
 
   size_t fusion;
@@ -72,6 +74,8 @@ struct Fusion {
   size_t lane_axis = 0;
   /// The buffers that it takes over, and writes parts of.
   std::vector<Donation> updates{};
+  /// The updates that it makes in place, the last first.
+  std::vector<NodeId> writes{};
   bool is_recurrence = false;
   /// A node that has kernels of its own, and the nodes that these read whole from memory.
   std::optional<NodeId> primitive{};
@@ -81,6 +85,8 @@ struct Fusion {
 
   /// Whether it serves one node, and takes in no other result, no stage and no long reduction.
   bool is_closed() const { return !updates.empty() || primitive; }
+  /// The node that takes over the buffer which ends as `receiver`.
+  NodeId first_write(NodeId receiver) const { return writes.empty() ? receiver : writes.back(); }
   /// The buffer that it writes a node into.
   NodeId holder_of(NodeId id) const;
 };

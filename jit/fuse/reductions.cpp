@@ -51,6 +51,18 @@ std::optional<std::string> fuse_long_reduction(const Problem& problem, Placement
   return std::nullopt;
 }
 
+bool may_ride(const Problem& problem, NodeId id) {
+  const TapeNode& node = problem.tape[id];
+  const Target& target = problem.target;
+  const Combiner combiner = node.as<ops::Reduce>().combiner;
+  if (!problem.fuse || node.size() != 1 || size_of(node.type) < 4) return false;
+  if (combiner != Combiner::sum && combiner != Combiner::min && combiner != Combiner::max) return false;
+  if (problem.tape[node.inputs[0]].size() < target.large_kernel_elements || getenv("NORIDE")) return false;
+  if (target.gpu_schedules) return target.max_group_size >= tuning::gpu_group;
+  // A CPU's item adds so many terms in turn that it needs a wider type.
+  return combiner != Combiner::sum || !is_float(node.type) || (node.type == DType::f32 && target.has_fp64);
+}
+
 std::vector<Var> reduction_vars(const Problem& problem, Placement& placement, NodeId id, const Use& use) {
   const Shape extents = reduced_extents(problem.tape, id);
   LoopNest& nest = placement.nests[use.nest];

@@ -14,6 +14,9 @@ bool is_long_reduction(const Tape& tape, NodeId id);
 std::optional<std::string> fuse_long_reduction(const Problem& problem, Placement& placement, NodeId id,
                                                bool is_reduced);
 
+/// Whether a long reduction can be a store of an element-wise kernel, which each item makes to a total of its own.
+bool may_ride(const Problem& problem, NodeId id);
+
 /// Reductions of the same extents share variables, with each other and with the innermost axes of the domain.
 /// The values that they have in common are then the same expressions, and their loops run as one.
 std::vector<Var> reduction_vars(const Problem& problem, Placement& placement, NodeId id, const Use& use);

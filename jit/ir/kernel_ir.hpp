@@ -11,8 +11,8 @@
 namespace sinter::jit {
 
 struct Store {
-  /// Of all the stores that `raise`, only the first is made.
-  enum class Mode : std::uint8_t { replace, raise, add, max, add_atomically, max_atomically };
+  /// Of all the stores that `raise`, only the first is made. All those that `reduce` are combined into one element.
+  enum class Mode : std::uint8_t { replace, raise, add, max, add_atomically, max_atomically, reduce };
 
   const Memory* memory;
   Index index;
@@ -21,6 +21,7 @@ struct Store {
   /// If any, a value that is added to the index.
   Expr offset = nullptr;
   Mode mode = Mode::replace;
+  Combiner combiner = Combiner::sum;  // if it reduces
 };
 
 using Stores = std::vector<Store>;

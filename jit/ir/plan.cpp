@@ -37,7 +37,8 @@ std::string to_string(const Plan& plan) {
 
 void verify(const Plan& plan, const Tape& tape, const Target& target) {
   std::vector<bool> filled(plan.buffers.size());
-  for (NodeId id = 0; id < tape.size(); ++id) filled[id] = tape[id].is<ops::Input>();
+  for (BufferId id = 0; id < filled.size(); ++id)
+    filled[id] = id < tape.size() ? tape[id].is<ops::Input>() : !plan.buffers[id].table.empty();
   for (const Kernel& kernel : plan.kernels) {
     require(kernel.group_size <= target.max_group_size, "a group is larger than the device allows");
     require(kernel.local_bytes <= target.local_memory_bytes, "a kernel needs more local memory than the device has");

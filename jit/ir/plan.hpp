@@ -2,6 +2,7 @@
 
 // The compiler's output: kernels to launch in order, and the buffers that pass between them.
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -15,21 +16,6 @@ namespace sinter::jit {
 
 /// Buffer `i` holds node `i` of the tape, once its loops are rolled. The compiler's own buffers come after those.
 using BufferId = size_t;
-
-struct BufferPlan {
-  DType type;
-  int64_t size;
-  /// If any, the buffer is a table of these scalars' values, with a row for each step of a loop. One more element
-  /// follows, which is not zero if all the rows are equal.
-  std::vector<NodeId> table{};
-  size_t columns = 0;
-  /// It is set to zero before its kernel runs.
-  bool cleared = false;
-  /// The node that it holds, if any. In a finished plan, nodes are those of the tape as it was recorded.
-  std::optional<NodeId> node{};
-
-  int64_t bytes() const { return size * size_of(type); }
-};
 
 struct Argument {
   struct Buffer {
@@ -48,6 +34,22 @@ struct Argument {
   int bytes;
 };
 
+struct BufferPlan {
+  DType type;
+  int64_t size;
+  /// If any, the buffer is a table of these scalars and sizes.
+  std::vector<Argument> table{};
+  /// If not 0, the table has a row for each step of a loop. One more element follows, which is not zero if all the rows
+  /// are equal.
+  size_t columns = 0;
+  /// It is set to zero before its kernel runs.
+  bool cleared = false;
+  /// The node that it holds, if any. In a finished plan, nodes are those of the tape as it was recorded.
+  std::optional<NodeId> node{};
+
+  int64_t bytes() const { return size * size_of(type); }
+};
+
 /// The receiver takes over the memory of the donor.
 struct Donation {
   BufferId receiver, donor;
@@ -63,10 +65,14 @@ struct Dump {
   std::string text;
 };
 
+struct KernelText;
+
 struct Kernel {
   /// A node that it helps to make, which names it from one plan of a tape to the next.
   NodeId owner = 0;
   Source source;
+  /// While the plan is made, the parts of that.
+  std::shared_ptr<const KernelText> text;
   std::vector<Argument> arguments;
   int64_t groups = 1;
   /// Long work takes several launches, each with an offset.

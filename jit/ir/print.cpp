@@ -139,7 +139,7 @@ void Printer::define(const Exprs& roots) {
 }
 
 void Printer::store(const Stores& stores) {
-  static constexpr std::array modes = {"=", "first =", "+=", "max=", "atomic +=", "atomic max="};
+  static constexpr std::array modes = {"=", "first =", "+=", "max=", "atomic +=", "atomic max=", "reduce="};
   define(roots_of(stores));
   for (const Store& store : stores) {
     line(fmt::format("{} [{}{}] {} {}{}", name(store.memory), to_string(store.index),

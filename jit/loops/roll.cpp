@@ -34,33 +34,21 @@ class Roller {
   }
 
  private:
-  NodeId add(TapeNode node, std::optional<NodeId> origin = std::nullopt) {
-    rolled_.tape.push_back(std::move(node));
-    rolled_.origins.push_back(origin);
-    return rolled_.tape.size() - 1;
-  }
-
-  NodeId add(Op op, std::vector<NodeId> inputs) {
-    TapeNode node(std::move(op));
-    node.inputs = std::move(inputs);
-    return add(std::move(node));
-  }
-
   /// Numbers are copied only when they are read, since most go into tables.
   NodeId copy_of(NodeId id) {
     if (copies_[id]) return *copies_[id];
     TapeNode node = tape_[id];
     for (NodeId& input : node.inputs) input = copy_of(input);
-    return copies_[id].emplace(add(std::move(node), id));
+    return copies_[id].emplace(rolled_.add(std::move(node), id));
   }
 
   NodeId first_value(const FoundStep::State& state, bool is_in_memory) {
     const TapeNode& last = tape_[state.last];
-    const NodeId first = state.first
-                             ? copy_of(*state.first)
-                             : add({ops::View{}, last.type, last.shape}, {add({ops::Constant{0}, last.type}, {})});
+    const NodeId first = state.first ? copy_of(*state.first)
+                                     : rolled_.add({ops::View{}, last.type, last.shape},
+                                                   {rolled_.add({ops::Constant{0}, last.type}, {})});
     // The loop writes into this copy only if something else still needs the array.
-    return is_in_memory ? add({ops::Map{Opcode::cast}, last.type, last.shape}, {first}) : first;
+    return is_in_memory ? rolled_.add({ops::Map{Opcode::cast}, last.type, last.shape}, {first}) : first;
   }
 
   void add_loop(const FoundLoop& loop) {
@@ -70,15 +58,15 @@ class Roller {
       inputs.push_back(first_value(each, body_of(loop.op).is_in_memory(inputs.size())));
     for (const NodeId id : invariants) inputs.push_back(copy_of(id));
     for (const FoundStep::Table& table : tables) {
-      inputs.push_back(add(step.tape[inputs.size()]));
+      inputs.push_back(rolled_.add(step.tape[inputs.size()]));
       rolled_.tape.back().survives = true;  // it serves the next run too
       rolled_.tables[inputs.back()] = table;
     }
-    const NodeId id = add(loop.op, std::move(inputs));
+    const NodeId id = rolled_.add(loop.op, std::move(inputs));
     for (size_t index = 0; index < state.size(); ++index) {
       const NodeId origin = state[index].last;
       const TapeNode& last = tape_[origin];
-      const NodeId result = add({ops::Result{index}, last.type, last.shape}, {id});
+      const NodeId result = rolled_.add({ops::Result{index}, last.type, last.shape}, {id});
       if (copies_[origin]) continue;  // two arrays that begin apart may end as one
       copies_[origin] = result;
       rolled_.origins[result] = origin;
@@ -89,9 +77,9 @@ class Roller {
 
   /// What can still be read afterwards, as a payoff is for its standard error, would need the loop to be run again.
   bool is_worth_storing(const Op& result, const Op& loop) const {
-    const double storing = 2 * cost_of_bytes(result.bytes(), target_) + cost_of_launch(target_);
+    const double storing = 2 * cost_of_bytes(result.bytes(), target_);
     const double running = static_cast<double>(instructions_of(loop)) * static_cast<double>(loop.size());
-    return figures_ < 2 && tuning::loop_to_kept_result * storing <= running &&
+    return figures_ < 2 && tuning::loop_to_kept_result * storing + cost_of_launch(target_) <= running &&
            tuning::loop_to_kept_result * result.bytes() <= target_.max_buffer_bytes;
   }
 
@@ -104,6 +92,18 @@ class Roller {
 };
 
 }  // namespace
+
+NodeId Rolled::add(TapeNode node, std::optional<NodeId> origin) {
+  tape.push_back(std::move(node));
+  origins.push_back(origin);
+  return tape.size() - 1;
+}
+
+NodeId Rolled::add(Op op, std::vector<NodeId> inputs) {
+  TapeNode node(std::move(op));
+  node.inputs = std::move(inputs);
+  return add(std::move(node));
+}
 
 Rolled as_recorded(const Tape& tape) {
   Rolled same{tape, {}, {}};

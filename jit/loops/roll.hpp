@@ -22,6 +22,9 @@ struct Rolled {
   std::vector<std::optional<NodeId>> origins;
   /// The inputs that hold recorded scalars.
   std::map<NodeId, FoundStep::Table> tables;
+
+  NodeId add(TapeNode node, std::optional<NodeId> origin = std::nullopt);
+  NodeId add(Op op, std::vector<NodeId> inputs);
 };
 
 /// The tape with no loops.

@@ -2,6 +2,7 @@
 
 #include "base/containers.hpp"
 #include "cost/instructions.hpp"
+#include "schedule/totals.hpp"
 #include "tuning.hpp"
 
 namespace sinter::jit {
@@ -11,13 +12,16 @@ bool has_slices(const KernelIR& ir) {
   const auto is_part = [](const Memory* memory, const Index& index) {
     return index.range().extent() < memory->size || !index.invariant_part().is_constant();
   };
-  return any_of(ir.stages[0].stores, [&](const Store& store) { return is_part(store.memory, store.index); }) ||
+  return any_of(ir.stages[0].stores,
+                [&](const Store& store) {
+                  return store.mode != Store::Mode::reduce && is_part(store.memory, store.index);
+                }) ||
          any_of(find_all<forms::Load>(ir.roots()),
                 [&](Expr load) { return is_part(load->memory(), load->indices[0]); });
 }
 
-Schedule lay_out(const KernelIR& ir, const Target& target) {
-  TreeBuilder tree(*ir.builder, target, ir.is_specialised);
+Schedule lay_out(TreeBuilder& tree, const KernelIR& ir) {
+  const Target& target = tree.target();
   const bool gpu = target.gpu_schedules;
   if (ir.is_pipeline()) return gpu ? gpu_window(tree, ir) : cpu_window(tree, ir);
   const Stage& stage = ir.stages[0];
@@ -32,9 +36,13 @@ Schedule lay_out(const KernelIR& ir, const Target& target) {
 }  // namespace
 
 Schedule schedule(const KernelIR& ir, const Target& target) {
-  Schedule tree = lay_out(ir, target);
-  tree.has_slices = has_slices(ir);
-  return tree;
+  TreeBuilder tree(*ir.builder, target, ir.is_specialised);
+  KernelIR own = ir;
+  const Totals totals(tree, own);
+  Schedule laid = lay_out(tree, own);
+  totals.hand_in(laid);
+  laid.has_slices = has_slices(own);
+  return laid;
 }
 
 bool pipeline_fits(const KernelIR& ir, const Target& target) {

@@ -45,6 +45,27 @@ bool prefers_neighbours(Builder& builder, const Stage& stage, const Var& flat, i
   return balance > 0;
 }
 
+bool writes_part_in_place(const Stage& stage) {
+  const Store& store = stage.stores[0];
+  return store.mode == Store::Mode::replace && store.memory->size > stage.size() &&
+         all_of(stage.stores, [&](const Store& other) { return other.memory == store.memory; }) &&
+         any_of(find_all<forms::Load>(stage.roots()), [&](Expr load) { return load->memory() == store.memory; });
+}
+
+/// Where an item's elements go atomically to the same place one after another, only the last does, with them all.
+void combine_runs(Builder& builder, Stores& stores) {
+  for (size_t i = 1; i < stores.size(); ++i) {
+    Store& before = stores[i - 1];
+    Store& store = stores[i];
+    const bool adds = store.mode == Store::Mode::add_atomically;
+    if ((!adds && store.mode != Store::Mode::max_atomically) || store.index != before.index) continue;
+    Expr is_same = builder.both(store.guard, builder.apply(Opcode::equal, {before.offset, store.offset}));
+    Expr both = builder.apply(adds ? Opcode::add : Opcode::maximum, {before.value, store.value});
+    store.value = builder.select(builder.both(before.guard, is_same), both, store.value);
+    before.guard = builder.both(before.guard, builder.apply(Opcode::logical_not, {is_same}));
+  }
+}
+
 }  // namespace
 
 Schedule gpu_map(TreeBuilder& tree, Stage stage) {
@@ -67,6 +88,7 @@ Schedule gpu_map(TreeBuilder& tree, Stage stage) {
     restrict_to(builder, stores, builder.less(padded, size));
     stores = substitute_each(builder, stores, padded, elements);
     if (large) vectorize_loads(builder, stores);
+    combine_runs(builder, stores);
     tree.write(stores);
   };
   if (neighbours) {
@@ -74,6 +96,17 @@ Schedule gpu_map(TreeBuilder& tree, Stage stage) {
     const Var item = tree.let(first_item + id, {0, groups * items});
     tree.when(builder.less(item, count), [&] {
       write(progression(Index(tree.let(item, {0, count - 1})) * lanes, lanes));
+    });
+  } else if (writes_part_in_place(stage)) {
+    // Past the end lies what others write, so an item repeats its last element instead.
+    const Var item = tree.let(first_item * lanes + id, {0, groups * items * lanes});
+    tree.when(builder.less(item, size), [&] {
+      const Var first = tree.let(item, {0, size - 1});
+      const Var more = tree.let(div(Index(size - 1) - first, items), {0, lanes + size / items});
+      std::vector<Index> elements;
+      for (int64_t lane = 0; lane < lanes; ++lane)
+        elements.emplace_back(tree.let(min(more, lane) * items + first, flat.range));
+      tree.write(substitute_each(builder, stage.stores, flat, elements));
     });
   } else {
     write(progression(tree.let(first_item * lanes + id, (first_item * lanes + id).range()), lanes, items));

@@ -15,18 +15,24 @@ struct Binding {
   Handle destination;
 };
 
+/// Of a scalar or a size.
+Bits value_of(const jit::Argument& argument, const Pending& pending) {
+  if (const auto* scalar = argument.value.get_if<jit::Argument::Scalar>()) return pending.scalar(scalar->node);
+  return static_cast<Bits>(argument.value.as<jit::Argument::Size>().value.value_for(pending.parameters()));
+}
+
 BufferHandle upload_table(const jit::BufferPlan& table, BuiltPlan::Table& last, const Pending& pending,
                           runtime::Context& context) {
   const auto width = static_cast<size_t>(size_of(table.type));
   std::vector<char> bytes(static_cast<size_t>(table.bytes()));
   for (size_t i = 0; i < table.table.size(); ++i) {
-    const Bits value = pending.scalar(table.table[i]);
+    const Bits value = value_of(table.table[i], pending);
     std::memcpy(&bytes[i * width], &value, width);
   }
   const size_t end = table.table.size() * width;
   const size_t row = table.columns * width;
   // The last element says whether all rows are equal. These bytes make a plain number, not zero, in every type.
-  if (std::memcmp(bytes.data(), &bytes[row], end - row) == 0) std::memset(&bytes[end], 0x3f, width);
+  if (row > 0 && std::memcmp(bytes.data(), &bytes[row], end - row) == 0) std::memset(&bytes[end], 0x3f, width);
   if (last.buffer && context.is_lost(*last.buffer)) last = {};
   if (bytes == last.bytes) return last.buffer;
   if (!last.buffer) last.buffer = context.allocate(table.bytes(), runtime::Holds::arguments);
@@ -40,17 +46,10 @@ void launch(const jit::Kernel& kernel, runtime::BuiltKernel& built, const Pendin
   std::vector<runtime::KernelArgument> arguments;
   arguments.reserve(kernel.arguments.size());
   for (const jit::Argument& argument : kernel.arguments) {
-    arguments.push_back(argument.value.match(
-        [&](jit::Argument::Buffer buffer) {
-          return runtime::KernelArgument{bindings[buffer.id].buffer.get(), 0, 0, buffer.is_written};
-        },
-        [&](jit::Argument::Scalar scalar) {
-          return runtime::KernelArgument{nullptr, pending.scalar(scalar.node), argument.bytes};
-        },
-        [&](const jit::Argument::Size& size) {
-          return runtime::KernelArgument{nullptr, static_cast<uint64_t>(size.value.value_for(pending.parameters())),
-                                         argument.bytes};
-        }));
+    const auto* buffer = argument.value.get_if<jit::Argument::Buffer>();
+    arguments.push_back(buffer != nullptr
+                            ? runtime::KernelArgument{bindings[buffer->id].buffer.get(), 0, 0, buffer->is_written}
+                            : runtime::KernelArgument{nullptr, value_of(argument, pending), argument.bytes});
   }
   context.launch(built, arguments, {kernel.groups, kernel.groups_per_launch, kernel.group_size}, kernel.schedule);
 }

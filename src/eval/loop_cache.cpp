@@ -1,5 +1,7 @@
 #include "eval/loop_cache.hpp"
 
+#include <atomic>
+
 #include "base/op_key.hpp"
 #include "loops/lower_step.hpp"
 
@@ -7,6 +9,8 @@ namespace sinter::lazy {
 namespace {
 
 constexpr size_t max_loops = 1024;
+
+std::atomic<uint64_t> made_loops;
 
 std::vector<uint64_t> key_of(const jit::Step& step) {
   std::vector<uint64_t> key{static_cast<uint64_t>(step.counter.extent()), step.next.size()};
@@ -29,7 +33,7 @@ std::optional<Op> LoopCache::find(const jit::Step& step, const Target& target) {
   const std::scoped_lock lock(mutex_);
   if (const auto known = loops_.find(key); known != loops_.end()) return known->second;
   std::optional<Op> loop = jit::lower_step(step, target);
-  if (loop) loop->as<ops::Loop>().number = ++made_;
+  if (loop) loop->as<ops::Loop>().number = ++made_loops;
   if (loops_.size() >= max_loops) loops_.clear();
   return loops_.emplace(std::move(key), loop).first->second;
 }

@@ -21,7 +21,6 @@ class LoopCache {
  private:
   std::mutex mutex_;
   std::map<std::vector<std::uint64_t>, std::optional<Op>> loops_;
-  std::uint64_t made_ = 0;
 };
 
 }  // namespace sinter::lazy

@@ -17,7 +17,7 @@ struct BuiltPlan {
   jit::Plan plan;
   std::vector<std::shared_ptr<runtime::BuiltKernel>> kernels;  // null for a library's
 
-  /// A loop's scalars as they were last uploaded. They are often the same the next time.
+  /// A table as it was last uploaded. It is often the same the next time.
   struct Table {
     std::vector<char> bytes;
     std::shared_ptr<runtime::Buffer> buffer;

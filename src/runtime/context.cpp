@@ -180,7 +180,7 @@ void Context::download(const Buffer& buffer, std::int64_t offset, void* data, st
 }
 
 std::vector<std::shared_ptr<BuiltKernel>> Context::kernels(std::span<const Source> sources) {
-  return is_dry() ? std::vector<std::shared_ptr<BuiltKernel>>(sources.size()) : open().programs.get(sources);
+  return open().programs.get(sources);
 }
 
 void Context::launch(BuiltKernel& built, std::span<const KernelArgument> arguments, const Groups& grid,

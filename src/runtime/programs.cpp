@@ -80,6 +80,11 @@ Programs::Kernels Programs::get(std::span<const Source> sources) {
 
 Programs::Kernels Programs::load_or_build(const std::vector<const Source*>& sources) {
   Kernels kernels;
+  if (device_.is_dry()) {
+    for (const Source* source : sources) kernels.emplace_back(std::make_shared<BuiltKernel>())->source = source->text;
+    counters.compiles += std::ssize(sources);
+    return kernels;
+  }
   Loaded loaded;
   std::vector<const Source*> shared;
   for (const Source* source : sources) {

@@ -592,8 +592,77 @@ def independent_steps(xp, rng):
     return [out]
 
 
+def small_steps(xp, rng):
+    """Steps that need all of the last, on slices that move, grow or shrink. Some of their values outlive them."""
+    n, dtype = rng.choice([24, 45, 70]), rng.choice(["f4", "f4", "f8", "i4", "i2"])
+    a, x = small_numbers(xp, rng, (n, n), dtype), small_numbers(xp, rng, (n,), dtype)
+    seen = rng.choice([[], [a], [x * 2]])
+
+    def bounded(value):
+        return (value % 7 - 3).astype(dtype)
+
+    moves = [
+        lambda i: (a, xp.assigned(x, i, bounded(x[i] - xp.sum(a[i, :i] * x[:i])))),
+        lambda i: (xp.assigned(a, (i, slice(1, -1)), bounded(a[i - 1, 2:] + a[i, :-2] + x[1:-1])), x),
+        lambda i: (xp.assigned(a, (slice(i, None), slice(i, None)), bounded(a[i:, i:] - a[i:, i - 1 : i] * x[i:])), x),
+        lambda i: (a, bounded(xp.max(a + x[:, None], axis=0) + xp.sum(x) * i)),
+        lambda i: (a, bounded(x[xp.abs(a[i]).astype("i4") % n] + x)),
+    ]
+    body, keeps_every = rng.sample(moves, rng.choice([1, 1, 2])), rng.choice([1, 9, n])
+    for i in range(1, n):
+        for move in body:
+            a, x = move(i)
+        seen += [xp.max(x) + a[i, i]] * (i % keeps_every == 0)
+    return [a, x, *seen]
+
+
+def planes(xp, rng):
+    """Writes to several parts of one shape, which may overlap, or read what the others change."""
+    count, rest, axis = rng.choice([3, 9, 12]), rng.choice([(5,), (67,), (1030,), (9, 33)]), rng.choice([0, 1])
+    shape = (*rest[:axis], count, *rest[axis:])
+    f, other = data(xp, rng, shape), data(xp, rng, shape)
+    for _ in range(2):
+        source = rng.choice([f, f * other, other, None])
+        for k in rng.sample(range(count), count) + rng.choice([[], [1]]):
+            at, read = ((slice(None),) * axis + (index,) for index in (k, rng.choice([k, k, k - 1])))
+            f = xp.assigned(f, at, xp.roll((f if source is None else source)[read], rng.choice([0, k]), -1) + 1)
+    return [f]
+
+
+def logged_totals(xp, rng):
+    """Each step's array is kept, and is reduced to a number that the next step reads."""
+    shape, dtype = rng.choice([(40,), (1030,), (5000,), (33, 257), (130, 3)]), rng.choice(["f4", "f4", "f8", "i4"])
+    u, turned = small_numbers(xp, rng, shape, dtype), small_numbers(xp, rng, shape[::-1], dtype)
+    move = rng.choice([
+        lambda u: u * 3,
+        lambda u: u + xp.transpose(turned),
+        lambda u: (lambda v: xp.roll(v, 1, 0) + xp.roll(v, -1, -1) + v)(u * u % 5),
+        lambda u: u - xp.max(u, axis=-1, keepdims=True),
+    ])  # fmt: skip
+    kept = []
+    for _ in range(2):
+        u = move(u) % 7 - 3
+        kept += [getattr(xp, name)(rng.choice([u, u * u])) + 0 for name in rng.sample(["sum", "sum", "max", "min"], 2)]
+        kept += [u]
+        u = u + (kept[-2] % 3).astype(dtype)
+    return kept
+
+
+def fixed_scatters(xp, rng):
+    """Many sums through the same places."""
+    count, edges, dtype = rng.choice([9, 300, 70000]), rng.choice([33, 1000, 5001]), rng.choice(["f4", "i4"])
+    source = np.random.default_rng(rng.getrandbits(32))
+    start, end = (xp.array((source.random(edges) ** power * count).astype("i4")) for power in (1, 3))
+    x, weights = small_numbers(xp, rng, (count,), dtype), small_numbers(xp, rng, (edges,), dtype)
+    flow = rng.choice([lambda: x[start] * weights, lambda: xp.roll(weights, 1) + x[0], lambda: x[start] - x[end]])
+    for _ in range(12 if dtype == "i4" else 6):
+        x = (xp.accumulated(x, end, flow()) % 7 - 3).astype(dtype)
+    return [x]
+
+
 FAMILIES = [anything, rows, columns, nested, stencils, staggered, loops, masked_iterations, transposes, writes]
 FAMILIES += [indexing, lookups, tiled_reductions, moving_slices, primitives, ensembles, recurrences, independent_steps]
+FAMILIES += [small_steps, planes, logged_totals, fixed_scatters]
 
 
 def plan(family, seed):

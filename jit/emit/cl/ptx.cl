@@ -39,3 +39,40 @@ INLINE float FN(plain_sqrt)(float x) {
   const float root = x * inverse;
   return fma(fma(-root, root, x), 0.5f * inverse, root);
 }
+
+//: root ptx float
+INLINE float FN(root)(float x) {
+  // With no branch, the roots of an item's elements overlap.
+  const bool is_small = x < 0x1p-100f;
+  const float scaled = is_small ? x * 0x1p64f : x;
+  float inverse = scaled;
+  asm("rsqrt.approx.ftz.f32 %0, %0;" : "+f"(inverse));
+  const float near = scaled * inverse;
+  const float root = fma(fma(-near, near, scaled), 0.5f * inverse, near);
+  return x == 0 || x == INFINITY ? x : is_small ? root * 0x1p-32f : root;
+}
+
+//: any_quotients float4
+CALLED float4 FN(any_quotients)(float4 a, float4 b) {
+  return a / b;
+}
+
+//: quotients float4
+INLINE float4 FN(quotients)(float4 a, float4 b) {
+  // The driver's own steps, which round correctly unless something overflows or underflows. But the driver tests for
+  // that with a branch for each quotient, and so they cannot overlap.
+  float4 inverse;
+  asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(inverse.x) : "f"(b.x));
+  asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(inverse.y) : "f"(b.y));
+  asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(inverse.z) : "f"(b.z));
+  asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(inverse.w) : "f"(b.w));
+  inverse = fma(inverse, fma(-b, inverse, 1.0f), inverse);
+  const float4 near = a * inverse;
+  const float4 quotient = copysign(fma(inverse, fma(-b, near, a), near), near);
+  const float4 most = fmax(fabs(a), fabs(b));
+  // Without its sign and less one, a numerator of 0 is the largest of all.
+  const uint4 least = min((as_uint4(a) << 1) - 1, as_uint4(b) << 1);
+  const bool is_plain = fmax(fmax(most.x, most.y), fmax(most.z, most.w)) < 0x1p60f &&
+                        min(min(least.x, least.y), min(least.z, least.w)) > as_uint(0x1p-60f) << 1;
+  return is_plain ? quotient : FN(any_quotients)(a, b);
+}
