@@ -1,5 +1,7 @@
 #include "compile.hpp"
 
+#include <array>
+#include <set>
 #include <utility>
 
 #include "base/containers.hpp"
@@ -85,10 +87,13 @@ std::optional<std::vector<Draft>> make_kernels(Lowered lowered, const Target& ta
   if (fusion.primitive) {
     drafts = draft_primitive(lowered.problem.tape, target, fusion, unit.ir, buffers);
   } else if (has_totals(unit.ir)) {
-    KernelIR join = split_off_join(unit.ir, schedule(unit.ir, target).group.extent(), buffers);
+    std::vector<KernelIR> joins = split_off_joins(unit.ir, schedule(unit.ir, target).group.extent(), buffers);
     drafts.push_back(draft_of(unit.ir, target));
-    for (const KernelIR& partial : split_reductions(join, buffers, target)) drafts.push_back(draft_of(partial, target));
-    drafts.push_back(draft_of(join, target));
+    for (KernelIR& join : joins) {
+      for (const KernelIR& partial : split_reductions(join, buffers, target))
+        drafts.push_back(draft_of(partial, target));
+      drafts.push_back(draft_of(join, target));
+    }
   } else {
     drafts.push_back(draft_of(unit.ir, target));
   }
@@ -102,6 +107,24 @@ std::optional<std::vector<Draft>> make_kernels(Lowered lowered, const Target& ta
     if (keeps_dumps && !draft.kernel.product) draft.kernel.dumps.push_back({"schedule", to_string(schedule)});
   }
   return drafts;
+}
+
+/// Whether many extents of one axis lie at equal distances, as those of a triangular loop do.
+bool sizes_vary(const Tape& tape) {
+  std::array<std::set<int64_t>, max_rank> by_axis;
+  for (const TapeNode& node : tape) {
+    // A concat's parts are joined one by one.
+    for (size_t axis = 0; node.is<ops::Map>() && axis < node.shape.size(); ++axis)
+      by_axis[node.shape.size() - 1 - axis].insert(node.shape[axis]);
+  }
+  return any_of(by_axis, [](const std::set<int64_t>& extents) {
+    int64_t last = 0, distance = 0, count = 0;
+    return any_of(extents, [&](int64_t extent) {
+      count = extent - last == distance ? count + 1 : 1;
+      distance = extent - std::exchange(last, extent);
+      return count >= tuning::min_varying_sizes;
+    });
+  });
 }
 
 /// Has the plan name the nodes as they were recorded.
@@ -153,7 +176,9 @@ Plan plan_of(const Rolled& rolled, const Target& target, const Options& options)
 
 }  // namespace
 
-Plan compile(const Tape& tape, const Target& target, const Options& options) {
+Plan compile(const Tape& tape, const Target& device, const Options& options) {
+  Target target = device;
+  target.sizes_vary = sizes_vary(tape);
   if (options.fuse) {
     Plan plan = plan_of(sort_scatters(roll_loops(tape, target), target), target, options);
     // A kernel that has too many arguments splits itself, but a loop's body cannot.

@@ -161,7 +161,7 @@ Drafts draft_plan(const Tape& tape, const Target& target, bool fuse, const MakeK
   for (NodeId id = 0; id < tape.size(); ++id) {
     if (tape[id].output) outputs[id] = "it is a result";
   }
-  const std::vector<Estimate> estimates = estimate(tape);
+  const std::vector<Estimate> estimates = estimate(tape, target);
   Planner planner(tape, estimates, target, make);
   planner.compute(outputs, {}, fuse);
   return std::move(planner.made);

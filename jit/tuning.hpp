@@ -80,14 +80,21 @@ inline const std::size_t max_lag = 3;
 /// How many times a loop must outweigh the storing of a result that may never be read, and the largest buffer its size.
 /// A bound on what that wastes.
 inline Number loop_to_kept_result = 16;
+/// Sizes in a row, from which they count as varying. A bound on builds; a few steps of a stencil with no border have
+/// fewer.
+inline Number min_varying_sizes = 14;
 /// Instructions of an axis that is written out. A bound on text.
 inline Number max_unrolled_text = 640;
+/// Of a first axis that is written out. A bound on text, within which a lattice of 19 velocities lies.
+inline Number max_planes = 20;
 /// Elements. Longer rows are read best by several lanes each. CPU half: kmeans 2.5.
 inline const ByDevice longest_unrolled_row{8, 16};
 /// Instructions of an element that waits for memory, and so is taken several at a time. Flat.
 inline Number light_text = 24;
 /// Instructions of a loop's body that a GPU unrolls. Half: mandelbrot 1.28.
 inline Number max_unrolled_loop_text = 64;
+/// Steps of a recurrence, which then cover a sector of floats. With 1, 2^18 lines of 128 along memory take 2.5 ms.
+inline Number gpu_recurrence_batch = 8;
 /// Loads in flight for a GPU's item. A bound on its registers.
 inline Number max_early_loads = 48;
 /// The largest stride or divisor in a specialised kernel's text. Half: add_transposed 1.24. Double: flat.
@@ -97,7 +104,7 @@ inline Number max_inlined_text = 480;
 
 // Sequences of small kernels.
 
-/// Groups of a kernel that one group runs in turn.
+/// Groups of a kernel that one group runs in turn. A bound on what the other units lose by waiting.
 inline const ByDevice max_sequenced_groups{8, 1};
 /// Launches of one text, and of all. A bound on builds, since each set of texts is one more.
 inline Number min_sequence_repeats = 8, min_sequenced_launches = 32;
@@ -158,6 +165,8 @@ inline const ByDevice max_pipeline_text{420, 500};
 inline const ByDevice widest_strip{256, 2048};
 /// Registers of an item that hold earlier rows. Half: fdtd 2.0, heat 1.9. Double: fdtd 2.5.
 inline Number gpu_window_registers = 96;
+/// Instructions of a window for each quotient. Never in batches: tv_denoise 1.25. Always: shallow_water 1.15.
+inline Number text_per_batched_quotient = 28;
 /// Bands of rows, each of which warms up anew. Half: flat. GPU double: cavity 1.09.
 inline const ByDevice bands_per_unit{16, 8};
 /// Bytes, within a second-level cache. Flat.
@@ -171,7 +180,7 @@ inline Number gpu_scan_block = 4096;
 inline Number gpu_histogram_group = 512;
 /// Bytes of counters for a group or an item. Flat.
 inline const ByDevice histogram_bytes{32 << 10, 128 << 10};
-/// Atomic scatters through the same places.
+/// Atomic scatters through the same places. Sorting 2^24 of them takes 1.6 ms, and spares each scatter about 0.2.
 inline Number scatters_to_repay_sort = 12;
 /// Keys. Flat for shorter rows, and a bound on local memory.
 inline Number longest_sorting_network = 2048;

@@ -117,7 +117,12 @@ TEST_CASE("quotients and roots of floats round correctly, whatever their neighbo
     return all;
   };
   const Floats a = numbers(), b = numbers();
-  const Floats quotients = (sn::array(a) / sn::array(b)).to_vector(), roots = sn::sqrt(sn::array(a)).to_vector();
+  // A sliding window divides in its own way. Its stage is read at so many places that it must be one.
+  const auto quotient = sn::array(a) / sn::array(b);
+  auto chosen = quotient;
+  for (const int shift : {1, 2, 3, 4}) chosen = sn::where(sn::array<bool>({false}), sn::roll(quotient, shift), chosen);
+  if (sn::current_device().is_gpu()) REQUIRE(has(sn::explain(chosen), "slide"));
+  const Floats quotients = chosen.to_vector(), roots = sn::sqrt(sn::array(a)).to_vector();
   const auto differ = [](float x, float y) {
     return std::isnan(x) ? !std::isnan(y) : std::bit_cast<int>(x) != std::bit_cast<int>(y);
   };

@@ -1,5 +1,7 @@
 // How plain loops are run. The random programs check their values against NumPy's.
 
+#include <numeric>
+
 #include "support.hpp"
 #include "workloads.hpp"
 
@@ -173,6 +175,56 @@ TEST_CASE("writes to all the planes of an array are one kernel", "[loops]") {
     return f;
   };
   CHECK(checked_launches([&] { return streamed(samples(source.shape(), 2)); }) <= 2);
+}
+
+TEST_CASE("a lattice takes one kernel and two arrays for each step", "[loops]") {
+  UNDER_BOTH_SCHEDULES;
+  const auto start = samples({9, 200, 500});
+  const auto flow = [&] {
+    auto f = start;
+    for (int step = 0; step < 12; ++step) {
+      const auto mixed = 0.5f * f + sn::sqrt(sn::max(f, 0)) / 4;
+      for (int k = 0; k < 9; ++k) f.at(k) = sn::roll(mixed(k), {k / 3 - 1, k % 3 - 1}, {0, 1});
+    }
+    return f;
+  };
+  CHECK(checked_launches(flow) <= 13);
+  CHECK(measure([&] { sn::eval(flow()); }).peak_bytes < 3 * 4 * start.size());
+}
+
+TEST_CASE("a GPU reads a matrix once for its rows' sums and then its columns'", "[loops]") {
+  const WithSchedule gpu(1);
+  const int rows = 70'001, columns = 64;
+  const auto x = stored(sn::floor(3 * samples({rows, columns})) - 1), w = stored(sn::floor(2 * samples({columns}, 2)));
+  const auto gradient = sn::matmul(sn::sign(sn::matmul(x, w)), x);
+  CHECK(has(sn::explain(gradient), "as its operand is made"));
+  const Floats all = x.to_vector(), weights = w.to_vector();
+  Floats expected(columns);
+  for (auto row = all.begin(); row != all.end(); row += columns) {
+    const float along = std::inner_product(weights.begin(), weights.end(), row, 0.0f);
+    for (int j = 0; j < columns; ++j) expected[j] += along > 0 ? row[j] : along < 0 ? -row[j] : 0;
+  }
+  CHECK(gradient.to_vector() == expected);
+}
+
+TEST_CASE("a block that shrinks takes few builds, and is written in place", "[loops]") {
+  UNDER_BOTH_SCHEDULES;
+  const int n = 240;
+  const auto start = stored(samples({n, n}) + n * sn::eye<float>(n));
+  const DeviceWith cold_caches;
+  auto a = sn::array(start.to_vector(), start.shape());
+  const sn::Stats stats = measure([&] {
+    for (int k = 0; k + 1 < n; ++k) {
+      const auto rest = slice(k + 1, none);
+      a.at(rest, k) /= a(k, k);
+      a.at(rest, rest) -= a(rest, k, newaxis) * a(k, rest);
+    }
+    sn::eval(a);
+  });
+  CHECK(builds(stats) <= 16);
+  CHECK(stats.launches <= 2 * n);
+  const auto product = sn::matmul(sn::tril(a, -1) + sn::eye<float>(n), sn::triu(a));
+  CHECK(sn::max(sn::abs(product - sn::array(start.to_vector(), start.shape()))).item() < 1e-3f);
 }
 
 TEST_CASE("places that many scatters share are sorted once, and the sums keep their bits", "[loops]") {

@@ -1,5 +1,5 @@
-// sinter_apps NAME cpu|gpu [FACTOR]: times one program at that device's size, with its steps multiplied by the factor,
-// and prints one line of JSON.
+// sinter_apps NAME cpu|gpu [FACTOR [once]]: times one program at that device's size, with its steps multiplied by the
+// factor, and prints one line of JSON. With `once` there are no warm calls.
 #include <algorithm>
 #include <chrono>
 #include <cmath>
@@ -9,10 +9,11 @@
 #include "apps.hpp"
 
 int main(int count, char** arguments) {
-  if (count == 4) step_factor = std::atoi(arguments[3]);
-  if (count < 3 || count > 4 || step_factor < 1 || !apps().contains(arguments[1]))
-    return std::puts("usage: sinter_apps NAME cpu|gpu [FACTOR]"), 2;
+  if (count >= 4) step_factor = std::atoi(arguments[3]);
+  if (count < 3 || count > 5 || step_factor < 1 || !apps().contains(arguments[1]))
+    return std::puts("usage: sinter_apps NAME cpu|gpu [FACTOR [once]]"), 2;
   const Work work = apps()[arguments[1]](std::string(arguments[2]) == "gpu");
+  const auto inputs = sn::stats().bytes_in_use;
   Figures figures;
   const auto timed = [&] {
     sn::sync();
@@ -24,12 +25,14 @@ int main(int count, char** arguments) {
   const double first = timed();
   const auto compiles = sn::stats().compiles;
   std::vector<double> times;
-  for (double total = 0; times.empty() || (times.size() < 7 && total < 2); total += times.back())
-    times.push_back(timed());
+  if (count == 5) times = {first};
+  for (double total = 0; count < 5 && times.size() < 7 && total < 2; total += times.back()) times.push_back(timed());
   std::ranges::sort(times);
   const sn::Stats last = sn::stats();
-  std::printf(R"({"first_s": %g, "ms": %g, "compiles": %g, "launches": %g, "peak_mb": %g, "figures": [)", first,
-              1e3 * times[times.size() / 2], double(compiles), double(last.launches), double(last.peak_bytes) / 1e6);
+  std::printf(
+      R"({"first_s": %g, "ms": %g, "compiles": %g, "launches": %g, "peak_mb": %g, "input_mb": %g, "figures": [)", first,
+      1e3 * times[times.size() / 2], double(compiles), double(last.launches), double(last.peak_bytes) / 1e6,
+      double(inputs) / 1e6);
   for (std::size_t i = 0; i < figures.size(); ++i)
     std::printf("%s%.17g", i ? ", " : "", std::isfinite(figures[i]) ? figures[i] : 1e300);
   std::puts("]}");

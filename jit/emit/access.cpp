@@ -185,9 +185,9 @@ void AccessWriter::scatter(const Store& store, const Value& offset, const Value&
   });
 }
 
-void AccessWriter::combine_into(const Memory* memory, Opcode opcode, const Value& value) {
-  const std::string place =
-      value.type.lanes > 1 ? "*" + vector_at(memory, 0, value.type.lanes, true) : writer_.pointer(memory, true) + "[0]";
+void AccessWriter::combine_into(const Memory* memory, int64_t element, Opcode opcode, const Value& value) {
+  const std::string place = value.type.lanes > 1 ? "*" + vector_at(memory, element, value.type.lanes, true)
+                                                 : fmt::format("{}[{}]", writer_.pointer(memory, true), element);
   const Value both = apply(writer_, opcode, value.type, {writer_.snapshot(value.type, place), value});
   writer_.line(fmt::format("{} = {};", place, both.text));
 }

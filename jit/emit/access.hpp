@@ -23,7 +23,7 @@ class AccessWriter {
   Value gather(const Memory* memory, const Index& index, const Value& offset);
   void scatter(const Store& store, const Value& offset, const Value& value, const Value& guard, int lanes);
   /// Into the first elements of an item's own array, one for each lane.
-  void combine_into(const Memory* memory, Opcode opcode, const Value& value);
+  void combine_into(const Memory* memory, int64_t element, Opcode opcode, const Value& value);
   void prefetch(const Memory* memory, const Index& index);
 
   /// A vector stays as raw words until an element is taken from it, so that nothing waits for it early.

@@ -142,8 +142,6 @@ Value apply(Writer& writer, Opcode opcode, Type result, std::vector<Value> opera
 
   const Type type = operands[0].type;
   std::string_view pattern = info(opcode).spellings[detail::kind_of(type.element)];
-  if (opcode == Opcode::sqrt && type.element == DType::f32 && writer.target().has_ptx && !getenv("NOROOT"))
-    pattern = "@root";
   if (fast_math && type.element == DType::f32 && !writer.target().is_cpu)
     pattern = native_spelling(opcode).value_or(pattern);
   if (pattern == "$0") return operands[0];

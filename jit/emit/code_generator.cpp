@@ -17,9 +17,8 @@ namespace {
 
 bool is_load(Expr expr) { return expr->is<forms::Load, forms::VectorLoad>(); }
 
-bool divides_in_batches(Expr expr, const Target& target) {
-  return target.has_ptx && !getenv("NODIV") && expr->type == DType::f32 &&
-         expr->form == Form(forms::Apply{Opcode::divide});
+bool is_exact_float_quotient(Expr expr) {
+  return expr->type == DType::f32 && expr->form == Form(forms::Apply{Opcode::divide});
 }
 
 /// A GPU hides the wait for memory only if several loads are in flight.
@@ -130,7 +129,7 @@ void CodeGenerator::compute(const Exprs& roots) {
       } else if (is_ready(expr) && expr->is<forms::Loop>()) {
         waiting.insert(expr);
         if (loops.empty() || loops[0]->axes == expr->axes) loops.push_back(expr);
-      } else if (is_ready(expr) && divides_in_batches(expr, target())) {
+      } else if (is_ready(expr) && divides_in_batches_ && is_exact_float_quotient(expr)) {
         waiting.insert(expr);
         quotients.push_back(expr);
         if (std::ssize(quotients) < tuning::gpu_lanes) continue;
@@ -326,7 +325,8 @@ void CodeGenerator::add_to_total(const Store& store, int lanes) {
   const Opcode opcode = store.combiner == Combiner::sum   ? Opcode::add
                         : store.combiner == Combiner::min ? Opcode::minimum
                                                           : Opcode::maximum;
-  access_.combine_into(store.memory, opcode, splat(writer_, convert(writer_, term, store.memory->type), lanes));
+  access_.combine_into(store.memory, store.index.constant(), opcode,
+                       splat(writer_, convert(writer_, term, store.memory->type), lanes));
 }
 
 void CodeGenerator::store_aligned_vector(const Stores& elements) {

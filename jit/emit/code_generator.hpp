@@ -21,6 +21,7 @@ class CodeGenerator {
       : builder_(builder),
         writer_(writer),
         item_(schedule.item),
+        divides_in_batches_(schedule.divides_in_batches && writer.target().has_ptx),
         indices_(writer, schedule.is_specialised, schedule.has_slices),
         access_(writer, indices_) {}
 
@@ -75,6 +76,7 @@ class CodeGenerator {
   Builder& builder_;
   Writer& writer_;
   Var item_;
+  bool divides_in_batches_;
   IndexWriter indices_;
   AccessWriter access_;
   std::vector<Scope> scopes_{1};

@@ -9,6 +9,8 @@
 #include "fuse/loops.hpp"
 #include "fuse/reads.hpp"
 #include "fuse/reductions.hpp"
+#include "ir/kernel_ir.hpp"
+#include "transform/axes.hpp"
 #include "tuning.hpp"
 
 namespace sinter::jit {
@@ -17,14 +19,26 @@ namespace {
 /// Estimates count a graph as a tree, so they must saturate.
 constexpr double ceiling = 1e6;
 
+void count_readers(const Tape& tape, std::vector<Estimate>& estimates) {
+  for (const TapeNode& node : tape) {
+    for (const NodeId input : node.inputs) ++estimates[input].readers;
+  }
+  for (NodeId id = 0; id < tape.size(); ++id) {
+    if (!tape[id].is<ops::View>()) continue;
+    const NodeId input = tape[id].inputs[0];
+    estimates[id].thins =
+        tape[input].is<ops::Map>() && estimates[input].readers == 1 && 2 * tape[id].size() <= tape[input].size();
+  }
+}
+
 /// For each node, at how many different places it is read. Views pass their readers on.
-std::vector<int> count_places(const Tape& tape) {
+std::vector<int> count_places(const Tape& tape, const std::vector<Estimate>& estimates) {
   std::vector<int> through_views(tape.size());
   std::vector<int> places(tape.size());
   for (NodeId id = tape.size(); id-- > 0;) {
     places[id] = std::min(places[id] + through_views[id], 1000);
     for (const NodeId input : tape[id].inputs) {
-      if (tape[id].only_moves_indices()) {
+      if (tape[id].only_moves_indices() && !estimates[id].thins) {
         through_views[input] += std::max(places[id], 1);
       } else {
         places[input] = 1;
@@ -34,9 +48,19 @@ std::vector<int> count_places(const Tape& tape) {
   return places;
 }
 
+void mark_writes_of_planes(const Tape& tape, std::vector<Estimate>& estimates, const Target& target) {
+  for (NodeId id = 0; id < tape.size(); ++id) {
+    if (!writes_planes(tape[id]) || tape[id].rules()[0].count > 1 || !has_few_planes(tape[id].shape, target)) continue;
+    const NodeId base = tape[id].inputs[0];
+    const bool is_ground = tape[base].is<ops::View>() && tape[tape[base].inputs[0]].size() < tape[base].size();
+    estimates[id].writes_plane = is_ground || (estimates[base].writes_plane && estimates[base].readers == 1);
+  }
+}
+
 void mark_writes_in_place(const Tape& tape, std::vector<Estimate>& estimates) {
   const auto is_small_write = [&](NodeId id) {
-    return tape[id].is<ops::Update>() && 2 * element_count(part_shape(tape[id])) <= tape[id].size();
+    return tape[id].is<ops::Update>() && !estimates[id].writes_plane &&
+           2 * element_count(part_shape(tape[id])) <= tape[id].size();
   };
   std::vector<int> writes_from(tape.size());
   for (NodeId id = tape.size(); id-- > 0;) {
@@ -54,7 +78,7 @@ void mark_writes_in_place(const Tape& tape, std::vector<Estimate>& estimates) {
 }
 
 /// How many times a use is evaluated.
-double evaluations(const Use& use, const LoopNest& nest) {
+double evaluations(const Use& use, const LoopNest& nest, bool unrolls_planes) {
   const auto varies = [&](const Var& var) {
     return use.gathers > 0 || any_of(use.at, [&](const Index& i) { return i.uses(var); });
   };
@@ -62,7 +86,8 @@ double evaluations(const Use& use, const LoopNest& nest) {
   double count = 1;
   for (size_t axis = 0; axis + hoisted < nest.domain.size(); ++axis) {
     const Var& var = nest.domain[axis];
-    const bool unrolled = axis + 1 == nest.domain.size() && var.extent() <= tuning::gpu_lanes;
+    const bool unrolled =
+        (axis + 1 == nest.domain.size() && var.extent() <= tuning::gpu_lanes) || (axis == 0 && unrolls_planes);
     if (varies(var) || !unrolled) count *= static_cast<double>(var.extent());
   }
   for (const std::vector<Var>& reduction : use.reductions) {
@@ -76,78 +101,30 @@ double evaluations(const Use& use, const LoopNest& nest) {
   return count;
 }
 
-}  // namespace
-
-std::vector<Estimate> estimate(const Tape& tape) {
-  std::vector<Estimate> estimates(tape.size());
-  mark_writes_in_place(tape, estimates);
-  const std::vector<int> places = count_places(tape);
-  for (NodeId id = 0; id < tape.size(); ++id) {
-    const TapeNode& node = tape[id];
-    Estimate& own = estimates[id];
-    own.instructions = static_cast<double>(instructions_of(node));
-    own.follows_reduction = is_long_reduction(tape, id);
-    for (const NodeId input : node.inputs) ++estimates[input].readers;
-    const bool in_memory = node.is<ops::Input>() || node.is_primitive() || is_written_by_loop(tape, id);
-    if (in_memory) own.bytes = size_of(node.type);
-    if (node.is_source() || in_memory) own.source_size = node.size();
-    if (in_memory) continue;
-
-    std::vector<NodeId> inputs;
-    for (const NodeId input : node.inputs) add_once(inputs, input);
-    for (const NodeId input : inputs) {
-      const Estimate& below = estimates[input];
-      const TapeNode& source = tape[input];
-      const bool wide =
-          source.is<ops::Reduce>() && tape[source.inputs[0]].size() > tuning::short_reduction * source.size();
-      const bool broadcast =
-          8 * source.size() <= node.size() && below.instructions > static_cast<double>(tuning::short_reduction);
-      const bool at_hand = below.shared || below.in_place || wide || broadcast;
-      const double ratio = static_cast<double>(source.size()) / static_cast<double>(node.size());
-      const double reads = node.is<ops::Reduce>() ? ratio : 1;
-      own.instructions += reads * (at_hand ? 1 : below.instructions);
-      own.bytes += (at_hand ? size_of(source.type) : below.bytes) * std::min(ratio, reads);
-      own.source_size = std::max(own.source_size, below.source_size);
-      own.follows_reduction |= below.follows_reduction && source.size() == node.size();
-      own.follows_stencil |= !node.is<ops::Reduce>() && (below.shared || below.follows_stencil);
-    }
-    if (node.is<ops::Gather>() && tape[node.inputs[0]].bytes() > tuning::nearest_cache_bytes &&
-        tape[node.inputs[1]].size() == node.size()) {
-      own.bytes += static_cast<double>(tuning::gathered_bytes);
-    }
-    own.instructions = std::min(own.instructions, ceiling);
-    own.bytes = std::min(own.bytes, ceiling);
-    own.shared =
-        !node.only_moves_indices() && node.size() > 1 && !cheap_to_repeat(own, static_cast<size_t>(places[id]));
-  }
-  return estimates;
+/// Whether the first of several kernels that read the node could store it on the way.
+bool needs_no_launch(const Placement& placement, NodeId id, const std::vector<Use>& uses) {
+  const auto level = [&](const Use& use) { return placement.fusions[placement.fusion_of(use)].level; };
+  const Use& first =
+      *std::max_element(uses.begin(), uses.end(), [&](const Use& a, const Use& b) { return level(a) < level(b); });
+  return uses.size() > 1 && all_of(uses, [&](const Use& use) { return &use == &first || level(use) < level(first); }) &&
+         !placement.fusions[placement.fusion_of(first)].is_closed() &&
+         reads_own_element(first, placement.nests[first.nest], placement.tape[id].shape);
 }
 
-bool cheap_to_repeat(const Estimate& estimate, size_t uses) {
-  return uses <= 1 ||
-         static_cast<double>(uses - 1) * estimate.instructions <= static_cast<double>(tuning::stage_instructions);
-}
-
-size_t invariant_inner_axes(const Use& use, const LoopNest& nest) {
-  size_t count = 0;
-  for (auto var = nest.domain.rbegin(); var != nest.domain.rend(); ++var, ++count) {
-    if (use.gathers > 0 || any_of(use.at, [&](const Index& index) { return index.uses(*var); })) break;
-  }
-  return count;
-}
-
-Choice inline_or_store(const Problem& problem, NodeId id, const std::vector<Use>& uses,
-                       const std::vector<LoopNest>& nests) {
+Choice weigh(const Problem& problem, const Placement& placement, NodeId id, const std::vector<Use>& uses,
+             bool unrolls_planes) {
+  const std::vector<LoopNest>& nests = placement.nests;
   const TapeNode& node = problem.tape[id];
   const Estimate& own = problem.estimates[id];
   const Target& target = problem.target;
   if (node.is_number() || node.is<ops::Iota>()) return {};
   const auto size = static_cast<double>(node.size());
   double total = 0;
-  for (const Use& use : uses) total += evaluations(use, nests[use.nest]);
+  for (const Use& use : uses) total += evaluations(use, nests[use.nest], unrolls_planes);
   // Reads beyond one for each use find the value in a cache.
   const double passes = std::min(total / size, static_cast<double>(uses.size()));
-  const double stored = (1 + passes) * cost_of_bytes(node.bytes(), target) + total + cost_of_launch(target);
+  const double stored = (1 + passes) * cost_of_bytes(node.bytes(), target) + total +
+                        (needs_no_launch(placement, id, uses) ? 0 : cost_of_launch(target));
 
   for (const Use& use : uses) {
     if (any_of(use.at, [](const Index& index) { return index.weight() > tuning::max_index_weight; }))
@@ -156,7 +133,7 @@ Choice inline_or_store(const Problem& problem, NodeId id, const std::vector<Use>
     if (use.gathers >= tuning::max_nested_gathers && node.is<ops::Gather>() && node.bytes() <= target.max_buffer_bytes)
       return {"it is a gather under several others", stored};
   }
-  if (node.only_moves_indices()) return {};
+  if (node.only_moves_indices() && !own.thins) return {};
   // Each step of a loop would otherwise repeat all the earlier ones, and have a text of its own.
   const auto is_elsewhere = [&](const Use& use) { return nests[use.nest].fusion != nests[uses[0].nest].fusion; };
   if (node.size() == 1 && own.follows_reduction && own.instructions > static_cast<double>(tuning::light_text) &&
@@ -178,6 +155,89 @@ Choice inline_or_store(const Problem& problem, NodeId id, const std::vector<Use>
   const bool widens = node.maps(Opcode::cast) && problem.tape[node.inputs[0]].bytes() < node.bytes();
   if (!fits || widens || inlined <= stored) return {std::nullopt, inlined};
   return {fmt::format("inline, each element would be computed {:.3g} times", total / size), stored};
+}
+
+}  // namespace
+
+std::vector<Estimate> estimate(const Tape& tape, const Target& target) {
+  std::vector<Estimate> estimates(tape.size());
+  count_readers(tape, estimates);
+  mark_writes_of_planes(tape, estimates, target);
+  mark_writes_in_place(tape, estimates);
+  const std::vector<int> places = count_places(tape, estimates);
+  for (NodeId id = 0; id < tape.size(); ++id) {
+    const TapeNode& node = tape[id];
+    Estimate& own = estimates[id];
+    own.instructions = static_cast<double>(instructions_of(node));
+    own.follows_reduction = is_long_reduction(tape, id);
+    const bool in_memory = node.is<ops::Input>() || node.is_primitive() || is_written_by_loop(tape, id);
+    if (in_memory) own.bytes = size_of(node.type);
+    if (node.is_source() || in_memory) own.source_size = node.size();
+    if (in_memory) continue;
+
+    std::vector<NodeId> inputs;
+    for (const NodeId input : node.inputs) add_once(inputs, input);
+    for (const NodeId input : inputs) {
+      const Estimate& below = estimates[input];
+      const TapeNode& source = tape[input];
+      const bool wide =
+          source.is<ops::Reduce>() && tape[source.inputs[0]].size() > tuning::short_reduction * source.size();
+      const bool broadcast =
+          8 * source.size() <= node.size() && below.instructions > static_cast<double>(tuning::short_reduction);
+      const bool at_hand = below.shared || below.in_place || wide || broadcast;
+      const double ratio = static_cast<double>(source.size()) / static_cast<double>(node.size());
+      const double reads = node.is<ops::Reduce>() ? ratio : 1;
+      own.instructions += reads * (at_hand ? 1 : below.instructions);
+      own.bytes += (at_hand ? size_of(source.type) : below.bytes) * std::min(ratio, reads);
+      own.source_size = std::max(own.source_size, below.source_size);
+      own.follows_reduction |= below.follows_reduction && source.size() == node.size();
+      own.follows_stencil |= !node.is<ops::Reduce>() && (below.shared ? !below.thins : below.follows_stencil);
+    }
+    if (node.is<ops::Gather>() && tape[node.inputs[0]].bytes() > tuning::nearest_cache_bytes &&
+        tape[node.inputs[1]].size() == node.size()) {
+      own.bytes += static_cast<double>(tuning::gathered_bytes);
+    }
+    own.instructions = std::min(own.instructions, ceiling);
+    own.bytes = std::min(own.bytes, ceiling);
+    own.shared = (!node.only_moves_indices() || own.thins) && node.size() > 1 &&
+                 !cheap_to_repeat(own, static_cast<size_t>(places[id]));
+  }
+  return estimates;
+}
+
+bool cheap_to_repeat(const Estimate& estimate, size_t uses) {
+  return uses <= 1 ||
+         static_cast<double>(uses - 1) * estimate.instructions <= static_cast<double>(tuning::stage_instructions);
+}
+
+size_t invariant_inner_axes(const Use& use, const LoopNest& nest) {
+  size_t count = 0;
+  for (auto var = nest.domain.rbegin(); var != nest.domain.rend(); ++var, ++count) {
+    if (use.gathers > 0 || any_of(use.at, [&](const Index& index) { return index.uses(*var); })) break;
+  }
+  return count;
+}
+
+Choice inline_or_store(const Problem& problem, const Placement& placement, NodeId id, const std::vector<Use>& uses) {
+  const auto may_unroll_planes = [&](const Use& use) {
+    const Fusion& fusion = placement.fusions[placement.fusion_of(use)];
+    return fusion.nests.size() == 1 && !fusion.primitive && !fusion.is_recurrence &&
+           has_few_planes(shape_of(placement.nests[use.nest].domain), problem.target);
+  };
+  Choice plain = weigh(problem, placement, id, uses, false);
+  if (!plain.reason_to_store || problem.tape[id].is<ops::Loop>() || !all_of(uses, may_unroll_planes)) return plain;
+  // The tests then fold away, and leave what was written.
+  const auto is_at_own_point = [&](const Use& use) {
+    const Coordinates own = spread(placement.nests[use.nest].domain, problem.tape[id].shape);
+    return std::equal(own.begin() + 1, own.end(), use.at.begin() + 1);
+  };
+  const auto has_shape = [&](const Use& use) {
+    return use.nest == uses[0].nest && shape_of(placement.nests[use.nest].domain) == squeezed(problem.tape[id].shape);
+  };
+  if (problem.estimates[id].writes_plane && all_of(uses, has_shape) && all_of(uses, is_at_own_point))
+    return {std::nullopt, 0, true};
+  const Choice unrolled = weigh(problem, placement, id, uses, true);
+  return unrolled.reason_to_store ? plain : Choice{std::nullopt, 0, true};
 }
 
 double cost_of_stage(const Problem& problem, NodeId id, int64_t width, int64_t halo, bool starts_pipeline) {

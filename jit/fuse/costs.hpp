@@ -17,6 +17,8 @@ struct Estimate {
   int64_t source_size = 0;
   /// How often it is an input of a node.
   int readers = 0;
+  /// A view that is all that reads a computed array, and keeps at most half of it. It is the smaller thing to store.
+  bool thins = false;
   /// It is costly and is read at several places, so it will be staged or stored.
   bool shared = false;
   /// A `shared` value lies under it, with no reduction between.
@@ -25,9 +27,11 @@ struct Estimate {
   bool follows_reduction = false;
   /// A write that should touch only its part.
   bool in_place = false;
+  /// One of the writes in a row that put an array of a few planes together, as those of `stack` do.
+  bool writes_plane = false;
 };
 
-std::vector<Estimate> estimate(const Tape& tape);
+std::vector<Estimate> estimate(const Tape& tape, const Target& target);
 
 /// Whether it is better to compute the node at each of `uses` than to stage it.
 bool cheap_to_repeat(const Estimate& estimate, size_t uses);
@@ -37,9 +41,10 @@ struct Choice {
   std::optional<std::string> reason_to_store;
   /// Beyond that of computing each element once.
   double cost;
+  /// It counts on its kernels writing out their planes, which then share it.
+  bool unrolls_planes = false;
 };
-Choice inline_or_store(const Problem& problem, NodeId id, const std::vector<Use>& uses,
-                       const std::vector<LoopNest>& nests);
+Choice inline_or_store(const Problem& problem, const Placement& placement, NodeId id, const std::vector<Use>& uses);
 
 /// The same for a stage whose rows have this width, and whose readers lie `halo` apart along them.
 double cost_of_stage(const Problem& problem, NodeId id, int64_t width, int64_t halo, bool starts_pipeline);

@@ -44,7 +44,7 @@ std::optional<Use> inline_use_of_loop(const Problem& problem, const Placement& p
   if (!sole) return std::nullopt;
   const size_t fusion = placement.fusion_of(*sole);
   if (placement.is_pipeline(fusion) || placement.fusions[fusion].is_recurrence) return std::nullopt;
-  return inline_or_store(problem, loop, {*sole}, placement.nests).reason_to_store ? std::nullopt : sole;
+  return inline_or_store(problem, placement, loop, {*sole}).reason_to_store ? std::nullopt : sole;
 }
 
 Use read_by_loop(const LoopBody& body, const Use& loop, Expr read) {

@@ -39,9 +39,10 @@ class Lowering {
           store.mode = Store::Mode::reduce;
           store.combiner = tape_[holder].as<ops::Reduce>().combiner;
         }
-        // A state that all lines share is stored by the first.
-        for (const Var& var : tape_[output->node].is<ops::Result>() ? nest.domain : std::vector<Var>()) {
-          if (!store.index.uses(var)) store.guard = fusion.builder->both(store.guard, fusion.builder->less(var, 1));
+        // A value that several points share is stored by the first.
+        for (const Var& var : nest.domain) {
+          if (store.mode == Store::Mode::replace && !store.index.uses(var))
+            store.guard = fusion.builder->both(store.guard, fusion.builder->less(var, 1));
         }
         stage.stores.push_back(std::move(store));
       }

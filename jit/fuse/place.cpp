@@ -68,7 +68,9 @@ class Placer {
   /// Returns the reason if the node can be neither.
   std::optional<std::string> inline_or_stage(NodeId id) {
     if (is_long_reduction(tape_, id)) return fuse_long_reduction(problem_, placed_, id, under_reduction_.contains(id));
-    Choice choice = inline_or_store(problem_, id, placed_.uses[id], placed_.nests);
+    Choice choice = inline_or_store(problem_, placed_, id, placed_.uses[id]);
+    for (const Use& use : placed_.uses[id])
+      placed_.fusions[placed_.fusion_of(use)].has_inner_loop |= choice.unrolls_planes;
     return stage_if_better(problem_, placed_, id, choice.cost) ? std::nullopt : std::move(choice.reason_to_store);
   }
 
@@ -78,6 +80,8 @@ class Placer {
     if (node.is<ops::Reduce>()) {
       use.bound = reduction_vars(problem_, placed_, id.node, use);
       placed_.fusions[placed_.fusion_of(use)].has_inner_loop |= is_long_reduction(tape_, id.node);
+    } else if (problem_.estimates[id.node].writes_plane) {
+      placed_.fusions[placed_.fusion_of(use)].has_inner_loop |= !placed_.is_pipeline(placed_.fusion_of(use));
     } else if (node.is<ops::Gather>()) {
       use.bound = {placed_.fusions[placed_.fusion_of(use)].builder->var(gathered_extent(tape_, id.node))};
     }
@@ -104,14 +108,23 @@ class Placer {
     placed_.nests[use.nest].outputs.push_back({*value, id, spread(placed_.nests[use.nest].domain, node.shape), reason});
   }
 
-  /// A reduction of a whole array needs no pass of its own, if some of that array has to be made and stored anyway.
+  /// A reduction of a whole array needs no pass of its own, if some of that array has to be made and stored anyway. And
+  /// only so can a window slide under it.
   bool ride_on_operand(NodeId id, const std::string& reason) {
     const NodeId operand = tape_[id].inputs[0];
-    if (!may_ride(problem_, id) || !has_stored_part(operand)) return false;
+    const Shape& shape = tape_[operand].shape;
+    const bool by_columns = may_ride_on_rows(problem_, id);
+    const bool is_spared = problem_.estimates[operand].follows_stencil || has_stored_part(operand);
+    if (!by_columns && !(is_spared && may_ride(problem_, id))) return false;
     for (Use& use : placed_.uses[id]) use.way = Use::Way::load;
-    const size_t nest = nest_for(operand, level_before_readers(id));
-    const UseId value = placed_.add_use(operand, {nest, spread(placed_.nests[nest].domain, tape_[operand].shape)});
-    placed_.nests[nest].outputs.push_back({value, id, Coordinates(tape_[id].shape.size()), reason, true});
+    const int level = level_before_readers(id);
+    size_t nest = nest_for(operand, level);
+    if (by_columns && placed_.is_pipeline(placed_.nests[nest].fusion))
+      nest = placed_.new_nest(new_fusion(level), shape);
+    const std::vector<Var>& domain = placed_.nests[nest].domain;
+    const UseId value = placed_.add_use(operand, {nest, spread(domain, shape)});
+    placed_.nests[nest].outputs.push_back({value, id, spread({domain.back()}, tape_[id].shape), reason, true});
+    placed_.fusions[placed_.nests[nest].fusion].has_inner_loop |= by_columns;
     placed_.fusions[placed_.nests[nest].fusion].notes.push_back(
         fmt::format("reduces {} as its operand is made", describe(tape_, id)));
     return true;
@@ -136,19 +149,28 @@ class Placer {
     for (const Use& use : uses) {
       if (placed_.fusions[placed_.fusion_of(use)].level == level) first.insert(placed_.fusion_of(use));
     }
-    if (first.size() != 1 || placed_.fusions[*first.begin()].is_closed() || kept_apart_.contains(id))
-      return std::nullopt;
+    if (first.size() != 1 || kept_apart_.contains(id)) return std::nullopt;
     const size_t fusion = *first.begin();
+    if (placed_.fusions[fusion].is_closed() && (!scatters_as_map(fusion) || tape_[id].is<ops::Reduce>()))
+      return std::nullopt;
     const std::vector<Use*> readers = placed_.uses_in(id, fusion);
+    const UseId sole{id, static_cast<size_t>(readers[0] - uses.data())};
+    const LoopNest& own = placed_.nests[readers[0]->nest];
+    if (readers.size() == 1 && reduces_rows_of(problem_, own, id, *readers[0])) return sole;
     const bool is_reduction = tape_[id].is<ops::Reduce>();
     if (is_reduction && (placed_.is_pipeline(fusion) || under_reduction_.contains(id))) return std::nullopt;
-    if (readers.size() == 1 && reads_own_element(*readers[0], placed_.nests[readers[0]->nest], tape_[id].shape)) {
-      return UseId{id, static_cast<size_t>(readers[0] - uses.data())};
-    }
-    if (is_reduction) return std::nullopt;
+    if (readers.size() == 1 && reads_own_element(*readers[0], own, tape_[id].shape)) return sole;
+    if (is_reduction || problem_.estimates[id].thins) return std::nullopt;
     const double spared = cost_of_launch(problem_.target) + cost_of_bytes(tape_[id].bytes(), problem_.target);
     const std::optional<size_t> nest = stage(problem_, placed_, id, fusion, spared);
     return nest ? placed_.nests[*nest].staged : std::nullopt;
+  }
+
+  /// Whether it is a scatter with an item for each element, which has too many places for counters of its own.
+  bool scatters_as_map(size_t fusion) const {
+    const std::optional<NodeId> id = placed_.fusions[fusion].primitive;
+    return problem_.target.gpu_schedules && id && tape_[*id].is<ops::Scatter>() &&
+           tape_[*id].bytes() > tuning::histogram_bytes.gpu;
   }
 
   /// A loop nest of the node's shape that runs at `level`: one that is there already, if any.

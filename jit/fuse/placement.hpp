@@ -67,7 +67,7 @@ struct Fusion {
   int level;
   std::shared_ptr<Builder> builder;
   std::vector<size_t> nests{};  // readers first
-  /// A long reduction or a loop, which no window can hold.
+  /// A long reduction, a loop, or planes that must be written out, none of which a window can hold.
   bool has_inner_loop = false;
   /// A bit for each axis along which stages are read at offsets; and for each that wraps round, or is clamped.
   unsigned offset_axes = 0, periodic_axes = 0, clamped_axes = 0;

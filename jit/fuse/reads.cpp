@@ -114,6 +114,12 @@ Shape part_shape(const Op& update) {
   return shape;
 }
 
+bool writes_planes(const Op& op) {
+  if (!op.is<ops::Update>() || op.shape.empty()) return false;
+  const auto is_whole = [](int64_t extent, const AxisRule& rule) { return rule.count == extent; };
+  return std::equal(op.shape.begin() + 1, op.shape.end(), op.rules().begin() + 1, is_whole);
+}
+
 Coordinates in_whole(const TapeNode& update, const Coordinates& in_part) {
   Coordinates at;
   for (size_t axis = 0; axis < in_part.size(); ++axis) {

@@ -22,6 +22,8 @@ bool reduces_innermost_axes(const Tape& tape, NodeId reduction);
 int64_t gathered_extent(const Tape& tape, NodeId gather);
 
 Shape part_shape(const Op& update);
+/// Whether it is an update whose box is whole along all axes but the first.
+bool writes_planes(const Op& op);
 /// The coordinates in the whole array of an element of the part.
 Coordinates in_whole(const TapeNode& update, const Coordinates& in_part);
 

@@ -9,6 +9,25 @@
 #include "tuning.hpp"
 
 namespace sinter::jit {
+namespace {
+
+/// Whether items can combine the terms of this reduction into totals of their own, in any order.
+bool suits_totals(const Problem& problem, NodeId id) {
+  const TapeNode& node = problem.tape[id];
+  const Target& target = problem.target;
+  const Combiner combiner = node.as<ops::Reduce>().combiner;
+  if (combiner != Combiner::sum && combiner != Combiner::min && combiner != Combiner::max) return false;
+  return problem.fuse && size_of(node.type) >= 4 &&
+         problem.tape[node.inputs[0]].size() >= target.large_kernel_elements &&
+         (!target.gpu_schedules || target.max_group_size >= tuning::gpu_group);
+}
+
+bool reduces_rows(const Tape& tape, NodeId id, const Shape& matrix) {
+  return tape[id].is<ops::Reduce>() && squeezed(tape[tape[id].inputs[0]].shape) == matrix &&
+         tape[id].size() == matrix[0] && reduces_innermost_axes(tape, id);
+}
+
+}  // namespace
 
 bool is_long_reduction(const Tape& tape, NodeId id) {
   return tape[id].is<ops::Reduce>() && element_count(reduced_extents(tape, id)) > tuning::short_reduction;
@@ -19,6 +38,8 @@ std::optional<std::string> fuse_long_reduction(const Problem& problem, Placement
   const TapeNode& node = problem.tape[id];
   std::vector<Use>& uses = placement.uses[id];
   if (uses.size() > 1) return "it is a reduction that is read at several places";
+  if (may_ride(problem, id) && problem.estimates[node.inputs[0]].follows_stencil) return "it is a stencil's reduction";
+  if (may_ride_on_rows(problem, id)) return "it reduces the columns of rows that are reduced too";
   const Use& use = uses[0];
   const LoopNest& nest = placement.nests[use.nest];
   if (placement.is_pipeline(nest.fusion)) return "it is a reduction that a pipeline reads";
@@ -54,13 +75,43 @@ std::optional<std::string> fuse_long_reduction(const Problem& problem, Placement
 bool may_ride(const Problem& problem, NodeId id) {
   const TapeNode& node = problem.tape[id];
   const Target& target = problem.target;
-  const Combiner combiner = node.as<ops::Reduce>().combiner;
-  if (!problem.fuse || node.size() != 1 || size_of(node.type) < 4) return false;
-  if (combiner != Combiner::sum && combiner != Combiner::min && combiner != Combiner::max) return false;
-  if (problem.tape[node.inputs[0]].size() < target.large_kernel_elements || getenv("NORIDE")) return false;
-  if (target.gpu_schedules) return target.max_group_size >= tuning::gpu_group;
+  if (node.size() != 1 || !suits_totals(problem, id)) return false;
+  if (target.gpu_schedules) return true;
   // A CPU's item adds so many terms in turn that it needs a wider type.
-  return combiner != Combiner::sum || !is_float(node.type) || (node.type == DType::f32 && target.has_fp64);
+  return node.as<ops::Reduce>().combiner != Combiner::sum || !is_float(node.type) ||
+         (node.type == DType::f32 && target.has_fp64);
+}
+
+bool may_ride_on_rows(const Problem& problem, NodeId id) {
+  const Tape& tape = problem.tape;
+  const NodeId operand = tape[id].inputs[0];
+  const Shape matrix = squeezed(tape[operand].shape);
+  if (!problem.target.gpu_schedules || matrix.size() != 2 || reduces_innermost_axes(tape, id)) return false;
+  if (matrix[1] <= tuning::longest_unrolled_row.gpu || matrix[1] > tuning::gpu_group * tuning::gpu_row_share)
+    return false;
+  // It adds two launches, and partial results of some rows' size.
+  if (tape[operand].size() < 128 * problem.target.large_kernel_elements || !suits_totals(problem, id)) return false;
+  if (matrix[0] < 4 * tuning::rows_to_fill_unit.gpu * problem.target.compute_units) return false;
+  if (2 * problem.estimates[operand].instructions > static_cast<double>(tuning::max_repeated_text)) return false;
+
+  std::vector<NodeId> near{operand};
+  for (size_t next = 0; next < near.size() && std::ssize(near) < tuning::max_repeated_text; ++next) {
+    const TapeNode& node = tape[near[next]];
+    if (problem.available[near[next]]) continue;
+    if (reduces_rows(tape, near[next], matrix)) return true;
+    for (const NodeId input : node.inputs) {
+      if (node.is<ops::Map, ops::View, ops::Reshape>() && tape[input].size() % matrix[0] == 0) add_once(near, input);
+    }
+  }
+  return false;
+}
+
+bool reduces_rows_of(const Problem& problem, const LoopNest& nest, NodeId id, const Use& use) {
+  const auto reduces_columns = [&](const LoopNest::Output& output) {
+    return output.reduces && problem.tape[output.node].size() > 1;
+  };
+  return any_of(nest.outputs, reduces_columns) && reduces_rows(problem.tape, id, shape_of(nest.domain)) &&
+         use.reductions.empty() && use.gathers == 0 && use.at == spread(nest.domain, problem.tape[id].shape);
 }
 
 std::vector<Var> reduction_vars(const Problem& problem, Placement& placement, NodeId id, const Use& use) {

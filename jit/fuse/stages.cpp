@@ -41,7 +41,7 @@ std::optional<Widened> widen(const Placement& placement, size_t index, const std
   const Shape extents = squeezed(shape);
   const size_t rank = extents.size();
   Fusion fusion = placement.fusions[index];
-  if (fusion.has_inner_loop || fusion.is_closed() || rank == 0) return std::nullopt;
+  if (fusion.has_inner_loop || fusion.is_closed() || rank == 0 || target.sizes_vary) return std::nullopt;
   if (target.gpu_schedules && target.max_group_size < 2 * tuning::warp_items) return std::nullopt;
 
   const int64_t furthest = tuning::widest_strip(target) / 2;

@@ -115,7 +115,10 @@ std::vector<Var> row_vars(const Stage& stage) {
   std::vector<Var> reduced;
   for (Expr reduction : find_all<forms::Reduction>(stage.roots())) append(reduced, vars_of(reduction->axes));
   std::vector<Var> rows = stage.domain;
-  std::erase_if(rows, [&](const Var& var) { return !contains(reduced, var); });
+  std::erase_if(rows, [&](const Var& var) {
+    return !contains(reduced, var) &&
+           !any_of(stage.stores, [&](const Store& store) { return store.reduces_columns() && store.index.uses(var); });
+  });
   return rows;
 }
 

@@ -11,7 +11,7 @@
 namespace sinter::jit {
 
 struct Store {
-  /// Of all the stores that `raise`, only the first is made. All those that `reduce` are combined into one element.
+  /// Of all the stores that `raise`, only the first is made. All those that `reduce` into one element are combined.
   enum class Mode : std::uint8_t { replace, raise, add, max, add_atomically, max_atomically, reduce };
 
   const Memory* memory;
@@ -22,6 +22,8 @@ struct Store {
   Expr offset = nullptr;
   Mode mode = Mode::replace;
   Combiner combiner = Combiner::sum;  // if it reduces
+
+  bool reduces_columns() const { return mode == Mode::reduce && !index.is_constant(); }
 };
 
 using Stores = std::vector<Store>;
@@ -89,7 +91,8 @@ std::vector<Index> progression(const Index& first, int64_t count, int64_t step =
 
 /// The reductions that lie within no other.
 Exprs outer_reductions(const Exprs& roots);
-/// The axes of the domain that a reduction also runs over, as the columns of a softmax. They come last.
+/// The axes of the domain that a reduction also runs over, as the columns of a softmax, or that a store reduces
+/// down. They come last.
 std::vector<Var> row_vars(const Stage& stage);
 /// Whether a buffer is both read and written, so that no store may be made twice.
 bool works_in_place(const Stores& stores);

@@ -139,6 +139,8 @@ struct Schedule {
   bool is_specialised;
   /// Whether it touches only a part of some buffer, and so may be wanted again for another.
   bool has_slices = false;
+  /// Whether an item's quotients share one test for their rare cases, where the device can do so.
+  bool divides_in_batches = false;
 };
 
 /// Throws std::logic_error if a variable is used outside its loop or bound twice, an expression has not been lowered,

@@ -27,8 +27,14 @@ class StepLowering {
     for (size_t state = 0; state < step_.next.size(); ++state) {
       if (!add_state(state)) return std::nullopt;
     }
+    std::vector<bool> follows_state(tape_.size());
+    for (NodeId id = 0; id < tape_.size(); ++id) {
+      follows_state[id] =
+          id < step_.next.size() || any_of(tape_[id].inputs, [&](NodeId input) { return follows_state[input]; });
+    }
     for (NodeId id = tape_.size(); id-- > 0;) {
       if (!all_of(uses_[id], [&](const Use& use) { return can_compute(id, use); })) return std::nullopt;
+      if (follows_state[id] && reads_many_lines(id)) return std::nullopt;
       for (Use& use : uses_[id]) read_inputs(id, use);
       // Views and folded choices take no text, but few steps are mostly those.
       if (use_count_ > 8 * tuning::max_kernel_text) return std::nullopt;
@@ -100,6 +106,17 @@ class StepLowering {
       return along != written.end() && !along->uses(step_.counter) &&
              *along == at[static_cast<size_t>(along - written.begin())];
     });
+  }
+
+  /// A stencil would be refused at the state, but its uses multiply on the way there.
+  bool reads_many_lines(NodeId id) const {
+    std::vector<Index> lines;
+    for (const Use& use : uses_[id]) {
+      for (const Index& index : use.at) {
+        if (any_of(body_.line, [&](const Var& var) { return index.stride(var) == 1; })) add_once(lines, index);
+      }
+    }
+    return lines.size() > 4 * body_.line.size();
   }
 
   Expr register_at(size_t state, const Coordinates& at) const {

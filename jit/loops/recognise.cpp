@@ -63,7 +63,7 @@ class Recogniser {
     const bool is_element_wise = body.variables.size() == body.elements.size();
     if (!is_element_wise || instructions_of(loop) > tuning::max_pipeline_text(target_)) return true;
     if (!has_stages_)
-      has_stages_ = any_of(estimate(operations_.tape()), [](const Estimate& each) { return each.shared; });
+      has_stages_ = any_of(estimate(operations_.tape(), target_), [](const Estimate& each) { return each.shared; });
     return !*has_stages_;
   }
 

@@ -54,7 +54,8 @@ std::vector<Draft> draft_primitive(const Tape& tape, const Target& target, const
   } else if (node.is<ops::Sort>()) {
     add_sort(shop, fusion.stored_operands[0], id, first[first.size() - 1], node.as<ops::Sort>().gives_positions);
   } else if (node.is<ops::Scatter>()) {
-    stage.stores = {scattered_store(shop, stage, tape[node.inputs[1]].shape, fusion.updates[0].donor)};
+    stage.stores.insert(stage.stores.begin(),
+                        scattered_store(shop, stage, tape[node.inputs[1]].shape, fusion.updates[0].donor));
     stage.operands.clear();
     add_scatter(shop, ir, node.as<ops::Scatter>().combiner);
   } else {

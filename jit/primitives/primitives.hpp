@@ -52,7 +52,7 @@ struct Scan {
 
 void add_scan(Workshop& shop, const Scan& scan);
 
-/// The stage has one store, with an offset. Where places meet, `combiner` decides.
+/// The stage's first store has an offset. Where places meet, `combiner` decides.
 void add_scatter(Workshop& shop, KernelIR& ir, Combiner combiner);
 
 /// Sorts each row of `length` keys into `result`, or stores the positions that would.

@@ -1,6 +1,5 @@
 #include "primitives/sort_scatters.hpp"
 
-#include <bit>
 #include <deque>
 #include <set>
 
@@ -51,7 +50,7 @@ class ScatterSorter {
   Rolled run(const std::map<NodeId, std::vector<NodeId>>& scatters) {
     std::map<NodeId, Order*> orders;  // by scatter
     for (const auto& [places, own] : scatters) {
-      Order& order = orders_.emplace_back(Order{places, old_.tape[own[0]].size(), old_.tape[places].size()});
+      Order& order = orders_.emplace_back(Order{places, old_.tape[places].size()});
       for (const NodeId scatter : own) orders[scatter] = &order;
       find_needed(order, own);
     }
@@ -70,7 +69,7 @@ class ScatterSorter {
  private:
   struct Order {
     NodeId places;
-    int64_t extent, length;
+    int64_t length;
     std::optional<NodeId> positions{};
     /// The nodes that are still to be made in this order, and those that have been.
     std::set<NodeId> needed{};
@@ -133,18 +132,10 @@ class ScatterSorter {
     return new_.add(std::move(node));
   }
 
-  /// Only the upper bits of the places are sorted by, since the rest choose among a few lines of the cache.
   NodeId positions(Order& order) {
     if (order.positions) return *order.positions;
-    const DType type = old_.tape[order.places].type;
     const Shape line{order.length};
-    const DType key = getenv("FULLSORT") ? DType::i32 : DType::u16;
-    const int shift =
-        std::max(static_cast<int>(std::bit_width(static_cast<uint64_t>(order.extent - 1))) - 8 * size_of(key), 0);
-    NodeId keys = new_.add({ops::Reshape{}, type, line}, {copies_[order.places]});
-    keys = new_.add({ops::Map{Opcode::bitwise_right_shift}, type, line},
-                    {keys, new_.add({ops::Constant{static_cast<Bits>(shift)}, type}, {})});
-    keys = new_.add({ops::Map{Opcode::cast}, key, line}, {keys});
+    const NodeId keys = new_.add({ops::Reshape{}, old_.tape[order.places].type, line}, {copies_[order.places]});
     return order.positions.emplace(new_.add({ops::Sort{true}, DType::i32, line}, {keys}));
   }
 
@@ -162,7 +153,7 @@ Rolled sort_scatters(Rolled rolled, const Target& target) {
     if (const std::optional<NodeId> places = places_of(rolled.tape, id, target)) scatters[*places].push_back(id);
   }
   std::erase_if(scatters, [](const auto& entry) { return std::ssize(entry.second) < tuning::scatters_to_repay_sort; });
-  if (scatters.empty() || getenv("NOSORT")) return rolled;
+  if (scatters.empty()) return rolled;
   return ScatterSorter(rolled).run(scatters);
 }
 

@@ -41,6 +41,7 @@ Schedule schedule(const KernelIR& ir, const Target& target) {
   const Totals totals(tree, own);
   Schedule laid = lay_out(tree, own);
   totals.hand_in(laid);
+  laid.is_specialised &= !target.sizes_vary;
   laid.has_slices = has_slices(own);
   return laid;
 }
@@ -51,7 +52,8 @@ bool pipeline_fits(const KernelIR& ir, const Target& target) {
 }
 
 bool may_work_in_place(const KernelIR& ir, const Target& target) {
-  return !ir.is_pipeline() && find_all<forms::Reduction>(ir.roots()).empty() && !find_tiles(ir, target);
+  return !ir.is_pipeline() && !ir.along_reductions && find_all<forms::Reduction>(ir.roots()).empty() &&
+         !find_tiles(ir, target);
 }
 
 }  // namespace sinter::jit

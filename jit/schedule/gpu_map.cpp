@@ -31,12 +31,12 @@ int64_t elements_per_item(Builder& builder, const Stage& stage, const Var& flat,
 }
 
 /// Neighbouring elements suit vectors. Otherwise an item's elements lie a group apart, and its accesses coalesce.
-bool prefers_neighbours(Builder& builder, const Stage& stage, const Var& flat, int64_t lanes) {
+bool prefers_neighbours(Builder& builder, const Stage& stage, const Var& flat, int64_t lanes, const Target& target) {
   const auto needs_neighbours = [&](Expr expr) {
     return expr->is<forms::Draw>() || (expr->is<forms::Reduction>() && expr->axes[0].begin.uses(flat));
   };
   if (any_of(reachable(stage.roots()), needs_neighbours)) return true;
-  if (flat.extent() % lanes != 0) return false;
+  if (flat.extent() % lanes != 0 || target.sizes_vary) return false;
   int balance = 0;
   for (const Store& store : stage.stores) balance += suits_vector_access(builder, store.index, flat, lanes) ? 1 : -2;
   for (Expr load : find_all<forms::Load>(stage.roots())) {
@@ -45,9 +45,11 @@ bool prefers_neighbours(Builder& builder, const Stage& stage, const Var& flat, i
   return balance > 0;
 }
 
+bool replaces(const Store& store) { return store.mode == Store::Mode::replace; }
+
 bool writes_part_in_place(const Stage& stage) {
   const Store& store = stage.stores[0];
-  return store.mode == Store::Mode::replace && store.memory->size > stage.size() &&
+  return replaces(store) && store.memory->size > stage.size() &&
          all_of(stage.stores, [&](const Store& other) { return other.memory == store.memory; }) &&
          any_of(find_all<forms::Load>(stage.roots()), [&](Expr load) { return load->memory() == store.memory; });
 }
@@ -75,7 +77,7 @@ Schedule gpu_map(TreeBuilder& tree, Stage stage) {
   const int64_t size = flat.extent();
   const int64_t items = std::min<int64_t>(tuning::gpu_group, tree.target().max_group_size);
   const int64_t lanes = large ? elements_per_item(builder, stage, flat, tree.target()) : 1;
-  const bool neighbours = lanes == 1 || prefers_neighbours(builder, stage, flat, lanes);
+  const bool neighbours = lanes == 1 || prefers_neighbours(builder, stage, flat, lanes, tree.target());
   const int64_t groups = ceil_div(size, items * lanes);
   const Index first_item = Index(tree.groups(groups)) * items;
   const Var id = tree.items(items);
@@ -87,7 +89,7 @@ Schedule gpu_map(TreeBuilder& tree, Stage stage) {
     Stores stores = substitute(builder, stage.stores, flat, padded);
     restrict_to(builder, stores, builder.less(padded, size));
     stores = substitute_each(builder, stores, padded, elements);
-    if (large) vectorize_loads(builder, stores);
+    if (large && !tree.target().sizes_vary) vectorize_loads(builder, stores);
     combine_runs(builder, stores);
     tree.write(stores);
   };
@@ -97,12 +99,14 @@ Schedule gpu_map(TreeBuilder& tree, Stage stage) {
     tree.when(builder.less(item, count), [&] {
       write(progression(Index(tree.let(item, {0, count - 1})) * lanes, lanes));
     });
-  } else if (writes_part_in_place(stage)) {
-    // Past the end lies what others write, so an item repeats its last element instead.
+  } else if (writes_part_in_place(stage) || (tree.target().sizes_vary && all_of(stage.stores, replaces))) {
+    // Past the end lies what others write, and tests of it vary with the size. So an item repeats its last element.
     const Var item = tree.let(first_item * lanes + id, {0, groups * items * lanes});
     tree.when(builder.less(item, size), [&] {
       const Var first = tree.let(item, {0, size - 1});
-      const Var more = tree.let(div(Index(size - 1) - first, items), {0, lanes + size / items});
+      const Var left = builder.var(size + lanes * items);
+      tree.bind(left, Index(size - 1) - first);
+      const Var more = tree.let(div(left, items), {0, lanes + size / items});
       std::vector<Index> elements;
       for (int64_t lane = 0; lane < lanes; ++lane)
         elements.emplace_back(tree.let(min(more, lane) * items + first, flat.range));

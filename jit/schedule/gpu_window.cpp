@@ -320,7 +320,14 @@ class GpuWindow {
 
 }  // namespace
 
-Schedule gpu_window(TreeBuilder& tree, const KernelIR& ir) { return GpuWindow(tree, ir).build(); }
+Schedule gpu_window(TreeBuilder& tree, const KernelIR& ir) {
+  Schedule schedule = GpuWindow(tree, ir).build();
+  Exprs quotients = find_all<forms::Apply>(ir.roots());
+  std::erase_if(quotients, [](Expr expr) { return !expr->applies(Opcode::divide); });
+  // So few items run at once that each must overlap its own long operations.
+  schedule.divides_in_batches = std::ssize(quotients) * tuning::text_per_batched_quotient >= text_size(ir.roots());
+  return schedule;
+}
 
 bool gpu_window_fits(const KernelIR& ir, const Target& target) {
   if (target.max_group_size < 2 * tuning::warp_items) return false;

@@ -15,7 +15,7 @@ bool reduces(const Store& store) { return store.mode == Store::Mode::reduce; }
 Totals::Totals(TreeBuilder& tree, KernelIR& ir) : builder_(tree.builder()), target_(tree.target()) {
   for (Stage& stage : ir.stages) {
     for (Store& store : stage.stores) {
-      if (!reduces(store)) continue;
+      if (!reduces(store) || store.reduces_columns()) continue;  // the schedule of rows keeps those
       // A short axis that is written out has made copies of it.
       const auto is_own = [&](const Total& total) { return total.partials == store.memory; };
       if (!any_of(totals_, is_own)) {
@@ -49,26 +49,32 @@ bool has_totals(const KernelIR& ir) {
   return any_of(ir.stages, [](const Stage& stage) { return any_of(stage.stores, reduces); });
 }
 
-KernelIR split_off_join(KernelIR& ir, int64_t groups, std::vector<BufferPlan>& buffers) {
+std::vector<KernelIR> split_off_joins(KernelIR& ir, int64_t groups, std::vector<BufferPlan>& buffers) {
   Builder& builder = *ir.builder;
   const Var group = builder.var(groups);
-  Stage join{{}, {}};
+  std::map<int64_t, Stage> joins;  // by the size of their results
   std::map<const Memory*, const Memory*> partials;
   for (Stage& stage : ir.stages) {
     for (Store& store : stage.stores) {
       if (!reduces(store)) continue;
       const Memory*& own = partials[store.memory];
       if (own == nullptr) {
-        own = builder.memory({Memory::Space::global, store.memory->type, groups, buffers.size()});
-        buffers.push_back({own->type, groups});
-        Expr total = builder.load(own, {group});
+        const int64_t size = store.memory->size;
+        Stage& join = joins[size];
+        if (size > 1 && join.domain.empty()) join.domain = {builder.var(size)};
+        const Index column = size > 1 ? Index(join.domain[0]) : 0;
+        own = builder.memory({Memory::Space::global, store.memory->type, groups * size, buffers.size()});
+        buffers.push_back({own->type, own->size});
+        Expr total = builder.load(own, {(groups > 1 ? Index(group) * size : 0) + column});
         if (groups > 1) total = builder.pick(builder.reduction(store.combiner, {total}, {group}), 0);
-        join.stores.push_back({store.memory, 0, total, builder.truth(true)});
+        join.stores.push_back({store.memory, column, total, builder.truth(true)});
       }
       store.memory = own;
     }
   }
-  return {.builder = ir.builder, .stages = {join}};
+  std::vector<KernelIR> kernels;
+  for (const auto& [size, join] : joins) kernels.push_back({.builder = ir.builder, .stages = {join}});
+  return kernels;
 }
 
 }  // namespace sinter::jit

@@ -35,8 +35,8 @@ class Totals {
 
 bool has_totals(const KernelIR& ir);
 
-/// Gives each store that reduces a new buffer, with a partial result for each group. Returns the kernel that joins
+/// Gives each store that reduces a new buffer, with a partial result for each group. Returns the kernels that join
 /// those.
-KernelIR split_off_join(KernelIR& ir, int64_t groups, std::vector<BufferPlan>& buffers);
+std::vector<KernelIR> split_off_joins(KernelIR& ir, int64_t groups, std::vector<BufferPlan>& buffers);
 
 }  // namespace sinter::jit

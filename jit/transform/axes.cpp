@@ -151,7 +151,37 @@ void expand_reductions(Builder& builder, Stage& stage, const std::function<bool(
   }));
 }
 
+/// Whether a copy of the roots for each plane would take clearly less than a loop over them, for each value of `lanes`.
+/// Work that they share is then done once, and their tests of the plane fold away.
+bool repays_unrolling(Builder& builder, const Exprs& roots, const Var& plane, const Var& lanes) {
+  Exprs copies;
+  for (const Exprs& copy : builder.substitute_each(roots, plane, progression(0, plane.extent()))) append(copies, copy);
+  return 4 * text_along(copies, {lanes}) <= 3 * plane.extent() * text_along(roots, {lanes}) &&
+         text_size(copies) <= tuning::max_kernel_text;
+}
+
+void unroll_planes(Builder& builder, Stage& stage, const Target& target) {
+  if (stage.domain.empty() || !row_vars(stage).empty()) return;
+  const Var lanes = stage.domain.back();
+  expand_reductions(builder, stage, [&](Expr old, const ExprNode& reduction) {
+    const Var& plane = reduction.axes[0].var;
+    const auto tests_plane = [&](Expr test) { return test->free.has(plane); };
+    return reduction.axes.size() == 1 && has_few_planes({plane.extent(), stage.size()}, target) &&
+           old->free.has(lanes) && any_of(find_all<forms::Negative>(reduction.operands), tests_plane) &&
+           repays_unrolling(builder, reduction.operands, plane, lanes);
+  });
+  const Var plane = stage.domain[0];
+  if (!has_few_planes(stage.shape(), target) || !repays_unrolling(builder, stage.roots(), plane, lanes)) return;
+  stage.stores = substitute_each(builder, stage.stores, plane, progression(0, plane.extent()));
+  stage.domain.erase(stage.domain.begin());
+}
+
 }  // namespace
+
+bool has_few_planes(const Shape& shape, const Target& target) {
+  return shape.size() > 1 && shape[0] > 1 && shape[0] <= tuning::max_planes && !target.sizes_vary &&
+         element_count(shape) / shape[0] >= target.large_kernel_elements / 4;
+}
 
 void simplify_axes(KernelIR& ir) {
   if (ir.is_pipeline()) return;
@@ -200,6 +230,7 @@ void specialise(KernelIR& ir, const Target& target) {
     if (shares && last.extent() <= tuning::gpu_lanes && text_along(stage.roots(), {last}) <= tuning::max_unrolled_text)
       unroll_last();
   }
+  unroll_planes(builder, stage, target);
 }
 
 Var flatten_axes(Builder& builder, Stage& stage, const std::vector<Var>& vars) {

@@ -18,12 +18,15 @@ namespace sinter::jit {
 void simplify_axes(KernelIR& ir);
 
 /// The pass `specialise`: decides whether the kernel is worth a text of its own. If so, it writes out short reductions
-/// and short innermost axes, whose values then stay in registers.
+/// and short innermost axes, whose values then stay in registers; and a few planes, if they have work in common.
 ///
 ///   e0 = load %0 [2*i0 + i1]                  e0 = load %0 [2*i0]
 ///   e1 = reduce sum e0 over i1 < 2      =>    e1 = load %0 [2*i0 + 1]
 ///                                             e2 = add e0 e1
 void specialise(KernelIR& ir, const Target& target);
+
+/// Whether the first axis is short, and the others are enough to fill a large kernel.
+bool has_few_planes(const Shape& shape, const Target& target);
 
 /// Makes one axis of `vars`, in the domain and in every reduction, and returns it.
 Var flatten_axes(Builder& builder, Stage& stage, const std::vector<Var>& vars);

@@ -4,6 +4,7 @@
 
 #include "base/containers.hpp"
 #include "ir/tape.hpp"
+#include "tuning.hpp"
 
 namespace sinter::jit {
 namespace {
@@ -70,7 +71,15 @@ Expr read_at(Builder& builder, Expr source, const Var& coordinate, Expr place) {
     const Index index = node.indices[0];
     const IndexAsValue compute(builder, coordinate, place, fits_int(index) ? DType::i32 : DType::i64);
     if (node.is<forms::Position>()) return builder.cast(compute(index), node.type);
-    if (node.is<forms::Negative>()) return builder.apply(Opcode::less, {compute(index), compute(0)});
+    if (node.is<forms::Negative>()) {
+      // With its bound in the text, the two tests of one plane become one.
+      const int64_t stride = index.stride(coordinate);
+      const Index rest = index - Index(coordinate) * stride;
+      if (coordinate.extent() > tuning::max_planes || std::abs(stride) != 1 || !rest.is_constant())
+        return builder.apply(Opcode::less, {compute(index), compute(0)});
+      Expr bound = builder.constant(bits, static_cast<Bits>(-stride * rest.constant()));
+      return builder.apply(stride > 0 ? Opcode::less : Opcode::greater, {place, bound});
+    }
     require(node.is<forms::Load, forms::Gather>(), "a gather reads what cannot be computed at its place");
 
     const Index moving = compute.moving_part(index);

@@ -167,6 +167,7 @@ std::optional<KernelIR> split_into_tiles(KernelIR& ir, std::vector<BufferPlan>& 
 
 bool lanes_run_along_reductions(const Stage& stage, const Target& target) {
   const Exprs reductions = outer_reductions(stage.roots());
+  if (any_of(stage.stores, std::mem_fn(&Store::reduces_columns))) return true;
   if (reductions.empty()) return false;
   if (stage.domain.empty() || !row_vars(stage).empty()) return true;
   const Var& across = stage.domain.back();

@@ -7,6 +7,7 @@
 #include "api/complex.hpp"
 #include "api/term.hpp"
 #include "base/containers.hpp"
+#include "base/op_key.hpp"
 #include "base/operations.hpp"
 #include "sinter/error.hpp"
 
@@ -20,6 +21,11 @@ bool computes_in_doubles(const Op& op, const graph::Inputs& inputs) {
   if (op.maps(Opcode::cast)) return !is_float(op.type) || !is_float(inputs.all()[0]->op.type);
   const bool moves = op.is<ops::Input, ops::Update, ops::Gather>() || op.only_moves_indices() || op.maps(Opcode::where);
   return !moves;
+}
+
+/// Whether the device computes in the type as it is.
+bool is_plain(DType type, const runtime::Context& context) {
+  return type == DType::f64 ? context.target().has_fp64 : type != DType::f16 && !is_complex(type);
 }
 
 Handle record_on(runtime::Context& context, Op&& op, graph::Inputs&& inputs) {
@@ -81,6 +87,10 @@ Handle record(Op&& op, graph::Inputs&& inputs) {
 Handle record(runtime::Context& context, Op&& op) { return record_on(context, std::move(op), {}); }
 
 Handle scalar_node(runtime::Context& context, DType type, Bits bits) {
+  if (is_plain(type, context)) {
+    const auto make = [&] { return Op(ops::Scalar{}, type); };
+    return lazy::record(context, graph::SharedOp::find({packed(1, type)}, make), bits, {});
+  }
   return record(context, {ops::Scalar{bits}, type});
 }
 
@@ -121,11 +131,31 @@ Handle positions(runtime::Context& context, const Shape& shape) {
 }
 
 Handle map(Opcode opcode, Handle a, Handle b, Handle c) {
-  Op op{ops::Map{opcode, lazy::modes().fast_math}, result_type(opcode, (c ? c : a)->op.type), a->op.shape};
-  for (const Handle* other : {&b, &c}) {
-    if (!*other || (*other)->op.shape.empty() || (*other)->op.shape == op.shape) continue;
-    op.shape = common_shape(op.shape, (*other)->op.shape, info(opcode).name);
+  const bool fast_math = lazy::modes().fast_math;
+  const auto make = [&] {
+    Op op{ops::Map{opcode, fast_math}, result_type(opcode, (c ? c : a)->op.type), a->op.shape};
+    for (const Handle* other : {&b, &c}) {
+      if (!*other || (*other)->op.shape.empty() || (*other)->op.shape == op.shape) continue;
+      op.shape = common_shape(op.shape, (*other)->op.shape, info(opcode).name);
+    }
+    return op;
+  };
+  // A stored number stands for a type and a shape.
+  graph::SharedOp::Recipe recipe{packed(2, opcode, fast_math)};
+  runtime::Context& context = a->context;
+  bool all_are_plain = true;
+  size_t place = 0;
+  for (const graph::Node* input : {a.get(), b.get(), c.get()}) {
+    if (input == nullptr) break;
+    recipe[++place] = input->op.stored_number();
+    all_are_plain &= is_plain(input->op.type, context) && &input->context == &context && input->op.size() > 0;
   }
+  if (all_are_plain) {
+    const graph::SharedOp& op = graph::SharedOp::find(recipe, make);
+    return lazy::record(context, op, 0, {std::move(a), std::move(b), std::move(c)});
+  }
+
+  Op op = make();
   if (opcode != Opcode::where && is_complex(a->op.type)) return complex_map(opcode, a, b);
   if (opcode != Opcode::where && a->op.type == DType::f16) {
     if (opcode == Opcode::nextafter) return next_half(a, b);

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "api/loop_recorder.hpp"
+#include "api/overwrites.hpp"
 #include "sinter/error.hpp"
 
 namespace sinter::detail {
@@ -121,7 +122,7 @@ Handle Selection::write(Handle array, Handle value) const {
   for (AxisRule& rule : box) {
     if (rule.step < 0) rule = {rule.start + (rule.count - 1) * rule.step, -rule.step, rule.count};
   }
-  return update(std::move(array), std::move(value), std::move(box));
+  return without_hidden_base(update(std::move(array), std::move(value), std::move(box)));
 }
 
 void check_broadcasts_into(const Shape& value, const Shape& part) {

@@ -29,6 +29,8 @@ struct Target {
   /// kernel serves all sizes, since a build costs more than specialising could save.
   std::int64_t large_kernel_elements = 1 << 15;
 
+  /// The work shrinks or grows from step to step, so that a text which is made for its sizes would run only once.
+  bool sizes_vary = false;
   /// A kernel whose indices stay below this computes them in 32 bits. It leaves room for a counter to pass its end.
   std::int64_t max_narrow_index = (std::int64_t{1} << 31) - (1 << 24);
 

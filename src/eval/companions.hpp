@@ -20,9 +20,13 @@ void note_if_small_result(const Node& node, const Node& source);
 
 /// Whether so many of the chain's values are held that it should not be evaluated alone.
 bool needs_companions(const Pending& chain);
-/// Those that were recorded since the chain began, and are no part of it.
-std::vector<Handle> small_results_of(const Pending& chain);
-/// The ends of other chains that read many of its steps.
-std::vector<Handle> chains_beside(const Pending& chain);
+
+struct Companions {
+  /// The ends of other chains that read many of its steps; then small results of those steps that none of them reads.
+  std::vector<Handle> nodes;
+  size_t chains;
+};
+/// Makes `chain`, which is the work under `roots`, that under its companions too.
+Companions add_companions(Pending& chain, const std::vector<const Handle*>& roots);
 
 }  // namespace sinter::lazy

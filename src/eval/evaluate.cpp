@@ -97,14 +97,9 @@ std::vector<const Handle*> still_to_compute(std::span<const Handle* const> roots
 }
 
 /// The work under the roots, and under its companions, which are put in `companions`.
-Pending prepared(std::vector<const Handle*> roots, std::vector<Handle>& companions) {
+Pending prepared(const std::vector<const Handle*>& roots, std::vector<Handle>& companions) {
   Pending pending(roots);
-  if (needs_companions(pending)) {
-    companions = chains_beside(pending);
-    append(companions, small_results_of(pending));
-  }
-  append(roots, addresses_of(companions));
-  if (!companions.empty()) pending = Pending(roots);
+  if (needs_companions(pending)) companions = add_companions(pending, roots).nodes;
   pending.prepare();
   return pending;
 }
@@ -159,6 +154,13 @@ void start_unasked(const std::vector<Handle>& work) {
   with_host_memory("planning the work", [&] { start(addresses_of(work)); });
 }
 
+void bound_memory(runtime::Context& context, const graph::Inputs& inputs) {
+  Retention& retention = state_of(context).retention;
+  if (!any_of(inputs.all(), graph::leads_to_large_array) || !retention.is_due(context)) return;
+  const std::scoped_lock lock(context.graph_mutex());
+  start_unasked(retention.work_to_start(context));
+}
+
 /// Waits for the node's assertions, and returns a check that has failed, if one has.
 const graph::Check* settle_checks(const Handle& node) {
   if (!node->checks) return nullptr;
@@ -185,14 +187,16 @@ Modes& modes() {
 }
 
 Handle record(runtime::Context& context, Op&& op, graph::Inputs&& inputs) {
-  runtime::check_not_forked();
-  DeviceState& state = state_of(context);
-  if (any_of(inputs.all(), graph::leads_to_large_array) && state.retention.is_due(context)) {
-    const std::scoped_lock lock(context.graph_mutex());
-    start_unasked(state.retention.work_to_start(context));
-  }
+  runtime::check_not_forked();  // before any lock is taken
+  const uint64_t operand = graph::take_operand(op, inputs);
+  return record(context, graph::SharedOp::find(std::move(op)), operand, std::move(inputs));
+}
 
-  Handle node = graph::make_node(context, std::move(op), std::move(inputs));
+Handle record(runtime::Context& context, const graph::SharedOp& op, uint64_t operand, graph::Inputs&& inputs) {
+  runtime::check_not_forked();
+  if (!inputs.all().empty()) bound_memory(context, inputs);
+
+  Handle node = graph::make_node(context, op, operand, std::move(inputs));
   if (node->symbol != 0) return node;
   if (!node->inputs().empty()) note_if_small_result(*node, *node->inputs()[0]);
   if (node->is_over_large_array) Retention::watch(node);
@@ -204,7 +208,7 @@ Handle record(runtime::Context& context, Op&& op, graph::Inputs&& inputs) {
   if (!FlushPolicy::is_checkpoint(*node)) return node;
 
   const std::scoped_lock lock(context.graph_mutex());
-  const std::vector<Handle> work = state.flush_policy.work_to_start(node);
+  const std::vector<Handle> work = state_of(context).flush_policy.work_to_start(node);
   evaluate_locked(addresses_of(work));
   if (!work.empty()) Pending(std::array{static_cast<const Handle*>(&node)});  // brings the depths down
   return node;

@@ -26,6 +26,8 @@ Modes& modes();
 
 /// Adds a node. If that makes the pending work too long, or lets it hold too much, the older part is started.
 Handle record(runtime::Context& context, Op&& op, graph::Inputs&& inputs = {});
+/// The same for an op that has been found, whose reference it takes over.
+Handle record(runtime::Context& context, const graph::SharedOp& op, std::uint64_t operand, graph::Inputs&& inputs);
 
 /// The `ops::Loop` that takes such steps in one kernel, if any can.
 std::optional<Op> loop_for(runtime::Context& context, const jit::Step& step);

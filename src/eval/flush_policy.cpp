@@ -13,13 +13,13 @@ namespace {
 
 /// Enough that a cut costs little for each step, and that an inner loop is seldom taken for the outer one.
 constexpr size_t long_loop = 128;
+/// Heavy steps are started sooner, so that the device works while the host records.
+constexpr size_t heavy_loop = 17;
 constexpr std::uint32_t max_depth = 4096;
 constexpr size_t max_nodes = 16384;
 /// Work that is mostly loop nodes is planned soon at any length, so only the host's memory limits it.
 constexpr size_t max_rolled_nodes = 1 << 17;
 constexpr size_t max_findings = 1024;
-/// A value of this size is worth keeping out of memory.
-constexpr int64_t heavy_bytes = 4 << 20;
 
 }  // namespace
 
@@ -55,23 +55,19 @@ std::vector<Handle> FlushPolicy::work_to_start(const Handle& node) {
   if (node->depth < quiet_.depth && node->sequence < quiet_.sequence) return {};
   if (is_still_rolled(node)) return {};
   rolled_ = {};
-  std::vector<const Handle*> roots{&node};
+  const std::vector<const Handle*> roots{&node};
   Pending pending(roots);
   const size_t length = pending.entries().size();
   const bool overdue = node->depth >= max_depth || length >= max_nodes;
   put_off(*node, length, 2);
   // A simulation that has needed no memory so far should stay so for as long as it can.
-  const bool stays_free = !pending.entries().back().reads_memory && node->op.bytes() >= heavy_bytes;
-  if (!overdue && (node->depth < long_chain || stays_free)) return {};
+  const bool stays_free = !pending.entries().back().reads_memory && is_heavy(*node);
+  if (!overdue && (node->depth < (is_heavy(*node) ? heavy_chain : long_chain) || stays_free)) return {};
 
-  const std::vector<Handle> small_results = small_results_of(pending);
-  const std::vector<Handle> companions = chains_beside(pending);
-  append(roots, addresses_of(small_results));
-  append(roots, addresses_of(companions));
-  if (roots.size() > 1) pending = Pending(roots);
+  const Companions companions = add_companions(pending, roots);
   const std::span<const Pending::Entry> entries = pending.entries();
   std::vector<jit::NodeId> ends{node->place};
-  for (const Handle& companion : companions) ends.push_back(companion->place);
+  for (const Handle& chain : std::span(companions.nodes).first(companions.chains)) ends.push_back(chain->place);
   const Finding& finding = examine(pending, ends, node->context.target());
   if (finding.is_rolled && entries.size() < max_rolled_nodes) {
     const uint64_t span = std::min<uint64_t>(entries.size(), node->sequence);
@@ -80,7 +76,7 @@ std::vector<Handle> FlushPolicy::work_to_start(const Handle& node) {
     return {};
   }
   const auto& [cut, steps] = finding.cut;
-  if (cut.empty() || (!overdue && steps < long_loop)) return {};
+  if (cut.empty() || (!overdue && steps < (is_heavy(*node) ? heavy_loop : long_loop))) return {};
 
   std::vector<Handle> work;
   for (const jit::NodeId id : cut) {

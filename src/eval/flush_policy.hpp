@@ -2,7 +2,6 @@
 
 // Keeps pending chains short, so that no program needs `eval`. The caller holds the graph mutex.
 
-#include <bit>
 #include <map>
 #include <vector>
 
@@ -16,7 +15,7 @@ class FlushPolicy {
   /// Whether a new node should be shown to `work_to_start`. Looking at depths that double costs constant time a node.
   static bool is_checkpoint(const Node& node) {
     const std::uint32_t depth = node.depth.load(std::memory_order_relaxed);
-    return depth >= long_chain && std::has_single_bit(depth);
+    return (depth & (depth - 1)) == 0 && depth >= (is_heavy(node) ? heavy_chain : long_chain);
   }
 
   /// The nodes to evaluate now, if the work under `node` is too long.
@@ -28,7 +27,10 @@ class FlushPolicy {
   }
 
  private:
-  static constexpr std::uint32_t long_chain = 512;
+  static constexpr std::uint32_t long_chain = 512, heavy_chain = 256;
+
+  /// A value of this size is worth keeping out of memory, and takes a device longer than its steps take the host.
+  static bool is_heavy(const Node& node) { return node.op.bytes() >= 4 << 20; }
 
   struct Finding {
     jit::Cut cut;

@@ -60,6 +60,8 @@ std::vector<const Handle*> addresses_of(const std::vector<Handle>& nodes) {
 
 bool Pending::Entry::is_worth_keeping() const {
   if (node->is_stored() || node->inputs().empty() || op->only_moves_indices()) return false;
+  // A kernel of its own would cost more than a few operations on single numbers.
+  if (source_size == 1 && op->size() == 1 && node->depth <= 2) return false;
   if (op->bytes() > node->context.target().max_buffer_bytes / 2) return false;
   return node->depth > short_recipe ? op->size() <= std::max<int64_t>(64 * source_size, 1 << 26)
                                     : (reads_memory && op->size() <= 2 * source_size) || op->is<ops::Reduce>();
@@ -77,40 +79,38 @@ Pending::Pending(std::span<const Handle* const> roots, uint64_t since) {
 void Pending::add(Node& node, uint64_t since) {
   const graph::SharedOp& op = node.op;
   const bool is_stored = node.is_stored() || node.sequence < since;
-  const bool is_borrowed = node.is_stored() && runtime::is_borrowed(*node.buffer());
-  const size_t first_input = inputs_.size();
-  int64_t source_size = is_stored || op.is_source() ? op.size() : 0;
-  std::uint32_t depth = 0;
-  bool reads_memory = is_stored;
-  for (const Handle& input : is_stored ? std::span<const Handle>() : node.inputs()) {
+  const auto place = static_cast<Place>(entries_.size());
+  Entry& entry = entries_.emplace_back();
+  entry.node = &node;
+  entry.op = &op;
+  entry.operand = node.operand;
+  entry.other_references = graph::count_references(node);
+  entry.first_input = static_cast<std::uint32_t>(inputs_.size());
+  entry.was_computed = node.was_computed;
+  entry.is_number = op.is_number();
+  node.place = place;
+  if (is_stored || op.is_source()) entry.source_size = op.size();
+  if (is_stored) {
+    entry.is_stored = entry.reads_memory = true;
+    entry.is_borrowed = node.is_stored() && runtime::is_borrowed(*node.buffer());
+    entry.survives = !entry.is_number && (entry.is_borrowed || node.buffer().use_count() > 1);
+    return;
+  }
+  for (const Handle& input : node.inputs()) {
     Entry& operand = entries_[inputs_.emplace_back(input->place)];
-    if (entries_.size() - input->place > far && operand.internal_references == 0 && operand.input_count > 0)
-      ++far_operands_;
+    if (place - input->place > far && operand.internal_references == 0 && operand.input_count > 0) ++far_operands_;
     ++operand.internal_references;
     --operand.other_references;
-    depth = std::max(depth, operand.depth + 1);
-    source_size = std::max(source_size, operand.source_size);
-    reads_memory |= operand.reads_memory;
+    ++entry.input_count;
+    entry.depth = std::max(entry.depth, operand.depth + 1);
+    entry.source_size = std::max(entry.source_size, operand.source_size);
+    entry.reads_memory |= operand.reads_memory;
   }
-  if (!is_stored && op.maps(Opcode::divide)) {
+  if (op.maps(Opcode::divide)) {
     Entry& divisor = entries_[inputs_.back()];
     divisor.power_of_two = divisor.op->is<ops::Scalar>() && has_exact_reciprocal(divisor.op->type, divisor.operand);
   }
-  if (since == 0) node.depth.store(depth, std::memory_order_relaxed);
-  node.place = static_cast<Place>(entries_.size());
-  entries_.push_back({.node = &node,
-                      .op = &op,
-                      .operand = node.operand,
-                      .source_size = source_size,
-                      .other_references = graph::count_references(node),
-                      .depth = depth,
-                      .first_input = static_cast<std::uint32_t>(first_input),
-                      .input_count = static_cast<std::uint32_t>(inputs_.size() - first_input),
-                      .is_stored = is_stored,
-                      .was_computed = node.was_computed,
-                      .is_borrowed = is_borrowed,
-                      .reads_memory = reads_memory,
-                      .survives = is_stored && !op.is_number() && (is_borrowed || node.buffer().use_count() > 1)});
+  if (since == 0) node.depth.store(entry.depth, std::memory_order_relaxed);
 }
 
 void Pending::reorder(const std::vector<Place>& order) {
@@ -167,21 +167,33 @@ void Pending::defer_far_operands() {
 
 void Pending::prepare() {
   // A held value that repeats earlier work is stored. Otherwise `x = f(x); print(sum(x))` would grow without end.
-  std::vector<bool> repeats_work(entries_.size());
-  for (size_t place = 0; place < entries_.size(); ++place) {
-    Entry& entry = entries_[place];
+  for (Entry& entry : entries_) {
     bool repeats = entry.was_computed && entry.input_count > 0 && !entry.op->only_moves_indices();
-    for (const Place input : inputs_of(entry)) repeats = repeats || repeats_work[input];
+    entry.follows_state = entry.is_stored && entry.node->is_state;
+    for (const Place input : inputs_of(entry)) {
+      repeats |= entries_[input].repeats_work;
+      entry.follows_state |= entries_[input].follows_state && entries_[input].op->size() == entry.op->size();
+    }
     // Only as an output can a long run of writes take over its array, and then no later read repeats it.
     const bool ends_writes = entry.op->is<ops::Update>() && entry.depth > short_recipe;
-    entry.output |= (repeats || ends_writes) && entry.is_held() && entry.is_worth_keeping();
-    repeats_work[place] = repeats && !entry.output;
+    // The next state would be stored a step later, and one that is read at several places is then costly to repeat.
+    const bool is_next_state = entry.follows_state && entry.internal_references > 1;
+    if ((repeats || ends_writes || is_next_state) && entry.is_held() && entry.is_worth_keeping()) {
+      entry.output = true;
+      entry.node->is_state = repeats || is_next_state;
+    }
+    entry.repeats_work = repeats && !entry.output;
+    // One statistic of a costly array is seldom the last.
+    if (!entry.op->is<ops::Reduce>() || entry.is_stored) continue;
+    Entry& operand = entries_[inputs_of(entry)[0]];
+    operand.output |= operand.is_held() && operand.depth > 4 * short_recipe && operand.reads_memory &&
+                      operand.op->size() <= operand.source_size && operand.is_worth_keeping();
   }
   for (auto entry = entries_.rbegin(); entry != entries_.rend(); ++entry) {
-    if (entry->op->is_number()) continue;
+    if (entry->is_number) continue;
     entry->survives |= entry->output || entry->is_held();
     if (!entry->survives || entry->output || entry->op->is_primitive()) continue;  // those will be stored
-    for (const Place input : inputs_of(*entry)) entries_[input].survives |= !entries_[input].op->is_number();
+    for (const Place input : inputs_of(*entry)) entries_[input].survives |= !entries_[input].is_number;
   }
   find_moving_slices();
 }
@@ -202,7 +214,11 @@ void Pending::find_moving_slices() {
       const bool is_in_memory = entry.op->is<ops::Update>() ? entry.is_in_place : whole.is_stored || whole.is_in_place;
       graph::for_each_start(entry.operand, whole.op->shape, [&](size_t axis, int64_t by) {
         const SliceStarts::Slice slice(place, *entry.op, axis, by, whole.op->shape[axis]);
-        if (slice.may_move() && (is_in_memory || slice.covered.extent() == 1)) take(slice);
+        if (slice.may_move()) {
+          if (is_in_memory || slice.covered.extent() == 1) take(slice);
+        } else if (const std::optional<SliceStarts::Slice> end = slice.inner_end()) {
+          take(*end);
+        }
       });
     }
   });
@@ -239,9 +255,9 @@ jit::Tape Pending::tape() const {
   for (const Entry& entry : entries_) {
     const Op& op = *entry.op;
     // A plan must not depend on a scalar's value.
-    jit::TapeNode& copy = tape.emplace_back(entry.is_stored         ? Op{ops::Input{}, op.type, op.shape}
-                                            : entry.op->is_number() ? op
-                                                                    : entry.node->own_op());
+    jit::TapeNode& copy = tape.emplace_back(entry.is_stored   ? Op{ops::Input{}, op.type, op.shape}
+                                            : entry.is_number ? op
+                                                              : entry.node->own_op());
     copy.inputs.assign(inputs_of(entry).begin(), inputs_of(entry).end());
     copy.borrowed = entry.is_borrowed;
     copy.output = entry.output;

@@ -34,10 +34,11 @@ class Pending {
     /// Where its inputs are listed.
     std::uint32_t first_input = 0, input_count = 0;
 
-    bool is_stored = false, was_computed = false, is_borrowed = false, reads_memory = false;
-    bool output = false, survives = false, power_of_two = false;
+    bool is_stored = false, is_number = false, was_computed = false, is_borrowed = false, reads_memory = false;
+    bool output = false, survives = false;
+    bool power_of_two : 1 = false, repeats_work : 1 = false, follows_state : 1 = false;
     /// A write that takes over a buffer which nothing else can see.
-    bool is_in_place = false;
+    bool is_in_place : 1 = false;
 
     /// By a variable, or by a pending node outside this graph.
     bool is_held() const { return other_references > 0; }

@@ -17,12 +17,14 @@ int64_t end_margin() { return jit::tuning::cpu_scalar_border + 2; }
 struct Cluster {
   jit::Range covered;
   int64_t widest;
+  bool is_fixed;
   std::optional<size_t> parameter{};
 
   /// A loop that runs up to an end must have starts of one kind, or its steps would not look alike.
   bool may_move(int64_t extent) const {
     const int64_t margin = end_margin() + jit::tuning::near_distance;
-    return covered.extent() <= 2 * jit::tuning::near_distance + widest || covered.within(margin, extent - 1 - margin);
+    return !is_fixed &&
+           (covered.extent() <= 2 * jit::tuning::near_distance + widest || covered.within(margin, extent - 1 - margin));
   }
 };
 
@@ -41,14 +43,15 @@ Clusters::iterator first_near(Clusters& clusters, const SliceStarts::Slice& slic
 
 void add_to(Clusters& clusters, const SliceStarts::Slice& slice) {
   const auto own = first_near(clusters, slice);
-  Cluster joined{slice.covered, slice.covered.extent()};
+  Cluster joined{slice.covered, slice.covered.extent(), slice.is_fixed};
   auto end = own;
   for (; end != clusters.end() && end->first.first == slice.extent &&
          end->second.covered.low <= joined.covered.high + jit::tuning::near_distance;
        ++end) {
     const Cluster& near = end->second;
     joined = {{std::min(joined.covered.low, near.covered.low), std::max(joined.covered.high, near.covered.high)},
-              std::max(joined.widest, near.widest)};
+              std::max(joined.widest, near.widest),
+              joined.is_fixed || near.is_fixed};
   }
   if (own == end) {
     clusters.emplace(std::pair(slice.extent, slice.covered.low), joined);
@@ -73,6 +76,15 @@ SliceStarts::Slice::Slice(size_t place, const Op& op, size_t along, int64_t by, 
 bool SliceStarts::Slice::may_move() const {
   return extent > jit::tuning::short_reduction && 2 * covered.extent() <= extent &&
          covered.within(end_margin(), extent - 1 - end_margin());
+}
+
+std::optional<SliceStarts::Slice> SliceStarts::Slice::inner_end() const {
+  const int64_t place = covered.low >= end_margin() ? covered.low : covered.high;
+  if (place < end_margin() || place >= extent - end_margin()) return std::nullopt;
+  Slice end = *this;
+  end.covered = {place, place};
+  end.is_fixed = true;
+  return end;
 }
 
 SliceStarts::SliceStarts(const std::function<void(const Take&)>& for_each_slice) {

@@ -5,6 +5,7 @@
 // end of their axis, or that cover most of it, stay as they are: borders and stencils are planned by where they lie.
 
 #include <functional>
+#include <optional>
 #include <vector>
 
 #include "base/op.hpp"
@@ -19,16 +20,20 @@ class SliceStarts {
     Slice(size_t place, const Op& op, size_t along, int64_t by, int64_t whole);
 
     bool may_move() const;
+    /// Of one that may not: an end of it within the axis, if it has one. Slices near that must stay as they are too, or
+    /// the compiler could not tell that row `k` lies before the rows from `k + 1` on.
+    std::optional<Slice> inner_end() const;
 
     size_t node, axis;
     int64_t extent, start;
     jit::Range covered;
     size_t parameter = 0;
+    bool is_fixed = false;
   };
   using Take = std::function<void(const Slice&)>;
 
   SliceStarts() = default;
-  /// The function gives the slices that may move, in order. It may be called twice.
+  /// The function gives the slices that may move and the inner ends of others, in order. It may be called twice.
   explicit SliceStarts(const std::function<void(const Take&)>& for_each_slice);
 
   /// Those that start at a parameter.

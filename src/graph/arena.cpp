@@ -6,11 +6,13 @@
 #include <mutex>
 #include <new>
 
+#include "base/containers.hpp"
+
 namespace sinter::detail::graph {
 namespace {
 
 struct Slot {
-  /// Between these two, at 0, a node is being made or freed.
+  /// Between these two, at 0, a node is being freed.
   static constexpr std::int32_t vacant = -1, first_reference = 1;
 
   std::atomic<std::int32_t> references = vacant;
@@ -31,10 +33,15 @@ struct Slot {
 
 constexpr size_t slab_bytes = 64 << 10;
 
-/// Slabs are never freed.
+/// Slabs are never freed. One thread at a time fills each, and any may vacate its slots.
 struct alignas(slab_bytes) Slab {
   std::array<Slot, slab_bytes / sizeof(Slot) - 1> slots;
-  std::atomic<size_t> taken = 0;
+  std::atomic<uint64_t> filled = 0, vacated = 0;
+  bool is_being_filled = false;  // under the mutex of all slabs
+
+  int64_t taken() const {
+    return static_cast<int64_t>(filled.load(std::memory_order_relaxed) - vacated.load(std::memory_order_relaxed));
+  }
 };
 
 Slot& slot_of(const Node& node) {
@@ -56,59 +63,74 @@ Slabs& slabs() {
   return only;
 }
 
-std::atomic<uint64_t> made_nodes, freed_nodes;
+/// A thread takes so many sequences at once. An atomic operation costs a node as much as all its other work here.
+constexpr uint64_t sequences_per_batch = 1024;
+
+std::atomic<uint64_t> next_batch = 0;
+/// Each thread adds its own when it leaves a slab.
+std::atomic<int64_t> live_nodes = 0;
 
 struct ThreadState {
-  /// The slots that it has yet to try. Other threads may take them too.
+  Slab* slab = nullptr;
+  /// The slots that it has yet to try.
   Slot *next = nullptr, *end = nullptr;
+  uint64_t next_sequence = 0;
+  int64_t uncounted = 0;
   /// Nodes that die while others are being freed wait here, since a graph may be millions deep.
   Slot* dying = nullptr;
   bool is_freeing = false;
 };
 thread_local ThreadState this_thread;
 
-/// The first that is mostly vacant, so that a short graph stays in cache.
-Slab& slab_to_fill() {
+void leave_slab(ThreadState& thread) {
+  live_nodes += std::exchange(thread.uncounted, 0);
   const std::scoped_lock lock(slabs().mutex);
-  for (Slab* slab : slabs().all) {
-    if (2 * slab->taken.load(std::memory_order_relaxed) <= slab->slots.size()) return *slab;
-  }
-  return *slabs().all.emplace_back(new Slab);
+  if (thread.slab != nullptr) std::exchange(thread.slab, nullptr)->is_being_filled = false;
+  thread.next = thread.end = nullptr;
 }
 
-Slot& take_slot() {
-  for (ThreadState& thread = this_thread;;) {
-    if (thread.next == thread.end) {
-      Slab& slab = slab_to_fill();
-      thread.next = slab.slots.data();
-      thread.end = thread.next + slab.slots.size();
-    }
-    Slot& slot = *thread.next++;
-    if (std::int32_t count = Slot::vacant; slot.references.compare_exchange_strong(count, 0)) {
-      slab_of(slot).taken.fetch_add(1, std::memory_order_relaxed);
-      return slot;
-    }
-  }
+/// To the first that is mostly vacant, so that a short graph stays in cache.
+void move_to_next_slab(ThreadState& thread) {
+  struct Guard {
+    ~Guard() { leave_slab(this_thread); }
+  };
+  thread_local const Guard guard;
+  leave_slab(thread);
+  const std::scoped_lock lock(slabs().mutex);
+  std::vector<Slab*>& all = slabs().all;
+  const auto found = std::find_if(all.begin(), all.end(), [](const Slab* slab) {
+    return !slab->is_being_filled && 2 * slab->taken() <= std::ssize(slab->slots);
+  });
+  thread.slab = found != all.end() ? *found : all.emplace_back(new Slab);
+  thread.slab->is_being_filled = true;
+  thread.next = thread.slab->slots.data();
+  thread.end = thread.next + thread.slab->slots.size();
 }
 
-void vacate(Slot& slot) {
-  slot.marks.store(0, std::memory_order_relaxed);
-  slab_of(slot).taken.fetch_sub(1, std::memory_order_relaxed);
-  slot.references.store(Slot::vacant, std::memory_order_release);
+/// Later than those of the inputs, which other threads may have recorded.
+uint64_t take_sequence(ThreadState& thread, const Inputs& inputs) {
+  const auto is_later = [&](const Handle& input) { return input->sequence >= thread.next_sequence; };
+  if (thread.next_sequence % sequences_per_batch == 0 ||
+      (next_batch.load(std::memory_order_relaxed) - thread.next_sequence > sequences_per_batch &&
+       any_of(inputs.all(), is_later))) {
+    thread.next_sequence = next_batch.fetch_add(sequences_per_batch, std::memory_order_relaxed);
+  }
+  return thread.next_sequence++;
 }
 
 }  // namespace
 
 Handle make_node(runtime::Context& context, const SharedOp& op, uint64_t operand, Inputs&& inputs) {
-  Slot& slot = take_slot();
-  const uint64_t sequence = made_nodes.fetch_add(1, std::memory_order_relaxed);
-  try {
-    new (slot.room) Node(context, op, operand, std::move(inputs), sequence);
-  } catch (...) {
-    vacate(slot);
-    ++freed_nodes;
-    throw;
+  ThreadState& thread = this_thread;
+  for (;; ++thread.next) {
+    if (thread.next == thread.end) move_to_next_slab(thread);
+    if (thread.next->references.load(std::memory_order_acquire) == Slot::vacant) break;
   }
+  Slot& slot = *thread.next++;
+  const uint64_t sequence = take_sequence(thread, inputs);
+  new (slot.room) Node(context, op, operand, std::move(inputs), sequence);
+  ++thread.uncounted;
+  thread.slab->filled.store(thread.slab->filled.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
   slot.references.store(Slot::first_reference, std::memory_order_release);
   return Handle::adopt(slot.node());
 }
@@ -126,23 +148,26 @@ void release(Node& node) noexcept {
   ThreadState& thread = this_thread;
   own.next_dying = std::exchange(thread.dying, &own);
   if (std::exchange(thread.is_freeing, true)) return;
-  uint64_t count = 0;
-  for (; thread.dying != nullptr; ++count) {
-    Slot& slot = *std::exchange(thread.dying, thread.dying->next_dying);
-    prefetch_earlier_nodes(slot.node());
-    slot.node().~Node();
-    vacate(slot);
+  while (thread.dying != nullptr) {
+    Slab& slab = slab_of(*thread.dying);
+    int64_t count = 0;
+    for (; thread.dying != nullptr && &slab_of(*thread.dying) == &slab; ++count) {
+      Slot& slot = *std::exchange(thread.dying, thread.dying->next_dying);
+      prefetch_earlier_nodes(slot.node());
+      slot.node().~Node();
+      slot.marks.store(0, std::memory_order_relaxed);
+      slot.references.store(Slot::vacant, std::memory_order_release);
+    }
+    slab.vacated.fetch_add(static_cast<uint64_t>(count), std::memory_order_relaxed);
+    thread.uncounted -= count;
   }
   thread.is_freeing = false;
-  freed_nodes.fetch_add(count, std::memory_order_relaxed);
+  if (thread.uncounted < -std::ssize(slab_of(own).slots)) live_nodes += std::exchange(thread.uncounted, 0);
 }
 
 std::int32_t count_references(const Node& node) { return slot_of(node).references.load(std::memory_order_acquire); }
 
-std::int64_t count_nodes() {
-  return static_cast<std::int64_t>(made_nodes.load(std::memory_order_relaxed) -
-                                   freed_nodes.load(std::memory_order_relaxed));
-}
+std::int64_t count_nodes() { return live_nodes.load(std::memory_order_relaxed) + this_thread.uncounted; }
 
 void add_mark(const Node& node, Mark mark) {
   std::atomic<std::uint8_t>& marks = slot_of(node).marks;
@@ -157,7 +182,7 @@ std::vector<Handle> find_marked(const runtime::Context& context, Mark mark,
 
   std::vector<Handle> found;
   for (Slab* slab : all) {
-    if (slab->taken.load(std::memory_order_relaxed) == 0) continue;
+    if (slab->taken() == 0) continue;
     for (Slot& slot : slab->slots) {
       const auto is_marked = [&] {
         return (slot.marks.load(std::memory_order_acquire) & static_cast<std::uint8_t>(mark)) != 0;

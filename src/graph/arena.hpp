@@ -11,6 +11,7 @@
 
 namespace sinter::detail::graph {
 
+/// It takes over a reference to the op.
 Handle make_node(runtime::Context& context, const SharedOp& op, std::uint64_t operand, Inputs&& inputs);
 Handle make_node(runtime::Context& context, Op&& op, Inputs&& inputs = {});
 
@@ -24,7 +25,7 @@ inline void prefetch_earlier_nodes(const Node& node) {
 }
 
 std::int32_t count_references(const Node& node);
-/// On all devices.
+/// On all devices, to within some hundreds for each other thread.
 std::int64_t count_nodes();
 
 /// A set of nodes that costs nothing to join.

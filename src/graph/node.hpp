@@ -43,7 +43,7 @@ class Node {
   std::uint32_t place = 0;
   /// At least the longest chain of pending nodes that ends here.
   std::atomic<std::uint32_t> depth = 0;
-  /// Rises with the time of recording.
+  /// Rises with the time of recording on one thread, and from a node to its readers.
   const uint64_t sequence;
   /// The latest that it depends on. Unless that is 0, it is a part of a loop's body, and can never be evaluated.
   Symbol symbol = 0;
@@ -53,6 +53,8 @@ class Node {
   bool was_computed = false;
   /// It has been let keep its dead inputs once.
   bool was_spared = false;
+  /// It was stored as the state of a loop that reads a value at each step.
+  bool is_state = false;
 
   /// What often differs from step to step of a loop, and so is kept out of the op: a scalar's value, or the row-major
   /// position in the first input at which a view or an update starts. The op's starts count from there.

@@ -12,8 +12,9 @@
 namespace sinter::detail::graph {
 namespace {
 
-/// Ops that no node has are kept up to this count, about 8 MB, since the plans that name them may be wanted again.
-constexpr size_t max_idle_ops = 1 << 14;
+/// The first so many, about 4 MB, are never freed, and so need not be counted. Some more are kept though no node has
+/// them, since the plans that name them may be wanted again.
+constexpr size_t max_idle_ops = 1 << 13;
 
 std::atomic<uint64_t> made_ops;
 
@@ -51,6 +52,7 @@ SharedOp::SharedOp(Op&& op)
       number_(++made_ops),
       stored_number_(stored_ != nullptr ? stored_->number_ : number_) {
   write_key(*this, words_);
+  hash_ = hash_bytes(words_.data(), words_.size() * sizeof(uint64_t));
 }
 
 SharedOp::~SharedOp() {
@@ -80,18 +82,16 @@ const SharedOp& SharedOp::find_in_table(Op&& op) {
   using Words = std::vector<uint64_t>;
   struct ByWords {
     using is_transparent = void;
-    static const Words& of(const Words& words) { return words; }
-    static const Words& of(const SharedOp* known) { return known->words_; }
     size_t operator()(const Words& words) const { return hash_bytes(words.data(), words.size() * sizeof(uint64_t)); }
-    size_t operator()(const SharedOp* known) const { return (*this)(of(known)); }
-    bool operator()(const Words& words, const SharedOp* known) const { return words == of(known); }
-    bool operator()(const SharedOp* known, const Words& words) const { return words == of(known); }
+    size_t operator()(const SharedOp* known) const { return known->hash_; }
+    bool operator()(const Words& words, const SharedOp* known) const { return words == known->words_; }
+    bool operator()(const SharedOp* known, const Words& words) const { return words == known->words_; }
     bool operator()(const SharedOp* a, const SharedOp* b) const { return a == b; }
   };
   struct Table {
     std::recursive_mutex mutex;  // a new op looks for its stored form
     std::unordered_set<const SharedOp*, ByWords, ByWords> ops;
-    size_t limit = max_idle_ops;
+    size_t limit = 4 * max_idle_ops;
     Words wanted;
   };
   static Table& table = *new Table;
@@ -103,14 +103,15 @@ const SharedOp& SharedOp::find_in_table(Op&& op) {
   if (table.ops.size() >= table.limit) {
     std::vector<const SharedOp*> idle;
     std::copy_if(table.ops.begin(), table.ops.end(), std::back_inserter(idle),
-                 [](const SharedOp* known) { return known->references_.load() == 1; });
+                 [](const SharedOp* known) { return !known->is_permanent_ && known->references_.load() == 1; });
     for (const SharedOp* known : idle) {
       table.ops.erase(known);
       known->release();
     }
-    table.limit = 2 * table.ops.size() + max_idle_ops;
+    table.limit = 2 * table.ops.size() + 2 * max_idle_ops;
   }
-  const SharedOp& made = *new SharedOp(std::move(op));
+  SharedOp& made = *new SharedOp(std::move(op));
+  made.is_permanent_ = table.ops.size() < max_idle_ops;
   table.ops.insert(&made);
   return made.retained();
 }

@@ -536,7 +536,7 @@ def ensembles(xp, rng):
 
 def recurrences(xp, rng):
     """Writes at a moving index, which read what earlier steps wrote, or will write, or nothing of the kind."""
-    length, lines = rng.choice([14, 33, 70]), rng.choice([(), (5,), (16,), (67,), (300,), (3, 20), (33, 2)])
+    length, lines = rng.choice([14, 33, 70, 72]), rng.choice([(), (5,), (16,), (67,), (300,), (3, 20), (33, 2)])
     axis, dtype = rng.randrange(len(lines) + 1), rng.choice(["f4", "f4", "f8", "i4"])
     shape, weight = (*lines[:axis], length, *lines[axis:]), 3 if dtype == "i4" else 0.4
     a, b, c = (data(xp, rng, shape, dtype) for _ in range(3))
@@ -660,9 +660,40 @@ def fixed_scatters(xp, rng):
     return [x]
 
 
+def lattices(xp, rng):
+    """A few planes that are all written anew at each step, and then mixed at each point."""
+    count, rest = rng.choice([2, 3, 9]), rng.choice([(67,), (1030,), (9, 33), (16, 64)])
+    f = small_numbers(xp, rng, (count, *rest), "f4")
+    weights, opposite = small_numbers(xp, rng, (count, *(1 for _ in rest)), "f4"), places(xp, rng, (count,), 0, count)
+    kept = []
+    for _ in range(3):
+        total = xp.sum(f * weights, axis=0) % 5
+        mixed = (f + xp.floor(xp.sqrt(total)) * weights) % 7
+        mixed = rng.choice([mixed, xp.where(total > 2, f[opposite], mixed)])
+        for k in rng.sample(range(count), count):
+            f = xp.assigned(f, (k,), xp.roll(mixed[k], k % 3 - 1, rng.choice([0, -1])))
+            kept += [f] * (rng.random() < 0.03)
+    return [f, total, *kept]
+
+
+def rows_then_columns(xp, rng):
+    """Reductions down the columns of a matrix, of terms that are made from reductions along its rows."""
+    shape, dtype = (
+        rng.choice([(2200, 9), (2301, 64), (77, 130), (35, 1028), (33, 2051)]),
+        rng.choice(["f4", "f8", "i4"]),
+    )
+    x, w = small_numbers(xp, rng, shape, dtype), small_numbers(xp, rng, shape[1:], dtype)
+    for _ in range(2):
+        along = getattr(xp, rng.choice(["sum", "max"]))(x * w, axis=1, keepdims=True) % 5 - 2
+        terms = rng.choice([x * along, xp.roll(x, 1, 1) - along])
+        down = [getattr(xp, name)(terms, axis=0) for name in rng.sample(["sum", "min", "max"], rng.choice([1, 2]))]
+        w = ((down[0] + down[-1] + rng.choice([1, xp.sum(along)])) % 7 - 3).astype(dtype)
+    return [w, *rng.choice([[], [terms], [along]])]
+
+
 FAMILIES = [anything, rows, columns, nested, stencils, staggered, loops, masked_iterations, transposes, writes]
 FAMILIES += [indexing, lookups, tiled_reductions, moving_slices, primitives, ensembles, recurrences, independent_steps]
-FAMILIES += [small_steps, planes, logged_totals, fixed_scatters]
+FAMILIES += [small_steps, planes, logged_totals, fixed_scatters, lattices, rows_then_columns]
 
 
 def plan(family, seed):

@@ -40,18 +40,6 @@ INLINE float FN(plain_sqrt)(float x) {
   return fma(fma(-root, root, x), 0.5f * inverse, root);
 }
 
-//: root ptx float
-INLINE float FN(root)(float x) {
-  // With no branch, the roots of an item's elements overlap.
-  const bool is_small = x < 0x1p-100f;
-  const float scaled = is_small ? x * 0x1p64f : x;
-  float inverse = scaled;
-  asm("rsqrt.approx.ftz.f32 %0, %0;" : "+f"(inverse));
-  const float near = scaled * inverse;
-  const float root = fma(fma(-near, near, scaled), 0.5f * inverse, near);
-  return x == 0 || x == INFINITY ? x : is_small ? root * 0x1p-32f : root;
-}
-
 //: any_quotients float4
 CALLED float4 FN(any_quotients)(float4 a, float4 b) {
   return a / b;
