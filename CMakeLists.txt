@@ -4,6 +4,8 @@ project(sinter VERSION 0.1.0 DESCRIPTION "NumPy-like arrays, fused into OpenCL k
 option(SINTER_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(SINTER_INSTALL "Install the libraries and their package files" ${PROJECT_IS_TOP_LEVEL})
 option(SINTER_USE_MPI "Build sinter::mpi if MPI is installed" ON)
+set(SINTER_USE_CLBLAST OFF CACHE INTERNAL "Accepted, and has no effect")
+option(SINTER_USE_VKFFT "Use VkFFT if it is installed" ON)
 option(SINTER_WARNINGS_AS_ERRORS "Fail the build on a warning" OFF)
 
 include(GNUInstallDirs)
@@ -45,9 +47,17 @@ endforeach()
 
 sinter_library(sinter sinter LAYERS base jit runtime graph eval api io opencl)
 target_link_libraries(sinter PUBLIC OpenCL::OpenCL PRIVATE ${sinter_fmt} Threads::Threads)
-sinter_use_if_found(CLBLAST clblast clblast.h runtime "large matrix products use the fused reduction"
-                    "clblast::OverrideParameters(nullptr, {}, {}, {})")
+sinter_use_if_found(LAPACKE lapacke lapacke.h api "large eigh and svd are errors" "LAPACKE_get_nancheck()")
 sinter_use_if_found(LIBZIP zip zip.h io ".npz files cannot be read or written" "zip_libzip_version()")
+find_path(VKFFT_INCLUDE_DIR vkFFT.h PATH_SUFFIXES vkFFT)
+if(SINTER_USE_VKFFT AND VKFFT_INCLUDE_DIR AND UNIX)
+  target_compile_definitions(sinter_runtime PRIVATE SINTER_HAS_VKFFT)
+  target_include_directories(sinter_runtime SYSTEM PRIVATE ${VKFFT_INCLUDE_DIR})
+  # Its 30,000 lines only print programs, and would take minutes to optimise.
+  set_source_files_properties(src/runtime/transforms.cpp PROPERTIES COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU,Clang>:-O0>)
+else()
+  message(STATUS "sinter: without vkFFT.h, Fourier transforms are errors")
+endif()
 
 include(cmake/components.cmake)
 if(SINTER_INSTALL)

@@ -2,7 +2,7 @@ find_package(benchmark REQUIRED)
 find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 
 # The tests count these programs' launches and bytes.
-add_library(sinter_workloads STATIC catalogue.cpp workloads.cpp schemes.cpp primitives.cpp)
+add_library(sinter_workloads STATIC catalogue.cpp workloads.cpp schemes.cpp primitives.cpp algebra.cpp)
 target_include_directories(sinter_workloads PUBLIC .)
 target_link_libraries(sinter_workloads PUBLIC sinter)
 sinter_warnings(sinter_workloads)

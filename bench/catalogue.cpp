@@ -126,8 +126,49 @@ void add_primitives(Catalogue& all) {
   add(all, "gather", gather, [=](const Sizes& size) { return std::tuple(noise(1 << 16, 1), places(size)); });
   add(all, "add_at", add_at,
       [=](const Sizes& size) { return std::tuple(places(size), noise(places(size).shape(), 1)); });
-  add(all, "matmul", matmul, [](const Sizes& size) {
-    return std::tuple(noise(size.grid(4096, 1024), 1), noise({size(4096, 1024), size(4096, 1024)}, 2));
+  add(all, "top_k", top_k, vector_of(1 << 26, 1 << 24));
+  add(all, "top_k_rows", top_k, [](const Sizes& size) {
+    return std::tuple(noise({size.leading(16384, 4096), size(4096, 4096)}, 1));
+  });
+}
+
+void add_algebra(Catalogue& all) {
+  const auto factors = [](const Sizes& size) {
+    return std::tuple(noise(size.grid(4096, 2048), 1), noise({size(4096, 2048), size(4096, 2048)}, 2));
+  };
+  add(all, "matmul", matmul, factors);
+  add(all, "matmul_doubles", matmul_doubles, [=](const Sizes& size) {
+    const auto [a, b] = factors(size);
+    return std::tuple(sn::astype<double>(a), sn::astype<double>(b));
+  });
+  add(all, "dense_layer", dense_layer, [](const Sizes& size) {
+    return std::tuple(noise({size.leading(1 << 20, 1 << 17), 64}, 1, -1, 1), noise({64, 64}, 2, -1, 1), noise(64, 3));
+  });
+
+  // Heavy diagonals, so that all answers agree closely.
+  const auto small = [](const Sizes& size) {
+    return noise({size.leading(1 << 20, 1 << 18), 4, 4}, 1) + 4 * sn::eye<float>(4);
+  };
+  add(all, "small_inv", small_inv, [=](const Sizes& size) { return std::tuple(small(size)); });
+  add(all, "small_solve", solve, [=](const Sizes& size) {
+    return std::tuple(small(size), noise({small(size).shape()[0], 4, 1}, 2));
+  });
+  const auto definite = [](const Sizes& size) {
+    const int64_t n = size(4096, 1024) * 1000 / (size.tenth ? 2154 : 1000);  // the work is n cubed
+    const Floats a = noise({n, n}, 1, -1, 1);
+    return a + sn::transpose(a) + 256 * sn::eye<float>(n);
+  };
+  add(all, "cholesky", cholesky, [=](const Sizes& size) { return std::tuple(definite(size)); });
+  add(all, "solve", solve,
+      [=](const Sizes& size) { return std::tuple(definite(size), noise(definite(size).shape()[0], 2)); });
+
+  const auto signal = [](const sn::Shape& shape) {
+    return std::tuple(noise(shape, 1, -1, 1) + noise(shape, 2, -1, 1) * std::complex<float>(0, 1));
+  };
+  add(all, "fft", fft, [=](const Sizes& size) { return signal(size.leading(1 << 24, 1 << 21)); });
+  add(all, "fft2", fft, [=](const Sizes& size) { return signal(size.grid(4096, 1024)); });
+  add(all, "fft3", fft, [=](const Sizes& size) {
+    return signal({size.leading(256, 128), size(256, 128), size(256, 128)});
   });
 }
 
@@ -154,6 +195,7 @@ const std::vector<Workload>& catalogue() {
     add_workloads(all);
     add_schemes(all);
     add_primitives(all);
+    add_algebra(all);
     return all;
   }();
   return every;

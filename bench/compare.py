@@ -73,9 +73,8 @@ def main() -> None:
             time_peer(peer, kind, results)
 
     options.into.mkdir(parents=True, exist_ok=True)
-    single_calls = [function.__name__ for function in workloads.PRIMITIVES]
-    programs = {name: rows for name, rows in results.items() if name not in single_calls}
-    primitives = {name: rows for name, rows in results.items() if name in single_calls}
+    programs = {name: rows for name, rows in results.items() if name not in workloads.SINGLE_CALLS}
+    primitives = {name: rows for name, rows in results.items() if name in workloads.SINGLE_CALLS}
     for stem, some in {kind: programs, f"{kind}-primitives": primitives}.items():
         if some:
             table = report.table(context, some)

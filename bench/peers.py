@@ -22,7 +22,10 @@ class NumPyLike:
         self.version: str = importlib.import_module(module.split(".")[0]).__version__
         self.on_gpu = on_gpu
         self.key: Any = None
-        for name in "amax argmin clip exp float32 int32 log mean roll sqrt sum tanh uint8 where zeros_like".split():
+        names = (
+            "amax argmin clip exp fft float32 float64 int32 linalg log mean roll sqrt sum tanh uint8 where zeros_like"
+        )
+        for name in names.split():
             setattr(self, name, getattr(self.module, name))
 
     def size(self, on_gpu: int, on_cpu: int) -> int:
@@ -34,7 +37,7 @@ class NumPyLike:
         return (low + (high - low) * (self.astype(word >> 8, self.module.float32) * 2**-24)).reshape(shape)
 
     def fingerprint(self, result: Array) -> float:
-        values = abs(self.astype(result, self.module.float32))
+        values = abs(self.astype(result.real, self.module.float32))
         return float((values * self.noise(list(values.shape), 99, 0.5, 1.5)).mean())
 
     def count(self, n: int) -> Array:
@@ -75,6 +78,11 @@ class NumPyLike:
     def add_at(self, a: Array, places: Array, values: Array) -> Array:
         self.module.add.at(a, places, values)
         return a
+
+    def top_k(self, a: Array, k: int) -> Array:
+        # CuPy partitions one row after another.
+        best = a if self.on_gpu and a.ndim > 1 else self.module.partition(a, a.shape[-1] - k)[..., -k:]
+        return self.module.sort(best)[..., : -k - 1 : -1]
 
     def matmul(self, a: Array, b: Array) -> Array:
         return a @ b
@@ -151,6 +159,9 @@ class Jax(NumPyLike):
     def add_at(self, a: Array, places: Array, values: Array) -> Array:
         return a.at[places].add(values)
 
+    def top_k(self, a: Array, k: int) -> Array:
+        return self.jax.lax.top_k(a, k)[0]
+
     def matmul(self, a: Array, b: Array) -> Array:
         return self.module.matmul(a, b, precision="highest")  # float32, as the others multiply
 
@@ -164,6 +175,7 @@ class Jax(NumPyLike):
         return self.jax.random.normal(self.jax.random.fold_in(key, draw), (n,))
 
     def prepare(self, name: str) -> Any:
+        self.jax.config.update("jax_enable_x64", name.endswith("_doubles"))
         # A size that depends on the data cannot be compiled.
         return super().prepare(name) if name == "compact" else self.jax.jit(super().prepare(name))
 
@@ -206,6 +218,9 @@ class Torch(NumPyLike):
     def add_at(self, a: Array, places: Array, values: Array) -> Array:
         return a.index_add_(0, places, values)
 
+    def top_k(self, a: Array, k: int) -> Array:
+        return a.topk(k).values
+
     def erf(self, a: Array) -> Array:
         return a.erf()
 
@@ -216,7 +231,7 @@ class Torch(NumPyLike):
         return self.module.randn(n, device=self.device)
 
     def prepare(self, name: str) -> Any:
-        if workloads.WORKLOADS[name] in workloads.PRIMITIVES and name != "gather":
+        if name in workloads.SINGLE_CALLS and name not in ("gather", "dense_layer"):
             return super().prepare(name)  # one call of its own tuned kernels
         compiled = self.module.compile(workloads.WORKLOADS[name], fullgraph=True, dynamic=False)
         return functools.partial(compiled, self)

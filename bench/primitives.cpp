@@ -11,7 +11,7 @@ Longs histogram(const Bytes& x) { return sn::histogram(x, 256, {{0, 256}}).count
 Bytes read_bytes(const Bytes& x) { return sn::max(x); }
 Floats compact(const Floats& x) { return x(x < 0.5); }
 Floats gather(const Floats& table, const sn::Array<int>& places) { return 2 * table(places) + 1; }
-Floats matmul(const Floats& a, const Floats& b) { return sn::matmul(a, b); }
+Floats top_k(const Floats& x) { return sn::top_k(x, 16).values; }
 
 Floats add_at(const sn::Array<int>& places, const Floats& weights) {
   auto totals = sn::zeros<float>({1 << 16});

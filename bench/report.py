@@ -17,7 +17,12 @@ PEER_NAMES = {
     "jax": "JAX",
     "torch": "torch.compile",
 }
-GROUPS = {"Kernels": workloads.CORE, "Numerical schemes": workloads.SCHEMES, "Primitives": workloads.PRIMITIVES}
+GROUPS = {
+    "Kernels": workloads.CORE,
+    "Numerical schemes": workloads.SCHEMES,
+    "Primitives": workloads.PRIMITIVES,
+    "Linear algebra and transforms": workloads.ALGEBRA,
+}
 
 
 def lead(rows: Rows) -> float | None:

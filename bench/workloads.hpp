@@ -11,6 +11,8 @@ namespace workloads {
 
 namespace sn = sinter;
 using Floats = sn::Array<float>;
+using Doubles = sn::Array<double>;
+using Complexes = sn::Array<std::complex<float>>;
 using Bytes = sn::Array<std::uint8_t>;
 using Longs = sn::Array<std::int64_t>;
 using Pair = std::tuple<Floats, Floats>;
@@ -49,7 +51,16 @@ Bytes read_bytes(const Bytes& x);
 Floats compact(const Floats& x);
 Floats gather(const Floats& table, const sn::Array<int>& places);
 Floats add_at(const sn::Array<int>& places, const Floats& weights);
+Floats top_k(const Floats& x);
+
+// Linear algebra and transforms.
 Floats matmul(const Floats& a, const Floats& b);
+Doubles matmul_doubles(const Doubles& a, const Doubles& b);
+Floats dense_layer(const Floats& x, const Floats& w, const Floats& b);
+Floats small_inv(const Floats& a);
+Floats solve(const Floats& a, const Floats& b);
+Floats cholesky(const Floats& a);
+Complexes fft(const Complexes& z);
 
 /// Evenly spread values from a hash of each element's position, which the peers can reproduce.
 Floats noise(const sn::Shape& shape, std::uint32_t salt, float low = 0, float high = 1);

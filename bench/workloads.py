@@ -199,16 +199,63 @@ def add_at(xp: Any, places: Array, weights: Array) -> Array:
     return xp.add_at(xp.zeros_like(weights[: 2**16]), places, weights)
 
 
+def top_k(xp: Any, x: Array) -> Array:
+    return xp.top_k(x, 16)
+
+
+def top_k_rows(xp: Any, x: Array) -> Array:
+    return xp.top_k(x, 16)
+
+
 def matmul(xp: Any, a: Array, b: Array) -> Array:
     return xp.matmul(a, b)
+
+
+def matmul_doubles(xp: Any, a: Array, b: Array) -> Array:
+    return xp.matmul(a, b)
+
+
+def dense_layer(xp: Any, x: Array, w: Array, b: Array) -> Array:
+    return xp.clip(xp.matmul(x, w) + b, 0, None)
+
+
+def small_inv(xp: Any, a: Array) -> Array:
+    return xp.linalg.inv(a)
+
+
+def small_solve(xp: Any, a: Array, b: Array) -> Array:
+    return xp.linalg.solve(a, b)
+
+
+def cholesky(xp: Any, a: Array) -> Array:
+    return xp.linalg.cholesky(a)
+
+
+def solve(xp: Any, a: Array, b: Array) -> Array:
+    return xp.linalg.solve(a, b)
+
+
+def fft(xp: Any, z: Array) -> Array:
+    return xp.fft.fft(z)
+
+
+def fft2(xp: Any, z: Array) -> Array:
+    return xp.fft.fft2(z)
+
+
+def fft3(xp: Any, z: Array) -> Array:
+    return xp.fft.fftn(z)
 
 
 CORE: list[Callable[..., Array]] = [hypot2, black_scholes, sq_distance, softmax, standardize, nearest, add_transposed,
                                     heat, edges, mandelbrot, mc_pi, mc_asian]  # fmt: skip
 SCHEMES: list[Callable[..., Array]] = [shallow_water, fdtd, cavity, nbody, kmeans, diffusion3d]
 PRIMITIVES: list[Callable[..., Array]] = [cumsum, cumsum_columns, sort, sort_rows, argsort, histogram, read_bytes,
-                                          compact, gather, add_at, matmul]  # fmt: skip
-WORKLOADS = {function.__name__: function for function in [*CORE, small_chain, *SCHEMES, *PRIMITIVES]}
+                                          compact, gather, add_at, top_k, top_k_rows]  # fmt: skip
+ALGEBRA: list[Callable[..., Array]] = [matmul, matmul_doubles, dense_layer, small_inv, small_solve, cholesky, solve,
+                                       fft, fft2, fft3]  # fmt: skip
+SINGLE_CALLS = [function.__name__ for function in PRIMITIVES + ALGEBRA]
+WORKLOADS = {function.__name__: function for function in [*CORE, small_chain, *SCHEMES, *PRIMITIVES, *ALGEBRA]}
 
 
 def inputs(xp: Any, name: str) -> list[Array]:
@@ -216,7 +263,17 @@ def inputs(xp: Any, name: str) -> list[Array]:
     noise, size = xp.noise, xp.size
     vector, square, grid = [size(2**28, 2**24)], [size(16384, 4096)] * 2, size(8192, 2048)
     options, bodies, points = [size(2**27, 2**22)], size(16384, 4096), size(2**22, 2**18)
-    lookups = [size(2**26, 2**24)]
+    lookups, factor, batch, order = [size(2**26, 2**24)], [size(4096, 2048)] * 2, size(2**20, 2**18), size(4096, 1024)
+
+    def eye(n: int) -> Array:
+        return xp.astype(xp.arange(n)[:, None] == xp.arange(n), xp.float32)
+
+    def definite() -> Array:
+        return (a := noise([order, order], 1, -1, 1)) + a.T + 256 * eye(order)
+
+    def signal(shape: list[int]) -> list[Array]:
+        return [noise(shape, 1, -1, 1) + 1j * noise(shape, 2, -1, 1)]
+
     makers: dict[str, Callable[[], list[Array]]] = {
         "hypot2 sq_distance": lambda: [noise(vector, 1), noise(vector, 2)],
         "black_scholes": lambda: [noise(options, 1, 5, 30), noise(options, 2, 1, 100), noise(options, 3, 0.25, 10)],
@@ -236,12 +293,22 @@ def inputs(xp: Any, name: str) -> list[Array]:
         "diffusion3d": lambda: [noise([size(512, 200)] * 3, 1)],
         "cumsum compact": lambda: [noise(vector, 1)],
         "cumsum_columns": lambda: [noise(square, 1)],
-        "sort": lambda: [noise(lookups, 1)],
+        "sort top_k": lambda: [noise(lookups, 1)],
         "sort_rows": lambda: [noise([size(2**19, 2**15), 128], 1)],
         "argsort": lambda: [noise([size(2**26, 2**22)], 1)],
         "histogram read_bytes": lambda: [xp.astype(noise([size(2**30, 2**26)], 1, 0, 256), xp.uint8)],
         "gather": lambda: [noise([2**16], 1), xp.astype(noise(lookups, 2, 0, 2**16), xp.int32)],
         "add_at": lambda: [xp.astype(noise(lookups, 2, 0, 2**16), xp.int32), noise(lookups, 1)],
-        "matmul": lambda: [noise([size(4096, 1024)] * 2, salt) for salt in (1, 2)],
+        "top_k_rows": lambda: [noise([size(16384, 4096), 4096], 1)],
+        "matmul": lambda: [noise(factor, salt) for salt in (1, 2)],
+        "matmul_doubles": lambda: [xp.astype(noise(factor, salt), xp.float64) for salt in (1, 2)],
+        "dense_layer": lambda: [noise([size(2**20, 2**17), 64], 1, -1, 1), noise([64, 64], 2, -1, 1), noise([64], 3)],
+        "small_inv": lambda: [noise([batch, 4, 4], 1) + 4 * eye(4)],
+        "small_solve": lambda: [noise([batch, 4, 4], 1) + 4 * eye(4), noise([batch, 4, 1], 2)],
+        "cholesky": lambda: [definite()],
+        "solve": lambda: [definite(), noise([order], 2)],
+        "fft": lambda: signal([size(2**24, 2**21)]),
+        "fft2": lambda: signal([size(4096, 1024)] * 2),
+        "fft3": lambda: signal([size(256, 128)] * 3),
     }
     return next(make for names, make in makers.items() if name in names.split())()

@@ -16,6 +16,7 @@
 #include "sequences.hpp"
 #include "transform/align_draws.hpp"
 #include "transform/axes.hpp"
+#include "transform/contraction.hpp"
 #include "transform/split_reductions.hpp"
 #include "tuning.hpp"
 
@@ -40,6 +41,7 @@ struct Pass {
 /// They follow `place` and `lower`, and `schedule` and `emit` follow them. A primitive has none.
 constexpr Pass kernel_passes[] = {
     {"simplify_axes", [](Unit& unit) { simplify_axes(unit.ir); }},
+    {"arrange_contraction", [](Unit& unit) { arrange_contraction(unit.ir, unit.target); }},
     {"specialise", [](Unit& unit) { specialise(unit.ir, unit.target); }},
     {"align_draws", [](Unit& unit) { align_draws(unit.ir, unit.target); }},
     {"split_reductions", [](Unit& unit) { unit.partials = split_reductions(unit.ir, unit.buffers, unit.target); }},
@@ -104,7 +106,7 @@ std::optional<std::vector<Draft>> make_kernels(Lowered lowered, const Target& ta
     draft.kernel.owner = lowered.owner;
     draft.kernel.notes = std::exchange(unit.notes, "  goes on from the last\n");
     draft.kernel.dumps = dumps;
-    if (keeps_dumps && !draft.kernel.product) draft.kernel.dumps.push_back({"schedule", to_string(schedule)});
+    if (keeps_dumps && !draft.kernel.transform) draft.kernel.dumps.push_back({"schedule", to_string(schedule)});
   }
   return drafts;
 }

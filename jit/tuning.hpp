@@ -156,6 +156,26 @@ inline Number shortest_tile_side = 16;
 /// Elements. Half: flat. GPU double: add_transposed 1.38.
 inline const ByDevice longest_tile_side{64, 256};
 
+// Contractions.
+
+/// Rows or columns, terms of each sum, and terms in all. A bound on padding, and on builds that could not be repaid.
+inline Number narrowest_product = 8, shallowest_product = 8, smallest_product = 1 << 17;
+/// Elements of a tile's longest side, and of all of it. Twice the area: matmul 1.01, matmul_doubles 1.10. Half:
+/// matmul 1.10.
+inline Number gpu_product_side = 128, gpu_product_area = 128 * 64;
+/// Of such a tile. Double: matmul 1.12. Half: matmul_doubles 1.74.
+inline Number gpu_product_depth = 8;
+/// Of a block. With its factors it takes 380 kB, and stays in a second-level cache.
+inline Number cpu_product_rows = 144, cpu_product_row_bytes = 1024, cpu_product_depth = 128;
+/// Terms for one group. A bound on the share of the partial results in the traffic; and on a launch, and on rounding.
+inline const ByDevice shortest_product_block{128, 1024};
+inline Number longest_product_block = 1 << 15;
+/// Results that one evaluation of a factor serves, as placement counts them. A tile has up to four times as many, but
+/// its factors' instructions compete with its products.
+inline Number factor_reuse = 32;
+/// Instructions of all that an item does with its sums. A bound on text.
+inline Number max_epilogue_text = 1024;
+
 // Sliding windows.
 
 /// Instructions of all stages. Half: shallow_water 1.21. A bound on a build, since rows and lanes multiply it.

@@ -28,13 +28,6 @@ else()
   target_link_libraries(sinter_tests PRIVATE Catch2::Catch2)
 endif()
 
-if("-lclblast" IN_LIST sinter_private_libraries)
-  target_include_directories(sinter_tests SYSTEM PRIVATE ${CLBLAST_INCLUDE_DIR})
-  target_link_libraries(sinter_tests PRIVATE ${CLBLAST_LIBRARY})
-  target_sources(sinter_tests PRIVATE faults/blas_tunings.cpp)
-  add_test(NAME blas COMMAND sinter_tests [blas])
-endif()
-
 if(TARGET sinter::mpi)
   target_sources(sinter_tests PRIVATE mpi/ranks.cpp)
   target_link_libraries(sinter_tests PRIVATE sinter::mpi sinter_ranks_headers)
@@ -48,7 +41,8 @@ if(EXISTS ${OpenCL_INCLUDE_DIR}/CL/cl_layer.h)
   sinter_warnings(fault_layer)
 endif()
 
-sinter_test_target(module sinter_bridge SOURCES numpy/bridge.cpp numpy/bridge_functions.cpp USES sinter_eval_headers)
+sinter_test_target(module sinter_bridge SOURCES numpy/bridge.cpp numpy/bridge_functions.cpp numpy/bridge_extensions.cpp
+                   USES sinter_eval_headers)
 target_compile_options(sinter_bridge PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-O0>)
 sinter_test_target(program probe SOURCES programs/probe.cpp USES sinter::image)
 sinter_test_target(program distances SOURCES programs/distances.cpp)
@@ -89,6 +83,8 @@ sinter_oclgrind_test(blocks numpy/test_blocks.py -k wholes --seeds 2:12)
 sinter_oclgrind_test(library numpy/test_library.py --every-type)
 sinter_oclgrind_test(sorts numpy/test_primitives.py -k "gpu and (sorts and not shape0 or scans and shape1)")
 sinter_oclgrind_test(histograms numpy/test_primitives.py -k "gpu and (limits1 or limits5)")
+sinter_oclgrind_test(products numpy/test_products.py -k "gpu and not left4 and not left5")
+sinter_oclgrind_test(panels numpy/test_linalg.py -k "tall or gpu and (cholesky and shape3 or qr and shape0)")
 sinter_oclgrind_test(unwritten numpy/test_programs.py -k "gpu or small")
 sinter_oclgrind_test(filters programs/test_filters.py -k tiny --every-border)
 if(OCLGRIND)
@@ -101,7 +97,7 @@ if(OCLGRIND)
 endif()
 
 # The longest start first, so that no core waits at the end.
-set_tests_properties(programs/filters numpy/primitives numpy/library numpy/programs fusion PROPERTIES COST 100)
+set_tests_properties(programs/filters numpy/linalg numpy/primitives numpy/library numpy/programs fusion PROPERTIES COST 100)
 
 get_directory_property(tests TESTS)
 set_property(TEST ${tests} APPEND PROPERTY ENVIRONMENT SINTER_CACHE_DIR= SINTER_TEST_BRIDGE=$<TARGET_FILE:sinter_bridge>

@@ -88,6 +88,23 @@ TEST_CASE("all pairs are never stored", "[fusion]") {
   CHECK(stats.peak_bytes < 2000 * 2000 / 2);
 }
 
+TEST_CASE("small matrices are solved in one kernel, with the work around them", "[fusion]") {
+  UNDER_BOTH_SCHEDULES;
+  const auto a = input({1 << 16, 4, 4});
+  const sn::Stats stats = measure([&] { sn::eval(2 * sn::linalg::inv(a + 4 * sn::eye<float>(4))); });
+  CHECK(stats.launches == 1);
+  CHECK(stats.peak_bytes < a.size() * 5);
+}
+
+TEST_CASE("a transform takes the last one's result as it lies, and interleaves other parts once", "[fusion]") {
+  const auto z = stored(input({256}) * std::complex<float>(1, 2));
+  const auto before = z.to_vector();
+  const auto launches = [&] { return measure([&] { sn::eval(sn::fft::ifft(sn::fft::fft(z))); }).launches; };
+  CHECK(launches() == 3);
+  CHECK(launches() == 2);
+  CHECK(z.to_vector() == before);
+}
+
 TEST_CASE("a loop's kernel does not depend on its count of steps", "[fusion]") {
   const auto x = input({1000});
   const auto iterate = [&](int steps) {

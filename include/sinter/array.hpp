@@ -112,6 +112,15 @@ constexpr DType element_type() {
   }
 }
 
+/// Words for a compiler to print, as part of a deleted function's name.
+template <std::size_t length>
+struct Cure {
+  constexpr Cure(const char (&given)[length]) {  // NOLINT(modernize-avoid-c-arrays): a literal
+    for (std::size_t i = 0; i < length; ++i) text[i] = given[i];
+  }
+  char text[length]{};  // NOLINT(modernize-avoid-c-arrays): it then prints as one
+};
+
 /// Arrays promote among themselves first; scalars are weak.
 template <class... X>
 constexpr DType common_type() {
@@ -208,6 +217,20 @@ class [[nodiscard]] Part {
   std::array<Subscript, count> subscripts_;
 };
 
+// NumPy's methods. Each calls the function of its name, which within the class would be hidden.
+#define SINTER_REDUCING_METHODS(X) X(sum) X(prod) X(mean) X(var) X(min) X(max) X(any) X(all) X(argmin) X(argmax)
+#define SINTER_DEFINE(name)                 \
+  template <class... X>                     \
+  auto call_##name(const X&... arguments) { \
+    return name(arguments...);              \
+  }
+namespace methods {
+SINTER_REDUCING_METHODS(SINTER_DEFINE)
+SINTER_DEFINE(reshape)
+SINTER_DEFINE(transpose)
+}  // namespace methods
+#undef SINTER_DEFINE
+
 }  // namespace detail
 
 /// A cheap handle to an immutable, row-major array on a device. Operations on it are recorded, and run when a
@@ -229,6 +252,14 @@ class Array {
   Array& operator=(const Array&) & = default;
   Array& operator=(Array&&) & noexcept = default;
 
+  // The usual slips. The compiler's error shows each cure.
+  template <detail::ArrayOrNumber X, detail::Cure = "a slice is a value, so write a.at(i) = b">
+  void operator=(X value) && = delete;  // write a.at(i) = b
+  template <detail::Cure = "use sn::any(mask).item() or sn::all(mask).item(), or choose with sn::where">
+  operator bool() const = delete;  // use any(mask).item(), all(mask).item() or where
+  template <detail::Real U, detail::Cure = "an array is no number, so call .item() to wait for its value">
+  requires(!std::is_same_v<U, bool>) operator U() const = delete;  // call .item()
+
   /// Between two names of one type, such as `long` and `long long`.
   template <class U>
   requires(detail::dtype_of<U> == detail::dtype_of<T>) Array(Array<U> other) : handle_(detail::Access::take(other)) {}
@@ -246,6 +277,11 @@ class Array {
   Array operator()(const S&... subscripts) const {
     const std::array<detail::Subscript, sizeof...(S)> list{subscripts...};
     return Array(detail::masked::subscript(detail::share(*this), list));
+  }
+
+  template <std::convertible_to<detail::Subscript> S>
+  Array operator[](const S& subscript) const {
+    return (*this)(subscript);
   }
 
   /// NumPy's `a[...] = ` and `a[...] += `. The right side broadcasts, and is read before anything is written.
@@ -269,6 +305,29 @@ class Array {
     Array copy = *this;
     return detail::wrap<U>(detail::masked::astype(detail::Access::take_masked(copy), detail::dtype_of<U>));
   }
+
+#define SINTER_DEFINE(name)                                      \
+  template <class = void>                                        \
+  auto name(const Axes& axes = none, KeepDims keep = {}) const { \
+    return detail::methods::call_##name(*this, axes, keep);      \
+  }
+  SINTER_REDUCING_METHODS(SINTER_DEFINE)
+#undef SINTER_DEFINE
+
+  template <class = void>
+  Array reshape(const Shape& shape) const {
+    return detail::methods::call_reshape(*this, shape);
+  }
+  template <class = void>
+  Array transpose(const Axes& axes = none) const {
+    return detail::methods::call_transpose(*this, axes);
+  }
+  template <class = void>
+  Array flatten() const {
+    return reshape(-1);
+  }
+  /// Any copy is a value of its own, so this is only for those who are used to it.
+  Array copy() const { return *this; }
 
   /// Evaluates the array and copies it into `values`, which must have its size.
   void copy_to(std::span<T> values) const { detail::download(settled(), values.data(), values.size(), "copy_to"); }
@@ -311,6 +370,7 @@ class Array {
 };
 
 #undef SINTER_COMPOUND_ASSIGNMENTS
+#undef SINTER_REDUCING_METHODS
 
 template <class U, class T>
 Array<U> astype(Array<T> array) {

@@ -51,6 +51,19 @@ concept NumberRange = Number<ElementOf<R>> && requires(const R& range) {
   std::size(range);
 };
 
+/// `T`, unless that is void: then the type that NumPy gives to such numbers.
+template <class T, class... U>
+using OrDefault = std::conditional_t<!std::is_void_v<T>, T,
+                                     std::conditional_t<((std::is_integral_v<U> && !std::is_same_v<U, bool>)&&...),
+                                                        std::int64_t, TypeOf<common_type<U...>()>>>;
+
+/// Numbers in braces, as a vector on the device of `like`.
+template <class T, class U>
+Array<T> listed_beside(const Array<U>& like, std::span<const T> values) {
+  const DeviceScope scope(like.device());
+  return wrap<T>(upload(dtype_of<T>, values.data(), values.size(), Shape(values.size())));
+}
+
 Handle eye(DType type, std::int64_t rows, std::int64_t columns, std::int64_t diagonal);
 Handle triangle(Handle array, std::int64_t diagonal, bool upper);
 
@@ -61,6 +74,31 @@ template <class T>
 Array<T> array(std::initializer_list<detail::Nested<T>> rows) {
   const detail::Nested<T> all(rows);
   return detail::wrap<T>(detail::upload(detail::dtype_of<T>, all.values.data(), all.values.size(), all.shape));
+}
+
+/// With no type named, integers give `int64_t`, and a mixture gives `double`.
+template <class T = void, detail::Number U>
+requires std::is_void_v<T> Array<detail::OrDefault<T, U>> array(std::initializer_list<U> values) {
+  const std::vector<detail::Stored<detail::OrDefault<T, U>>> own(values.begin(), values.end());
+  return detail::wrap<detail::OrDefault<T, U>>(
+      detail::upload(detail::dtype_of<detail::OrDefault<T, U>>, own.data(), own.size(), Shape(own.size())));
+}
+
+template <class T = void, detail::Number U>
+requires std::is_void_v<T> Array<detail::OrDefault<T, U>> array(std::initializer_list<std::initializer_list<U>> rows) {
+  using Element = detail::OrDefault<T, U>;
+  std::vector<detail::Stored<Element>> values;
+  for (const std::initializer_list<U>& row : rows) {
+    if (row.size() != rows.begin()->size()) throw ShapeError("array: the rows differ in length");
+    values.insert(values.end(), row.begin(), row.end());
+  }
+  return detail::wrap<Element>(
+      detail::upload(detail::dtype_of<Element>, values.data(), values.size(), {rows.size(), rows.begin()->size()}));
+}
+
+template <class T = void>
+requires std::is_void_v<T> Array<double> array(std::initializer_list<detail::Nested<double>> rows) {
+  return array<double>(rows);
 }
 
 /// A copy of a range, with the given shape. The element type is the range's, unless `T` is given.
@@ -108,17 +146,17 @@ auto asarray(Array<U> a) {
 }
 
 /// Takes no memory until it is read or written to.
-template <class T, detail::Number U>
-Array<T> full(const Shape& shape, U value) {
-  return detail::wrap<T>(detail::full(detail::dtype_of<T>, shape, value));
+template <class T = void, detail::Number U>
+Array<detail::OrDefault<T, U>> full(const Shape& shape, U value) {
+  return detail::wrap<detail::OrDefault<T, U>>(detail::full(detail::dtype_of<detail::OrDefault<T, U>>, shape, value));
 }
 
-template <class T>
+template <class T = double>
 Array<T> zeros(const Shape& shape) {
   return full<T>(shape, 0);
 }
 
-template <class T>
+template <class T = double>
 Array<T> ones(const Shape& shape) {
   return full<T>(shape, 1);
 }
@@ -140,7 +178,7 @@ Array<T> ones_like(const Array<T>& like) {
 }
 
 /// Zeros, which cost no more than unspecified values would.
-template <class T>
+template <class T = double>
 Array<T> empty(const Shape& shape) {
   return zeros<T>(shape);
 }
@@ -151,14 +189,19 @@ Array<T> empty_like(const Array<T>& like) {
 }
 
 /// Ones on a diagonal: the main one, or one that lies above it by `diagonal`.
-template <class T, std::integral I, std::integral J>
+template <class T = double, std::integral I, std::integral J>
 Array<T> eye(I rows, J columns, std::int64_t diagonal = 0) {
   return detail::wrap<T>(detail::eye(detail::dtype_of<T>, detail::to_int64(rows), detail::to_int64(columns), diagonal));
 }
 
-template <class T, std::integral I>
+template <class T = double, std::integral I>
 Array<T> eye(I rows) {
   return eye<T>(rows, rows);
+}
+
+template <class T = double, std::integral I>
+Array<T> identity(I rows) {
+  return eye<T>(rows);
 }
 
 /// Zeros above a diagonal of the last two axes.
@@ -174,21 +217,29 @@ Array<T> triu(Array<T> a, std::int64_t diagonal = 0) {
 }
 
 /// `start`, `start + step`, and so on, up to but not including `stop`.
-template <class T, detail::Number A, detail::Number B, detail::Number C = int>
-Array<T> arange(A start, B stop, C step = 1) {
-  static_assert(!std::is_same_v<T, bool> && detail::Real<T>, "sinter: arange counts in integers or floats");
-  return detail::wrap<T>(detail::arange(detail::dtype_of<T>, start, stop, step));
+template <class T = void, detail::Number A, detail::Number B, detail::Number C = int>
+Array<detail::OrDefault<T, A, B, C>> arange(A start, B stop, C step = 1) {
+  using Element = detail::OrDefault<T, A, B, C>;
+  static_assert(!std::is_same_v<Element, bool> && detail::Real<Element>, "sinter: arange counts in integers or floats");
+  return detail::wrap<Element>(detail::arange(detail::dtype_of<Element>, start, stop, step));
 }
 
-template <class T, detail::Number B>
-Array<T> arange(B stop) {
-  return arange<T>(0, stop);
+template <class T = void, detail::Number B>
+Array<detail::OrDefault<T, B>> arange(B stop) {
+  return arange<detail::OrDefault<T, B>>(0, stop);
 }
 
 /// `count` evenly spaced values from `start` to `stop`, or to one step short of it without `endpoint`.
-template <class T, std::integral I>
+template <class T = double, std::integral I>
 Array<T> linspace(double start, double stop, I count, bool endpoint = true) {
   return detail::wrap<T>(detail::linspace(detail::dtype_of<T>, start, stop, detail::to_int64(count), endpoint));
+}
+
+/// Powers of `base`, with evenly spaced exponents.
+template <std::floating_point T = double, std::integral I>
+Array<T> logspace(double start, double stop, I count, bool endpoint = true, double base = 10) {
+  Array<T> exponents = linspace<T>(start, stop, count, endpoint);
+  return detail::apply<detail::Opcode::pow>(base, exponents);
 }
 
 }  // namespace sinter

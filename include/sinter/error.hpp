@@ -23,6 +23,12 @@ class IndexError : public Error {
   using Error::Error;
 };
 
+/// A matrix that is singular, or not positive definite, where it must not be. Thrown when the result is read.
+class LinAlgError : public Error {
+ public:
+  using Error::Error;
+};
+
 /// No usable device, work that the device cannot do, or a failure of its driver.
 class DeviceError : public Error {
  public:

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cstdint>
+#include <iosfwd>
 #include <string>
 #include <vector>
 
@@ -44,6 +45,8 @@ struct Stats {
   std::int64_t peak_bytes = 0;    ///< The most that `bytes_in_use` has been.
   std::int64_t bytes_pooled = 0;  ///< Device memory kept for reuse.
 };
+
+std::ostream& operator<<(std::ostream& out, const Stats& stats);
 
 Stats stats();
 

@@ -3,6 +3,7 @@
 // Products of vectors, matrices and tensors. Integers wrap at the result's width, and masks give `any` of `and`.
 
 #include <cstdint>
+#include <string_view>
 
 #include "sinter/manipulation.hpp"
 #include "sinter/math.hpp"
@@ -15,6 +16,7 @@ Handle dot(Handle a, Handle b);
 Handle tensordot(Handle a, Handle b, std::int64_t count);
 Handle tensordot(Handle a, Handle b, const Axes& of_a, const Axes& of_b);
 Handle vecdot(Handle a, Handle b, std::int64_t axis);
+Handle einsum(std::string_view subscripts, std::span<const Handle> operands);
 }  // namespace detail
 
 /// NumPy's `a @ b`: over the last two axes, with the others broadcast. A vector counts as a row or a column.
@@ -46,6 +48,21 @@ Array<detail::Promoted<T, U>> tensordot(Array<T> a, Array<U> b, const Axes& of_a
 template <class T, class U>
 Array<detail::Promoted<T, U>> vecdot(Array<T> a, Array<U> b, std::int64_t axis = -1) {
   return detail::wrap<detail::Promoted<T, U>>(detail::vecdot(detail::Access::take(a), detail::Access::take(b), axis));
+}
+
+/// Over the last axis of each.
+template <class T, class U>
+Array<detail::Promoted<T, U>> inner(Array<T> a, Array<U> b) {
+  if (a.ndim() == 0 || b.ndim() == 0) return dot(std::move(a), std::move(b));
+  return tensordot(std::move(a), std::move(b), -1, -1);
+}
+
+/// Sums of products in Einstein's notation, as `einsum("bij,bjk->bik", a, b)`. It takes the operands two at a time, in
+/// the order that needs the fewest multiplications.
+template <class... T>
+requires(sizeof...(T) > 0) auto einsum(std::string_view subscripts, Array<T>... operands) {
+  const std::array<detail::Handle, sizeof...(T)> handles{detail::Access::take(operands)...};
+  return detail::wrap<detail::TypeOf<detail::common_type<Array<T>...>()>>(detail::einsum(subscripts, handles));
 }
 
 /// Each element of `a`, down the rows, times each of `b`.

@@ -144,6 +144,17 @@ Array<T> concat(std::initializer_list<Array<T>> arrays, const Axes& axis = 0) {
   return concat(std::vector<Array<T>>(arrays), axis);
 }
 
+/// NumPy's other name for it.
+template <class T>
+Array<T> concatenate(std::vector<Array<T>> arrays, const Axes& axis = 0) {
+  return concat(std::move(arrays), axis);
+}
+
+template <class T>
+Array<T> concatenate(std::initializer_list<Array<T>> arrays, const Axes& axis = 0) {
+  return concat(arrays, axis);
+}
+
 /// Joins arrays of one shape along a new axis.
 template <class T>
 Array<T> stack(std::vector<Array<T>> arrays, std::int64_t axis = 0) {

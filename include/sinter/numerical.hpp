@@ -5,7 +5,9 @@
 #include <cstdint>
 #include <vector>
 
-#include "sinter/array.hpp"
+#include "sinter/creation.hpp"
+#include "sinter/manipulation.hpp"
+#include "sinter/math.hpp"
 
 namespace sinter {
 
@@ -24,6 +26,12 @@ namespace detail {
 enum class Running : std::uint8_t { standard, flat, flat_without_nan };
 
 Handle cumulate(Reduction reduction, Running running, Handle array, const Axes& axis, IncludeInitial initial);
+Handle running_extreme(Reduction reduction, Handle array, const Axes& axis);
+Handle trapezoid(DType type, Handle heights, Operand spacing, std::int64_t axis);
+Handle polyval(Handle coefficients, Handle x);
+Handle vander(Handle x, std::int64_t count);
+Handle polyfit(Handle x, Handle y, std::int64_t degree);
+Handle round_to(Handle array, int decimals);
 Handle diff(Handle array, std::int64_t order, std::int64_t axis);
 Handle gradient(Handle array, Operand spacing, const Axes& axis);
 Handle interp(Handle x, Handle xs, Handle ys, const Scalar* left, const Scalar* right);
@@ -48,6 +56,57 @@ SINTER_RUNNING(nancumsum, sum, flat_without_nan)
 SINTER_RUNNING(nancumprod, prod, flat_without_nan)
 
 #undef SINTER_RUNNING
+
+/// The largest so far, or the least. From a NaN on it is NaN. These need an axis unless there is only one.
+template <detail::Real T>
+Array<T> cumulative_max(Array<T> a, const Axes& axis = none) {
+  return detail::wrap<T>(detail::running_extreme(detail::Reduction::max, detail::Access::take(a), axis));
+}
+
+template <detail::Real T>
+Array<T> cumulative_min(Array<T> a, const Axes& axis = none) {
+  return detail::wrap<T>(detail::running_extreme(detail::Reduction::min, detail::Access::take(a), axis));
+}
+
+/// The integral by the trapezoidal rule. `spacing` is a number, or the coordinates.
+template <class T, detail::ArrayOrNumber S = int>
+auto trapezoid(Array<T> y, S spacing = 1, std::int64_t axis = -1) {
+  constexpr detail::DType type =
+      to_quotient(detail::is_array<S> ? detail::common_type<Array<T>, S>() : detail::dtype_of<T>);
+  return detail::wrap<detail::TypeOf<type>>(
+      detail::trapezoid(type, detail::Access::take(y), detail::to_operand(spacing), axis));
+}
+
+/// The polynomial with these coefficients, that of the highest power first.
+template <class P, class T>
+Array<detail::Promoted<P, T>> polyval(Array<P> coefficients, Array<T> x) {
+  return detail::wrap<detail::Promoted<P, T>>(
+      detail::polyval(detail::Access::take(coefficients), detail::Access::take(x)));
+}
+
+template <class T>
+Array<detail::Average<T>> polyval(std::initializer_list<double> coefficients, const Array<T>& x) {
+  return polyval(astype<detail::Average<T>>(detail::listed_beside<double>(x, coefficients)), x);
+}
+
+template <class P, detail::Number X>
+auto polyval(const Array<P>& coefficients, X x) {
+  const DeviceScope scope(coefficients.device());
+  return polyval(coefficients, full<detail::TypeOf<detail::common_type<Array<P>, X>()>>({}, x));
+}
+
+/// The powers of a vector as `count` columns, the highest first.
+template <class T>
+Array<detail::Total<T>> vander(Array<T> x, std::int64_t count) {
+  return detail::wrap<detail::Total<T>>(detail::vander(detail::Access::take(x), count));
+}
+
+/// The coefficients that fit best by least squares, for a vector `y` or for each of its columns. It waits.
+template <class X, class Y>
+Array<detail::Promoted<detail::Promoted<X, Y>, double>> polyfit(Array<X> x, Array<Y> y, std::int64_t degree) {
+  return detail::wrap<detail::Promoted<detail::Promoted<X, Y>, double>>(
+      detail::polyfit(detail::Access::take(x), detail::Access::take(y), degree));
+}
 
 /// Each element less the one before it, `order` times over. Of a mask, whether they differ.
 template <class T>
@@ -77,6 +136,17 @@ Array<detail::Promoted<Y, double>> interp(Array<X> x, Array<P> xs, Array<Y> ys) 
       detail::interp(detail::Access::take(x), detail::Access::take(xs), detail::Access::take(ys), nullptr, nullptr));
 }
 
+template <detail::Real X, detail::Real P, class Y>
+auto interp(X x, const Array<P>& xs, Array<Y> ys) {
+  const DeviceScope scope(xs.device());
+  return interp(full<double>({}, x), xs, std::move(ys));
+}
+
+template <detail::Real X>
+Array<double> interp(const Array<X>& x, std::initializer_list<double> xs, std::initializer_list<double> ys) {
+  return interp(x, detail::listed_beside<double>(x, xs), detail::listed_beside<double>(x, ys));
+}
+
 /// With values of its own beyond the ends.
 template <detail::Real X, detail::Real P, class Y, detail::Number L, detail::Number R>
 Array<detail::Promoted<Y, double>> interp(Array<X> x, Array<P> xs, Array<Y> ys, L left, R right) {
@@ -90,6 +160,20 @@ template <class T, class U>
 Array<detail::Promoted<T, U>> convolve(Array<T> a, Array<U> b, Overlap overlap = Overlap::full) {
   return detail::wrap<detail::Promoted<T, U>>(
       detail::convolve(detail::Access::take(a), detail::Access::take(b), overlap));
+}
+
+/// `a` against the conjugate of `b`, at each shift.
+template <class T, class U>
+auto correlate(Array<T> a, Array<U> b, Overlap overlap = Overlap::valid) {
+  // With the longer one second, NumPy leans the other way.
+  if (b.size() > a.size()) return flip(convolve(conj(std::move(b)), flip(std::move(a)), overlap));
+  return convolve(std::move(a), conj(flip(std::move(b))), overlap);
+}
+
+/// To so many decimal places, by way of a product with that power of ten.
+template <std::floating_point T>
+Array<T> round(Array<T> x, int decimals) {
+  return detail::wrap<T>(detail::round_to(detail::Access::take(x), decimals));
 }
 
 }  // namespace sinter

@@ -63,29 +63,29 @@ class Generator {
   Array<std::uint32_t> bits(const Shape& shape);
 
   /// Uniform in [0, 1).
-  template <std::floating_point T>
+  template <std::floating_point T = double>
   Array<T> uniform(const Shape& shape) {
     return detail::wrap<T>(draw_uniform(detail::dtype_of<T>, shape, 0, 1));
   }
 
   /// Uniform in [low, high).
-  template <std::floating_point T>
+  template <std::floating_point T = double>
   Array<T> uniform(const Shape& shape, double low, double high) {
     return detail::wrap<T>(draw_uniform(detail::dtype_of<T>, shape, low, high));
   }
 
-  template <std::floating_point T>
+  template <std::floating_point T = double>
   Array<T> normal(const Shape& shape) {
     return detail::wrap<T>(draw_normal(detail::dtype_of<T>, shape));
   }
 
-  template <std::floating_point T>
+  template <std::floating_point T = double>
   Array<T> normal(const Shape& shape, double mean, double sigma) {
     return detail::wrap<T>(draw_normal(detail::dtype_of<T>, shape, mean, sigma));
   }
 
   /// Uniform integers from `low` up to but not including `high`.
-  template <std::integral T, std::integral L, std::integral H>
+  template <std::integral T = std::int64_t, std::integral L, std::integral H>
   Array<T> integers(const Shape& shape, L low, H high) {
     return detail::wrap<T>(draw_integers(detail::dtype_of<T>, shape, low, high));
   }
@@ -93,26 +93,38 @@ class Generator {
   // Below, a parameter is a number or an array that broadcasts to the shape. A bad number is an error at once, and a
   // bad element when the draw is read.
 
-  template <std::floating_point T, detail::ArrayOrNumber A = int>
+  template <std::floating_point T = double, class A, class B>
+  requires detail::Operands<A, B> Array<T> uniform(const Shape& shape, A low, B high) {
+    return detail::wrap<T>(draw_from(Distribution::uniform, detail::dtype_of<T>, shape, detail::to_operand(low),
+                                     detail::to_operand(high)));
+  }
+
+  template <std::floating_point T = double, class A, class B>
+  requires detail::Operands<A, B> Array<T> normal(const Shape& shape, A mean, B sigma) {
+    return detail::wrap<T>(draw_from(Distribution::normal, detail::dtype_of<T>, shape, detail::to_operand(mean),
+                                     detail::to_operand(sigma)));
+  }
+
+  template <std::floating_point T = double, detail::ArrayOrNumber A = int>
   Array<T> exponential(const Shape& shape, A scale = 1) {
     return detail::wrap<T>(
         draw_from(Distribution::exponential, detail::dtype_of<T>, shape, detail::to_operand(scale), detail::Scalar()));
   }
 
   /// `mean` and `sigma` are those of its logarithm.
-  template <std::floating_point T, detail::ArrayOrNumber A, detail::ArrayOrNumber B>
+  template <std::floating_point T = double, detail::ArrayOrNumber A, detail::ArrayOrNumber B>
   Array<T> lognormal(const Shape& shape, A mean, B sigma) {
     return detail::wrap<T>(draw_from(Distribution::lognormal, detail::dtype_of<T>, shape, detail::to_operand(mean),
                                      detail::to_operand(sigma)));
   }
 
-  template <std::floating_point T, detail::ArrayOrNumber A, detail::ArrayOrNumber B = int>
+  template <std::floating_point T = double, detail::ArrayOrNumber A, detail::ArrayOrNumber B = int>
   Array<T> gamma(const Shape& shape, A form, B scale = 1) {
     return detail::wrap<T>(draw_from(Distribution::gamma, detail::dtype_of<T>, shape, detail::to_operand(form),
                                      detail::to_operand(scale)));
   }
 
-  template <std::floating_point T, detail::ArrayOrNumber A, detail::ArrayOrNumber B>
+  template <std::floating_point T = double, detail::ArrayOrNumber A, detail::ArrayOrNumber B>
   Array<T> beta(const Shape& shape, A a, B b) {
     return detail::wrap<T>(
         draw_from(Distribution::beta, detail::dtype_of<T>, shape, detail::to_operand(a), detail::to_operand(b)));
@@ -165,7 +177,17 @@ class Generator {
   }
 
  private:
-  enum class Distribution : std::uint8_t { exponential, lognormal, bernoulli, gamma, beta, poisson, binomial };
+  enum class Distribution : std::uint8_t {
+    uniform,
+    normal,
+    exponential,
+    lognormal,
+    bernoulli,
+    gamma,
+    beta,
+    poisson,
+    binomial
+  };
 
   detail::Handle draw_from(Distribution distribution, detail::DType type, const Shape& shape, detail::Operand first,
                            detail::Operand second);

@@ -4,7 +4,7 @@
 
 #include <cstdint>
 
-#include "sinter/array.hpp"
+#include "sinter/creation.hpp"
 
 namespace sinter {
 
@@ -16,6 +16,7 @@ struct Distinct {
 
 /// Places are found only if they are asked for, since they make the sort slower.
 Distinct distinct(Handle array, bool with_places, bool with_counts, bool equal_nan = false);
+Handle distinct_along(Handle array, std::int64_t axis);
 Handle isin(DType type, Operand elements, Operand set);
 
 }  // namespace detail
@@ -43,6 +44,12 @@ struct UniqueInverse {
 template <class T>
 Array<T> unique(Array<T> a) {
   return detail::wrap<T>(detail::distinct(detail::Access::take(a), false, false, true).values);
+}
+
+/// The distinct slices along an axis, in the order of their elements.
+template <class T>
+Array<T> unique(Array<T> a, std::int64_t axis) {
+  return detail::wrap<T>(detail::distinct_along(detail::Access::take(a), axis));
 }
 
 template <class T>
@@ -74,6 +81,11 @@ template <class A, class B>
 requires detail::Operands<A, B> Array<bool> isin(A elements, B set) {
   return detail::wrap<bool>(
       detail::isin(detail::common_type<A, B>(), detail::to_operand(elements), detail::to_operand(set)));
+}
+
+template <class T, detail::Number U>
+Array<bool> isin(const Array<T>& elements, std::initializer_list<U> set) {
+  return isin(elements, detail::listed_beside<U>(elements, set));
 }
 
 }  // namespace sinter

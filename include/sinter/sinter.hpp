@@ -4,11 +4,14 @@
 #include <iostream>
 
 #include "sinter/array.hpp"
+#include "sinter/assembly.hpp"
 #include "sinter/closeness.hpp"
 #include "sinter/creation.hpp"
 #include "sinter/device.hpp"
 #include "sinter/error.hpp"
 #include "sinter/evaluation.hpp"
+#include "sinter/fft.hpp"
+#include "sinter/linalg.hpp"
 #include "sinter/linear_algebra.hpp"
 #include "sinter/loops.hpp"
 #include "sinter/manipulation.hpp"
@@ -23,6 +26,7 @@
 #include "sinter/shape.hpp"
 #include "sinter/slice.hpp"
 #include "sinter/sorting.hpp"
+#include "sinter/special.hpp"
 #include "sinter/statistics.hpp"
 #include "sinter/text.hpp"
 #include "sinter/types.hpp"

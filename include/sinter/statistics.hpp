@@ -1,10 +1,13 @@
 #pragma once
 
-// Reductions that pass over NaN, order statistics and histograms.
+// Reductions that pass over NaN, order statistics, covariances and histograms.
 
 #include <cstdint>
 #include <optional>
 
+#include "sinter/assembly.hpp"
+#include "sinter/creation.hpp"
+#include "sinter/math.hpp"
 #include "sinter/reduction.hpp"
 
 namespace sinter {
@@ -23,6 +26,16 @@ struct Histogram {
   Array<Edge> edges;
 };
 
+template <class Count, class X, class Y>
+struct Histogram2d {
+  Array<Count> counts;
+  Array<X> x_edges;
+  Array<Y> y_edges;
+};
+
+/// Whether each row of a matrix holds the observations of one variable, or each column.
+enum class Variables : std::uint8_t { rows, columns };
+
 namespace detail {
 
 Handle reduce_numbers(Reduction reduction, Handle array, const Axes& axes, KeepDims keep, double correction = 0);
@@ -35,6 +48,10 @@ struct Binned {
   Handle counts, edges;
 };
 Binned histogram(Handle array, std::int64_t bins, std::optional<Interval> range, Handle weights);
+std::array<Handle, 3> histogram2d(Handle x, Handle y, const Shape& bins, std::optional<Interval> x_range,
+                                  std::optional<Interval> y_range, Handle weights);
+Handle covariances(Handle array, Variables variables, double correction, bool is_normalised);
+Handle average(Handle array, Handle weights, const Axes& axes, KeepDims keep);
 Handle histogram_between(Handle array, Handle edges, Handle weights);
 Handle bincount(Handle array, Handle weights, std::int64_t least_length);
 
@@ -86,6 +103,11 @@ SINTER_SPREAD(nanstddev, stddev)
     using Result = detail::Quantile<T, Q>;                                                                \
     return detail::wrap<Result>(detail::quantile(detail::dtype_of<Result>, detail::Access::take(a),       \
                                                  detail::to_operand(levels), top, axes, keep, skip_nan)); \
+  }                                                                                                       \
+  template <detail::Real T>                                                                               \
+  Array<double> name(const Array<T>& a, std::initializer_list<double> levels, const Axes& axes = none,    \
+                     KeepDims keep = {}) {                                                                \
+    return name(a, detail::listed_beside<double>(a, levels), axes, keep);                                 \
   }
 
 SINTER_MEDIAN(median, false)
@@ -97,6 +119,52 @@ SINTER_QUANTILE(nanpercentile, 100, true)
 
 #undef SINTER_MEDIAN
 #undef SINTER_QUANTILE
+
+/// The largest less the least.
+template <detail::Real T>
+requires(!std::is_same_v<T, bool>) Array<T> ptp(const Array<T>& a, const Axes& axes = none, KeepDims keep = {}) {
+  return max(a, axes, keep) - min(a, axes, keep);
+}
+
+template <class T>
+Array<detail::Average<T>> average(Array<T> a, const Axes& axes = none, KeepDims keep = {}) {
+  return mean(std::move(a), axes, keep);
+}
+
+/// The weights have the shape of `a`, or that of the axes. Where they add up to 0, reading the result is an error.
+template <class T, class W>
+auto average(Array<T> a, const Axes& axes, Array<W> weights, KeepDims keep = {}) {
+  return detail::wrap<detail::Promoted<detail::Average<T>, W>>(
+      detail::average(detail::Access::take(a), detail::Access::take(weights), axes, keep));
+}
+
+template <class T, class W>
+auto average(Array<T> a, Array<W> weights) {
+  return average(std::move(a), none, std::move(weights));
+}
+
+/// Of each variable with each. One variable gives a number.
+template <class T>
+Array<detail::Average<T>> cov(Array<T> a, Variables variables = Variables::rows, Correction correction = {1}) {
+  return detail::wrap<detail::Average<T>>(
+      detail::covariances(detail::Access::take(a), variables, correction.value, false));
+}
+
+template <class T>
+Array<detail::Average<T>> corrcoef(Array<T> a, Variables variables = Variables::rows) {
+  return detail::wrap<detail::Average<T>>(detail::covariances(detail::Access::take(a), variables, 1, true));
+}
+
+/// Of the rows of both.
+template <class T, class U>
+auto cov(Array<T> a, Array<U> b) {
+  return cov(vstack({astype<detail::Promoted<T, U>>(std::move(a)), astype<detail::Promoted<T, U>>(std::move(b))}));
+}
+
+template <class T, class U>
+auto corrcoef(Array<T> a, Array<U> b) {
+  return corrcoef(vstack({astype<detail::Promoted<T, U>>(std::move(a)), astype<detail::Promoted<T, U>>(std::move(b))}));
+}
 
 /// Counts in bins of equal width. With no range it waits for the least and the largest element.
 template <detail::Real T, std::integral I = int>
@@ -120,11 +188,37 @@ Histogram<std::int64_t, E> histogram(Array<T> a, const Array<E>& edges) {
           edges};
 }
 
+template <detail::Real T, std::size_t count>
+requires(count > 1) auto histogram(const Array<T>& a,
+                                   const double (&edges)[count]) {  // NOLINT(modernize-avoid-c-arrays): braces
+  return histogram(a, detail::listed_beside<double>(a, edges));
+}
+
 template <detail::Real T, detail::Real E, class W>
 Histogram<W, E> histogram(Array<T> a, const Array<E>& edges, Array<W> weights) {
   return {detail::wrap<W>(
               detail::histogram_between(detail::Access::take(a), detail::share(edges), detail::Access::take(weights))),
           edges};
+}
+
+/// Of points, with a row for each bin of `x`. `bins` is one count, or one for each. With no range it waits, as above.
+template <detail::Real X, detail::Real Y>
+auto histogram2d(Array<X> x, Array<Y> y, const Shape& bins = 10, std::optional<Interval> x_range = {},
+                 std::optional<Interval> y_range = {}) {
+  const auto [counts, across, down] =
+      detail::histogram2d(detail::Access::take(x), detail::Access::take(y), bins, x_range, y_range, nullptr);
+  return Histogram2d<std::int64_t, detail::Average<X>, detail::Average<Y>>{detail::wrap<std::int64_t>(counts),
+                                                                           detail::wrap<detail::Average<X>>(across),
+                                                                           detail::wrap<detail::Average<Y>>(down)};
+}
+
+template <detail::Real X, detail::Real Y, class W>
+auto histogram2d(Array<X> x, Array<Y> y, const Shape& bins, std::optional<Interval> x_range,
+                 std::optional<Interval> y_range, Array<W> weights) {
+  const auto [sums, across, down] = detail::histogram2d(detail::Access::take(x), detail::Access::take(y), bins, x_range,
+                                                        y_range, detail::Access::take(weights));
+  return Histogram2d<W, detail::Average<X>, detail::Average<Y>>{
+      detail::wrap<W>(sums), detail::wrap<detail::Average<X>>(across), detail::wrap<detail::Average<Y>>(down)};
 }
 
 /// How often each number from 0 up stands in a vector. It waits for the largest, unless the type's range fits

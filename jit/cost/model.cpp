@@ -72,7 +72,7 @@ Cost cost_of(const KernelIR& ir, const Schedule& schedule, const Traffic& traffi
   }
   const double busy = std::max(instructions, cost_of_bytes(traffic.bytes_read + traffic.bytes_written, target));
   const double launch = cost_of_launch(target);
-  if (ir.is_pipeline() || ir.is_recurrence()) return {launch + busy, launch + busy};
+  if (ir.is_pipeline() || ir.is_recurrence() || ir.is_contraction) return {launch + busy, launch + busy};
   const auto items = static_cast<double>(schedule.group.extent()) * static_cast<double>(schedule.item.extent());
   // An item waits for each load of a reduction within another, so more items are needed to hide that.
   const bool nests = find_all<forms::Reduction>(ir.roots()).size() > outer_reductions(ir.roots()).size();

@@ -114,7 +114,11 @@ void AccessWriter::store(const Memory* memory, const Index& index, const Value& 
   const Value stored{to_stored(writer_, splat(writer_, value, lanes)), {stored_type(memory->type), lanes}};
   const Index first = index.substitute(*lane, 0);
   const int64_t stride = index.stride(*lane);
-  if (stride != 1) {
+  if (!index.linear_in(*lane)) {
+    for (int i = 0; i < lanes; ++i)
+      writer_.line(
+          fmt::format("{}[{}] = {};", pointer, address(memory, index.substitute(*lane, i)).text, lane_of(stored, i)));
+  } else if (stride != 1) {
     const std::string base = address(memory, first).text;
     const std::string pitch = indices_.stride(stride).text;
     for (int i = 0; i < lanes; ++i)

@@ -29,6 +29,7 @@ class CodeGenerator {
   AccessWriter& access() { return access_; }
 
   /// Roughly, the instructions that an item runs for what has been written.
+  void count_work(double instructions) { work_ += trips_ * instructions; }
   double work() const { return work_; }
 
   /// It holds until the enclosing block ends.

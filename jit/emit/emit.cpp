@@ -171,6 +171,7 @@ class Emitter {
           },
           [&](const Index& index) { return indices_.bound(index).text; }));
     }
+    code_.count_work(call.instructions);
     const std::string function = writer_.helpers().call(call.function, {writer_.stored_type(call.type), call.lanes});
     writer_.line(fmt::format("{}({});", function, fmt::join(arguments, ", ")));
   }

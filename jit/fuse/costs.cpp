@@ -120,7 +120,11 @@ Choice weigh(const Problem& problem, const Placement& placement, NodeId id, cons
   if (node.is_number() || node.is<ops::Iota>()) return {};
   const auto size = static_cast<double>(node.size());
   double total = 0;
-  for (const Use& use : uses) total += evaluations(use, nests[use.nest], unrolls_planes);
+  for (const Use& use : uses) {
+    const double count = evaluations(use, nests[use.nest], unrolls_planes);
+    const bool is_factor = placement.fusions[placement.fusion_of(use)].has_contraction && !use.reductions.empty();
+    total += is_factor ? std::max(count / static_cast<double>(tuning::factor_reuse), std::min(count, size)) : count;
+  }
   // Reads beyond one for each use find the value in a cache.
   const double passes = std::min(total / size, static_cast<double>(uses.size()));
   const double stored = (1 + passes) * cost_of_bytes(node.bytes(), target) + total +
@@ -142,6 +146,8 @@ Choice weigh(const Problem& problem, const Placement& placement, NodeId id, cons
   }
 
   const bool fits = node.bytes() <= target.max_buffer_bytes;
+  if (node.size() > 1 && node.is<ops::Map>() && own.stands_for_reduction && fits && any_of(uses, is_elsewhere))
+    return {"it is made of a reduction, and several kernels read it", stored};
   const double repeated_text = static_cast<double>(uses.size() - 1) * own.instructions;
   // Under a stencil the repeats multiply, and one that does not fit would still have text without end.
   const bool blows_up = fits ? own.follows_stencil || repeated_text > static_cast<double>(tuning::max_repeated_text)
@@ -169,7 +175,8 @@ std::vector<Estimate> estimate(const Tape& tape, const Target& target) {
     const TapeNode& node = tape[id];
     Estimate& own = estimates[id];
     own.instructions = static_cast<double>(instructions_of(node));
-    own.follows_reduction = is_long_reduction(tape, id);
+    own.follows_reduction = own.stands_for_reduction = is_long_reduction(tape, id);
+    if (is_contraction(tape, id)) estimates[node.inputs[0]].is_summed_in_tiles = true;
     const bool in_memory = node.is<ops::Input>() || node.is_primitive() || is_written_by_loop(tape, id);
     if (in_memory) own.bytes = size_of(node.type);
     if (node.is_source() || in_memory) own.source_size = node.size();
@@ -180,8 +187,7 @@ std::vector<Estimate> estimate(const Tape& tape, const Target& target) {
     for (const NodeId input : inputs) {
       const Estimate& below = estimates[input];
       const TapeNode& source = tape[input];
-      const bool wide =
-          source.is<ops::Reduce>() && tape[source.inputs[0]].size() > tuning::short_reduction * source.size();
+      const bool wide = is_long_reduction(tape, input);
       const bool broadcast =
           8 * source.size() <= node.size() && below.instructions > static_cast<double>(tuning::short_reduction);
       const bool at_hand = below.shared || below.in_place || wide || broadcast;
@@ -191,6 +197,8 @@ std::vector<Estimate> estimate(const Tape& tape, const Target& target) {
       own.bytes += (at_hand ? size_of(source.type) : below.bytes) * std::min(ratio, reads);
       own.source_size = std::max(own.source_size, below.source_size);
       own.follows_reduction |= below.follows_reduction && source.size() == node.size();
+      own.stands_for_reduction |= below.stands_for_reduction && below.readers == 1 && node.is<ops::Map>() &&
+                                  source.size() == node.size() && source.bytes() >= node.bytes();
       own.follows_stencil |= !node.is<ops::Reduce>() && (below.shared ? !below.thins : below.follows_stencil);
     }
     if (node.is<ops::Gather>() && tape[node.inputs[0]].bytes() > tuning::nearest_cache_bytes &&
@@ -221,7 +229,7 @@ size_t invariant_inner_axes(const Use& use, const LoopNest& nest) {
 Choice inline_or_store(const Problem& problem, const Placement& placement, NodeId id, const std::vector<Use>& uses) {
   const auto may_unroll_planes = [&](const Use& use) {
     const Fusion& fusion = placement.fusions[placement.fusion_of(use)];
-    return fusion.nests.size() == 1 && !fusion.primitive && !fusion.is_recurrence &&
+    return fusion.nests.size() == 1 && !fusion.primitive && !fusion.has_contraction && !fusion.is_recurrence &&
            has_few_planes(shape_of(placement.nests[use.nest].domain), problem.target);
   };
   Choice plain = weigh(problem, placement, id, uses, false);

@@ -25,6 +25,10 @@ struct Estimate {
   bool follows_stencil = false;
   /// It is a long reduction, or is made element by element from one.
   bool follows_reduction = false;
+  /// Nothing else reads that reduction, or the steps from it to here. So this may be stored in its place.
+  bool stands_for_reduction = false;
+  /// The terms of a contraction, which are too many to store even with fusion off.
+  bool is_summed_in_tiles = false;
   /// A write that should touch only its part.
   bool in_place = false;
   /// One of the writes in a row that put an array of a few planes together, as those of `stack` do.

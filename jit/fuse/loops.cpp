@@ -43,7 +43,9 @@ std::optional<Use> inline_use_of_loop(const Problem& problem, const Placement& p
   }
   if (!sole) return std::nullopt;
   const size_t fusion = placement.fusion_of(*sole);
-  if (placement.is_pipeline(fusion) || placement.fusions[fusion].is_recurrence) return std::nullopt;
+  if (placement.is_pipeline(fusion) || placement.fusions[fusion].is_recurrence ||
+      placement.fusions[fusion].has_contraction)
+    return std::nullopt;
   return inline_or_store(problem, placement, loop, {*sole}).reason_to_store ? std::nullopt : sole;
 }
 

@@ -24,6 +24,7 @@ class Lowering {
   KernelIR ir(size_t index) {
     const Fusion& fusion = placement_.fusions[index];
     KernelIR ir{fusion.builder, {}, fusion.lane_axis, fusion.offset_axes, fusion.periodic_axes};
+    ir.is_contraction = fusion.has_contraction;
     for (auto id = fusion.nests.rbegin(); id != fusion.nests.rend(); ++id) {
       const LoopNest& nest = placement_.nests[*id];
       Stage& stage = ir.stages.emplace_back(Stage{nest.domain, {}, nest.staged ? value(*nest.staged) : nullptr});

@@ -55,7 +55,7 @@ class Placer {
       write_in_place(id);
     } else if (const auto wanted = wanted_.find(id); wanted != wanted_.end()) {
       store(id, wanted->second);
-    } else if (!problem_.fuse && !node.only_moves_indices() && !node.is_number()) {
+    } else if (!problem_.fuse && !node.only_moves_indices() && !node.is_number() && !estimate.is_summed_in_tiles) {
       store(id, "fusion is off");
     } else if (const std::optional<std::string> reason = inline_or_stage(id)) {
       store(id, *reason);
@@ -80,6 +80,7 @@ class Placer {
     if (node.is<ops::Reduce>()) {
       use.bound = reduction_vars(problem_, placed_, id.node, use);
       placed_.fusions[placed_.fusion_of(use)].has_inner_loop |= is_long_reduction(tape_, id.node);
+      placed_.fusions[placed_.fusion_of(use)].has_contraction |= is_contraction(tape_, id.node);
     } else if (problem_.estimates[id.node].writes_plane) {
       placed_.fusions[placed_.fusion_of(use)].has_inner_loop |= !placed_.is_pipeline(placed_.fusion_of(use));
     } else if (node.is<ops::Gather>()) {
@@ -119,7 +120,8 @@ class Placer {
     for (Use& use : placed_.uses[id]) use.way = Use::Way::load;
     const int level = level_before_readers(id);
     size_t nest = nest_for(operand, level);
-    if (by_columns && placed_.is_pipeline(placed_.nests[nest].fusion))
+    const size_t fusion = placed_.nests[nest].fusion;
+    if (by_columns && (placed_.is_pipeline(fusion) || placed_.fusions[fusion].has_contraction))
       nest = placed_.new_nest(new_fusion(level), shape);
     const std::vector<Var>& domain = placed_.nests[nest].domain;
     const UseId value = placed_.add_use(operand, {nest, spread(domain, shape)});
@@ -156,6 +158,7 @@ class Placer {
     const std::vector<Use*> readers = placed_.uses_in(id, fusion);
     const UseId sole{id, static_cast<size_t>(readers[0] - uses.data())};
     const LoopNest& own = placed_.nests[readers[0]->nest];
+    if (!has_room_for(fusion, id)) return std::nullopt;
     if (readers.size() == 1 && reduces_rows_of(problem_, own, id, *readers[0])) return sole;
     const bool is_reduction = tape_[id].is<ops::Reduce>();
     if (is_reduction && (placed_.is_pipeline(fusion) || under_reduction_.contains(id))) return std::nullopt;
@@ -164,6 +167,12 @@ class Placer {
     const double spared = cost_of_launch(problem_.target) + cost_of_bytes(tape_[id].bytes(), problem_.target);
     const std::optional<size_t> nest = stage(problem_, placed_, id, fusion, spared);
     return nest ? placed_.nests[*nest].staged : std::nullopt;
+  }
+
+  /// A contraction shares its kernel with no other long reduction, and with no loop.
+  bool has_room_for(size_t fusion, NodeId id) const {
+    if (is_contraction(tape_, id)) return !placed_.fusions[fusion].has_inner_loop;
+    return !placed_.fusions[fusion].has_contraction || !is_long_reduction(tape_, id);
   }
 
   /// Whether it is a scatter with an item for each element, which has too many places for counters of its own.
@@ -178,7 +187,7 @@ class Placer {
     const Shape shape = squeezed(tape_[id].shape);
     for (size_t index = 0; problem_.fuse && index < placed_.fusions.size(); ++index) {
       const Fusion& fusion = placed_.fusions[index];
-      if (fusion.level != level || fusion.is_closed()) continue;
+      if (fusion.level != level || fusion.is_closed() || !has_room_for(index, id)) continue;
       if (placed_.is_pipeline(index) && tape_[id].is<ops::Reduce>()) continue;
       for (const size_t nest : fusion.nests) {
         // Only a loop nest that nothing reads can take in more, since it comes after every stage.
@@ -245,7 +254,9 @@ class Placer {
     const Shape& shape = tape_[node.inputs[scatters ? 1 : 0]].shape;
     const size_t nest = placed_.new_nest(fusion, shape);
     for (NodeId operand : node.inputs) {
-      if (node.is<ops::Sort, ops::Matmul>()) {
+      if (node.is<ops::Panel>() && node.as<ops::Panel>().is_in_place()) {
+        take_over(nest, id, operand, "a factorisation then works in it");
+      } else if (node.is<ops::Sort, ops::Fourier, ops::Panel>()) {
         while (tape_[operand].is<ops::Reshape>() && !problem_.available[operand]) operand = tape_[operand].inputs[0];
         placed_.fusions[fusion].stored_operands.push_back(operand);
         require_whole(operand, nest, "a primitive reads it whole");

@@ -69,6 +69,8 @@ struct Fusion {
   std::vector<size_t> nests{};  // readers first
   /// A long reduction, a loop, or planes that must be written out, none of which a window can hold.
   bool has_inner_loop = false;
+  /// That is a contraction, whose tiles leave no room for another.
+  bool has_contraction = false;
   /// A bit for each axis along which stages are read at offsets; and for each that wraps round, or is clamped.
   unsigned offset_axes = 0, periodic_axes = 0, clamped_axes = 0;
   size_t lane_axis = 0;

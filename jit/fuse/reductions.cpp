@@ -6,6 +6,7 @@
 #include "fuse/costs.hpp"
 #include "fuse/reads.hpp"
 #include "ir/kernel_ir.hpp"
+#include "transform/contraction.hpp"
 #include "tuning.hpp"
 
 namespace sinter::jit {
@@ -29,8 +30,25 @@ bool reduces_rows(const Tape& tape, NodeId id, const Shape& matrix) {
 
 }  // namespace
 
+bool is_contraction(const Tape& tape, NodeId id) {
+  const auto* sum = tape[id].get_if<ops::Reduce>();
+  if (sum == nullptr || sum->combiner != Combiner::sum) return false;
+  const TapeNode& terms = tape[tape[id].inputs[0]];
+  if (!terms.maps(Opcode::multiply)) return false;
+  int64_t batches = 1, rows = 1, columns = 1, depth = 1;
+  for (size_t axis = 0, rank = terms.shape.size(); axis < rank; ++axis) {
+    const auto varies = [&](size_t side) {
+      const Shape& shape = tape[terms.inputs[side]].shape;
+      return axis + shape.size() >= rank && shape[axis + shape.size() - rank] > 1;
+    };
+    (sum->reduces(axis) ? depth : varies(0) == varies(1) ? batches : varies(0) ? rows : columns) *= terms.shape[axis];
+  }
+  return suits_tiles(terms.type, batches, rows, columns, depth);
+}
+
 bool is_long_reduction(const Tape& tape, NodeId id) {
-  return tape[id].is<ops::Reduce>() && element_count(reduced_extents(tape, id)) > tuning::short_reduction;
+  return tape[id].is<ops::Reduce>() &&
+         (element_count(reduced_extents(tape, id)) > tuning::short_reduction || is_contraction(tape, id));
 }
 
 std::optional<std::string> fuse_long_reduction(const Problem& problem, Placement& placement, NodeId id,
@@ -46,6 +64,13 @@ std::optional<std::string> fuse_long_reduction(const Problem& problem, Placement
   if (placement.fusions[nest.fusion].primitive || use.gathers > 0)
     return "it is a reduction that a primitive or a gather reads";
   if (placement.fusions[nest.fusion].is_recurrence || use.stepped) return "it is a reduction that a loop's steps read";
+  const Fusion& fusion = placement.fusions[nest.fusion];
+  if (fusion.has_contraction) return "it is a reduction in a product's kernel";
+  if (is_contraction(problem.tape, id)) {
+    const bool is_read_whole = use.reductions.empty() && element_count(shape_of(nest.domain)) == node.size();
+    if (fusion.has_inner_loop || fusion.is_closed() || !is_read_whole)
+      return "it is a product, which needs tiles of its own";
+  }
 
   const Shape extents = reduced_extents(problem.tape, id);
   const int64_t length = element_count(extents);
@@ -60,7 +85,7 @@ std::optional<std::string> fuse_long_reduction(const Problem& problem, Placement
     if (element_count(shape_of({row_start, nest.domain.end()})) > tuning::gpu_lanes)
       return "it is broadcast within a reduction";
     rule = "within another reduction";
-  } else if (invariant > 0 || is_reduced) {
+  } else if (invariant > 0 || (is_reduced && !is_contraction(problem.tape, id))) {
     const bool same_row = invariant == 0 || shape_of({row_start, nest.domain.end()}) == extents;
     if (!same_row || !reduces_innermost_axes(problem.tape, id))
       return "it is a reduction that is broadcast across rows";

@@ -6,7 +6,10 @@
 
 namespace sinter::jit {
 
-/// Whether the node is a reduction that is too long to be written out.
+/// Whether the node is a sum of products that repays tiles: see transform/contraction.hpp.
+bool is_contraction(const Tape& tape, NodeId id);
+
+/// Whether the node is that, or a reduction that is too long to be written out.
 bool is_long_reduction(const Tape& tape, NodeId id);
 
 /// Such a reduction fuses with its reader if that computes each result once: as it stands, or once a row. Otherwise,

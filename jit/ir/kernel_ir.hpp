@@ -56,6 +56,8 @@ struct KernelIR {
   bool along_reductions = false;
   /// The one axis of all its reductions, if a tile is to hold it.
   std::optional<Var> tiled_reduction{};
+  /// Whether its work is a contraction: see transform/contraction.hpp.
+  bool is_contraction = false;
   /// Whether it is large enough to be worth a text of its own, for its small extents and its alignment.
   bool is_specialised = false;
 

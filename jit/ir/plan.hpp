@@ -79,8 +79,8 @@ struct Kernel {
   int64_t groups_per_launch = 1;
   int group_size = 1;
   int64_t local_bytes = 0;
-  /// If set, the BLAS library multiplies the two buffers that are read, and there is no source.
-  std::optional<Product> product;
+  /// If set, the FFT library does the work, and there is no source.
+  std::optional<Transform> transform;
 
   std::vector<BufferId> reads, writes;
   /// If it is known to be less than those whole buffers.

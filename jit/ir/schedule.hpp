@@ -119,6 +119,8 @@ struct Call {
   DType type;
   int lanes;
   std::vector<Argument> arguments;
+  /// For each item, if they are enough to make a launch long.
+  double instructions = 0;
 };
 
 using Kind = Variant<Let, Unflatten, Tile, Compute, Write, Declare, Loop, If, VectorLoop, Barrier, Call>;

@@ -15,7 +15,8 @@ size_t input_count(const Op& op) {
   if (const auto* map = op.get_if<ops::Map>())
     return map->function != nullptr ? map->function->types.size() : static_cast<size_t>(info(map->opcode).arity);
   if (op.is<ops::Input, ops::Scalar, ops::Constant, ops::Iota>()) return 0;
-  if (op.is<ops::Draw, ops::Gather, ops::Compact, ops::Matmul, ops::Update>()) return 2;
+  if (op.is<ops::Draw, ops::Gather, ops::Compact, ops::Update>()) return 2;
+  if (op.is<ops::Panel>() && op.as<ops::Panel>().solves()) return 2;
   return op.is<ops::Scatter>() ? 3 : 1;
 }
 
@@ -27,9 +28,9 @@ std::string_view name_of(Combiner combiner) {
 }
 
 std::string_view label_of(const Op& op) {
-  static constexpr std::array<std::string_view, 19> kinds = {
-      "input",  "scalar", "constant", "iota",    "draw",    "map",  "view",   "reshape", "reduce", "update",
-      "gather", "check",  "scan",     "compact", "scatter", "sort", "matmul", "loop",    "result"};
+  static constexpr std::array<std::string_view, 20> kinds = {
+      "input",  "scalar", "constant", "iota",    "draw",    "map",  "view", "reshape", "reduce", "update",
+      "gather", "check",  "scan",     "compact", "scatter", "sort", "fft",  "panel",   "loop",   "result"};
   if (op.is<ops::Map>()) return info(op.as<ops::Map>().opcode).name;
   return op.is<ops::Reduce>() ? name_of(op.as<ops::Reduce>().combiner) : kinds[op.index()];
 }

@@ -13,15 +13,15 @@ std::array<Var, 3> three_axes(Builder& builder, const Stage& stage, const Shape&
   return vars;
 }
 
-void add_product(Workshop& shop, const Tape& tape, const Fusion& fusion) {
+void add_transform(Workshop& shop, const Tape& tape, const Fusion& fusion) {
   const TapeNode& node = tape[*fusion.primitive];
-  const Shape& left = tape[node.inputs[0]].shape;
-  const Shape& right = tape[node.inputs[1]].shape;
+  const Shape& input = tape[node.inputs[0]].shape;
   Kernel kernel;
-  kernel.product = {node.type, left[0], left[1], left[2], right[2]};
+  kernel.transform = {node.type, input[0], axes_between(input, 1, input.size() - 1),
+                      node.as<ops::Fourier>().is_inverse};
   kernel.reads = fusion.stored_operands;
   kernel.writes = {*fusion.primitive};
-  kernel.schedule = "a matrix product, by CLBlast";
+  kernel.schedule = "a Fourier transform, by VkFFT";
   shop.drafts.push_back({kernel});
 }
 
@@ -49,8 +49,10 @@ std::vector<Draft> draft_primitive(const Tape& tape, const Target& target, const
   const Shape& first = tape[node.inputs[0]].shape;
   Stage& stage = ir.stages[0];
   Workshop shop{ir.builder, target, buffers};
-  if (node.is<ops::Matmul>()) {
-    add_product(shop, tape, fusion);
+  if (node.is<ops::Fourier>()) {
+    add_transform(shop, tape, fusion);
+  } else if (node.is<ops::Panel>()) {
+    add_panel(shop, tape, fusion);
   } else if (node.is<ops::Sort>()) {
     add_sort(shop, fusion.stored_operands[0], id, first[first.size() - 1], node.as<ops::Sort>().gives_positions);
   } else if (node.is<ops::Scatter>()) {

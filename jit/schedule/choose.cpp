@@ -26,6 +26,7 @@ Schedule lay_out(TreeBuilder& tree, const KernelIR& ir) {
   if (ir.is_pipeline()) return gpu ? gpu_window(tree, ir) : cpu_window(tree, ir);
   const Stage& stage = ir.stages[0];
   if (ir.is_recurrence()) return recurrence(tree, stage);
+  if (ir.is_contraction) return gpu ? gpu_contraction(tree, stage) : cpu_contraction(tree, stage);
   if (ir.along_reductions) return gpu ? gpu_rows(tree, stage) : cpu_rows(tree, stage);
   if (const std::optional<Transposition> transposition = find_tiles(ir, target))
     return gpu ? gpu_tiles(tree, stage, *transposition) : cpu_tiles(tree, stage, *transposition);

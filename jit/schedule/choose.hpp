@@ -29,6 +29,7 @@ Schedule recurrence(TreeBuilder& tree, Stage stage);
 Schedule gpu_map(TreeBuilder& tree, Stage stage);
 Schedule gpu_rows(TreeBuilder& tree, Stage stage);
 Schedule gpu_tiles(TreeBuilder& tree, Stage stage, const Transposition& transposition);
+Schedule gpu_contraction(TreeBuilder& tree, const Stage& stage);
 Schedule gpu_window(TreeBuilder& tree, const KernelIR& ir);
 bool gpu_window_fits(const KernelIR& ir, const Target& target);
 
@@ -40,6 +41,7 @@ Schedule cpu_columns(TreeBuilder& tree, Stage stage);
 /// The part of that which makes the stores for the columns from `begin` to `end` of one row of the domain.
 void reduce_columns(TreeBuilder& tree, Stage stage, const Index& begin, const Index& end);
 Schedule cpu_tiles(TreeBuilder& tree, Stage stage, const Transposition& transposition);
+Schedule cpu_contraction(TreeBuilder& tree, const Stage& stage);
 Schedule cpu_window(TreeBuilder& tree, const KernelIR& ir);
 bool cpu_window_fits(const KernelIR& ir);
 

@@ -104,7 +104,12 @@ void take_steps(TreeBuilder& tree, const Stage& stage, const Var& var, const std
   const Index start = Index(turn) * batch + head;
   std::optional<Steps> several = in_a_row(builder, one, carried, step, progression(start, batch));
   if (!several) return singly(step);
-  several->set_roots(vectorize_loads(builder, several->roots()));
+  several->set_roots(builder.rewrite(vectorize_loads(builder, several->roots()), [&](Expr old, ExprNode& node) {
+    // The carried values are declared already, whatever has become of the loads of their first ones.
+    const auto is_same = [&](Expr value) { return value->form == old->form; };
+    const auto own = std::find_if(carried.begin(), carried.end(), is_same);
+    return own != carried.end() ? *own : builder.make(std::move(node));
+  }));
   singly({step, 0, head, 1, batch});
   tree.loop(turn, carried, [&] {
     tree.bind(step, start);  // the carried values vary with it

@@ -27,6 +27,7 @@ int64_t phase_of(const ExprNode& reduction) {
 }  // namespace
 
 void align_draws(KernelIR& ir, const Target& target) {
+  if (ir.is_contraction) return;
   Stage& stage = ir.stages[0];
   if (ir.is_pipeline() || !stage.domain.empty()) return;
   Builder& builder = *ir.builder;

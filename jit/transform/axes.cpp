@@ -160,6 +160,19 @@ bool repays_unrolling(Builder& builder, const Exprs& roots, const Var& plane, co
          text_size(copies) <= tuning::max_kernel_text;
 }
 
+/// Whether the elements of a short last axis are mostly the same work, as those of a small matrix's inverse are.
+bool shares_nearly_all(Builder& builder, const Stage& stage, const Target& target) {
+  const Var last = stage.domain.back();
+  if (last.extent() > tuning::max_literal_size || stage.domain.size() < 2 || target.sizes_vary) return false;
+  const Var lanes = stage.domain.end()[-2];
+  const int64_t shared =
+      text_along(stage.roots(), {lanes}) - text_along(stage.roots(), {last}) / last.extent() * lanes.extent();
+  if (shared < tuning::light_text * lanes.extent()) return false;
+  const Exprs copies = roots_of(substitute_each(builder, stage.stores, last, progression(0, last.extent())));
+  return 2 * text_size(copies) <= last.extent() * text_size(stage.roots()) &&
+         text_size(copies) <= tuning::max_kernel_text;
+}
+
 void unroll_planes(Builder& builder, Stage& stage, const Target& target) {
   if (stage.domain.empty() || !row_vars(stage).empty()) return;
   const Var lanes = stage.domain.back();
@@ -195,6 +208,7 @@ void simplify_axes(KernelIR& ir) {
 }
 
 void specialise(KernelIR& ir, const Target& target) {
+  if (ir.is_contraction) return;
   ir.is_specialised = ir.is_pipeline() || ir.is_recurrence() || is_large(ir.stages[0], target);
   Builder& builder = *ir.builder;
   if (ir.is_pipeline() || ir.is_recurrence()) {
@@ -227,7 +241,9 @@ void specialise(KernelIR& ir, const Target& target) {
     // A GPU flattens its domain, so there only work that the copies can share makes this worth while.
     const Var last = stage.domain.back();
     const bool shares = !outer.empty() || !target.gpu_schedules;
-    if (shares && last.extent() <= tuning::gpu_lanes && text_along(stage.roots(), {last}) <= tuning::max_unrolled_text)
+    if ((shares && last.extent() <= tuning::gpu_lanes &&
+         text_along(stage.roots(), {last}) <= tuning::max_unrolled_text) ||
+        shares_nearly_all(builder, stage, target))
       unroll_last();
   }
   unroll_planes(builder, stage, target);

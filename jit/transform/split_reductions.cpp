@@ -7,6 +7,7 @@
 #include "base/containers.hpp"
 #include "cost/instructions.hpp"
 #include "transform/axes.hpp"
+#include "transform/contraction.hpp"
 #include "transform/transposition.hpp"
 #include "tuning.hpp"
 
@@ -199,6 +200,15 @@ std::vector<KernelIR> split_reductions(KernelIR& ir, std::vector<BufferPlan>& bu
   if (ir.is_pipeline()) return partials;
   Stage& stage = ir.stages[0];
   const bool may_split = row_vars(stage).empty() && stage.domain.size() < max_rank;
+  if (ir.is_contraction) {
+    const Contraction product(stage);
+    const int64_t block = round_up(
+        std::max(depth_per_group(stage, target), shortest_block(stage.size(), product.depth.span, target)), 64);
+    if (!may_split || block >= product.depth.span) return partials;
+    partials.push_back(split_into_blocks(ir, {product.sum}, block, false, buffers));
+    partials.back().is_contraction = std::exchange(ir.is_contraction, false);
+    ir.is_specialised = is_large(stage, target);
+  }
   if (std::optional<KernelIR> tiled = may_split ? split_into_tiles(ir, buffers, target) : std::nullopt)
     partials.push_back(std::move(*tiled));
   for (size_t next = 0; may_split && next < outer_reductions(stage.roots()).size();) {

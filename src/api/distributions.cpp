@@ -34,13 +34,16 @@ struct Family {
 constexpr double max_parameter = 3e38;
 constexpr double min_parameter = 1e-37;
 constexpr Domain no_parameter{"", 0, 0};
-constexpr Family families[] = {{"exponential", {"scale", 0, max_parameter}, no_parameter},
-                               {"lognormal", {"mean", -max_parameter, max_parameter}, {"sigma", 0, max_parameter}},
-                               {"bernoulli", {"p", 0, 1}, no_parameter},
-                               {"gamma", {"form", 0, max_parameter}, {"scale", 0, max_parameter}},
-                               {"beta", {"a", min_parameter, max_parameter}, {"b", min_parameter, max_parameter}},
-                               {"poisson", {"mean", 0, 0x1p52}, no_parameter},
-                               {"binomial", {"n", 0, 0x1p53, true}, {"p", 0, 1}}};
+constexpr Family families[] = {
+    {"uniform", {"low", -max_parameter, max_parameter}, {"high", -max_parameter, max_parameter}},
+    {"normal", {"mean", -max_parameter, max_parameter}, {"sigma", 0, max_parameter}},
+    {"exponential", {"scale", 0, max_parameter}, no_parameter},
+    {"lognormal", {"mean", -max_parameter, max_parameter}, {"sigma", 0, max_parameter}},
+    {"bernoulli", {"p", 0, 1}, no_parameter},
+    {"gamma", {"form", 0, max_parameter}, {"scale", 0, max_parameter}},
+    {"beta", {"a", min_parameter, max_parameter}, {"b", min_parameter, max_parameter}},
+    {"poisson", {"mean", 0, 0x1p52}, no_parameter},
+    {"binomial", {"n", 0, 0x1p53, true}, {"p", 0, 1}}};
 
 /// A number is checked now, and an array when the draw is read.
 Term checked_parameter(Operand& operand, const Family& family, const Domain& domain, DType type, const Shape& shape) {
@@ -118,6 +121,13 @@ Handle Generator::draw_from(Distribution distribution, DType type, const Shape& 
   const Term a = checked_parameter(first, family, family.first, working, shape);
   const Term b = checked_parameter(second, family, family.second, working, shape);
   switch (distribution) {
+    case Distribution::uniform: {
+      const Term last = detail::map(Opcode::nextafter, b, a);
+      return with_check(
+          minimum(Term(draw_uniform(type, shape, 0, 1)) * (b - a) + a, last), !(a <= b && isfinite(b - a)),
+          [](Bits /*value*/) { throw Error("uniform: low must not exceed high, and their distance must be finite"); });
+    }
+    case Distribution::normal: return Term(draw(type, shape)) * b + a;
     case Distribution::exponential: {
       // Every bit of the word counts, so the tail goes further than a uniform's 24 bits would take it.
       const Term words = draw(detail::unsigned_of_size(size_of(type)), shape);

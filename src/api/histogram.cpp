@@ -32,12 +32,12 @@ Term tally(const Term& places, const Handle& weights, int64_t bins) {
 
 /// The values to put in bins, with their weights. Bytes are counted first, so that only 256 values need a bin.
 struct Sample {
-  Sample(const Term& array, Handle given) : values(array.flat()), weights(std::move(given)) {
+  Sample(const Term& array, Handle given, bool may_count = true) : values(array.flat()), weights(std::move(given)) {
     if (weights && shape_of(weights) != array.shape()) {
       throw ShapeError(fmt::format("histogram: weights of shape {} do not match the shape {}",
                                    to_string(shape_of(weights)), to_string(array.shape())));
     }
-    if (weights || size_of(array.type()) > 1 || array.size() <= 256) return;
+    if (!may_count || weights || size_of(array.type()) > 1 || array.size() <= 256) return;
     const int64_t count = array.type() == DType::boolean ? 2 : 256;
     weights = tally(values.as(DType::u8).as(DType::i32), nullptr, count);
     values = values.range(count).as(array.type());
@@ -103,15 +103,21 @@ class EvenEdges {
   double step_;
 };
 
-}  // namespace
-
-Binned histogram(Handle array, int64_t bins, std::optional<Interval> range, Handle weights) {
+void check_bins(int64_t bins, const Handle& array, const Handle& weights) {
   if (bins < 1 || bins > max_bins)
     throw Error(fmt::format("histogram: the count of bins is {}, and must lie in [1, 2^30]", bins));
   array->context.check_fits(bins * size_of(weights ? weights->op.type : DType::i64));
-  const DType type = to_quotient(array->op.type);
-  const DType working = working_type_on(array->context, type);
-  const Sample sample(std::move(array), std::move(weights));
+}
+
+struct Placed {
+  /// Each value's bin, or -1.
+  Term bins;
+  Term edges;
+};
+
+Placed place_in_bins(const Sample& sample, int64_t bins, std::optional<Interval> range) {
+  const DType type = to_quotient(sample.values.type());
+  const DType working = working_type_on(sample.values.context(), type);
   if (!range && sample.values.size() == 0) range = {0, 1};
   Interval ends = range ? *range : sample.extremes(working);
   if (!std::isfinite(ends.low) || !std::isfinite(ends.high) || ends.low > ends.high) {
@@ -131,7 +137,34 @@ Binned histogram(Handle array, int64_t bins, std::optional<Interval> range, Hand
   Term bin =
       arithmetic_is_exact_enough ? ((x - list[0]) * scale + 0.5).as(DType::i32) : rank_among(edges, x, Side::left);
   bin = minimum(bin - (x < gather(edges, 0, bin)), bins - 1);
-  return {tally(choose(x >= list[0] && x <= list[bins], bin, -1), sample.weights, bins), edges.as(type)};
+  return {choose(x >= list[0] && x <= list[bins], bin, -1), edges.as(type)};
+}
+
+}  // namespace
+
+Binned histogram(Handle array, int64_t bins, std::optional<Interval> range, Handle weights) {
+  check_bins(bins, array, weights);
+  const Sample sample(std::move(array), std::move(weights));
+  const Placed placed = place_in_bins(sample, bins, range);
+  return {tally(placed.bins, sample.weights, bins), placed.edges};
+}
+
+std::array<Handle, 3> histogram2d(Handle x, Handle y, const Shape& bins, std::optional<Interval> x_range,
+                                  std::optional<Interval> y_range, Handle weights) {
+  check_is_vector(x, "histogram2d", "x");
+  if (shape_of(x) != shape_of(y) || bins.empty() || bins.size() > 2) {
+    throw ShapeError(
+        fmt::format("histogram2d: x and y have the shapes {} and {}, and the bins are {}: they must have one shape, "
+                    "and those be one count or two",
+                    to_string(shape_of(x)), to_string(shape_of(y)), to_string(bins)));
+  }
+  const int64_t rows = bins[0], columns = bins[bins.size() - 1];
+  for (const int64_t count : {rows, columns}) check_bins(count, x, weights);
+  check_bins(rows * columns, x, weights);
+  const Placed down = place_in_bins(Sample(x, weights, false), rows, x_range);
+  const Placed across = place_in_bins(Sample(y, weights, false), columns, y_range);
+  const Term places = choose(down.bins < 0 || across.bins < 0, -1, down.bins * columns + across.bins);
+  return {tally(places, weights, rows * columns).reshaped({rows, columns}), down.edges, across.edges};
 }
 
 Handle histogram_between(Handle array, Handle edges, Handle weights) {

@@ -14,16 +14,6 @@ namespace {
                                to_string(a.shape()), to_string(b.shape())));
 }
 
-/// CLBlast takes seconds to build its kernels, and pads matrices to whole tiles. Below these sizes a reduction does
-/// as well, and fuses.
-bool suits_blas(const Product& product, runtime::Context& context) {
-  const double work =
-      static_cast<double>(product.batches * product.rows * product.columns) * static_cast<double>(product.depth);
-  return context.target().has_blas && is_float(product.type) &&
-         std::min({product.rows, product.depth, product.columns}) >= 64 &&
-         work >= 512 * static_cast<double>(context.target().large_kernel_elements) && context.can_multiply(product);
-}
-
 /// Both have at least two axes, and one type.
 Term matrix_product(const Term& a, const Term& b) {
   if (is_complex(a.type())) {
@@ -32,23 +22,15 @@ Term matrix_product(const Term& a, const Term& b) {
   }
   const Shape right_batch = axes_between(b.shape(), 0, b.rank() - 2);
   const Shape batch = *broadcast_shapes(axes_between(a.shape(), 0, a.rank() - 2), right_batch);
-  Product product{a.type(), element_count(batch), a.shape()[a.rank() - 2], b.shape()[b.rank() - 2],
-                  b.shape()[b.rank() - 1]};
-  const Shape shape = batch + Shape{product.rows, product.columns};
+  const Shape shape = batch + Shape{a.shape()[a.rank() - 2], b.shape()[b.rank() - 1]};
   check_shape(shape, "matmul");
-  if (element_count(right_batch) == 1) product.rows *= std::exchange(product.batches, 1);  // one tall matrix
-
-  const auto as_batch = [&](const Term& matrices, int64_t rows, int64_t columns) {
-    const Shape each = axes_between(matrices.shape(), matrices.rank() - 2);
-    return (product.batches == 1 ? matrices : matrices.broadcast(batch + each))
-        .reshaped({product.batches, rows, columns});
-  };
-  const auto left = [&] { return as_batch(a, product.rows, product.depth); };
-  const auto right = [&] { return as_batch(b, product.depth, product.columns); };
-  if (suits_blas(product, a.context())) return record({ops::Matmul{}, a.type(), shape}, {left(), right()});
+  if (shape.size() < max_rank) return sum_of_products(a.extended(1) * Term(expand_dims(b, -3)), -2);
   // The terms need one more axis.
-  if (shape.size() == max_rank) return matrix_product(left(), right()).reshaped(shape);
-  return sum_of_products(a.extended(1) * Term(expand_dims(b, -3)), -2);
+  const auto flat = [&](const Term& matrices) {
+    const Shape each = axes_between(matrices.shape(), matrices.rank() - 2);
+    return matrices.broadcast(batch + each).reshaped(Shape{element_count(batch)} + each);
+  };
+  return matrix_product(flat(a), flat(b)).reshaped(shape);
 }
 
 }  // namespace

@@ -77,10 +77,6 @@ class Loop {
   }
 
  private:
-  static Handle copy_of(const Handle& array) {
-    return record({ops::Map{Opcode::cast}, array->op.type, array->op.shape}, {array});
-  }
-
   /// The reverse of `parts_of`.
   Handles joined(std::span<const Op> arrays, const Handles& parts) const {
     Handles whole;

@@ -5,14 +5,19 @@
 #include <cmath>
 
 #include "api/complex.hpp"
+#include "api/fourier.hpp"
 #include "api/linear_algebra.hpp"
 #include "api/primitives.hpp"
 #include "api/searching.hpp"
 #include "sinter/closeness.hpp"
 #include "sinter/error.hpp"
+#include "sinter/linalg.hpp"
 
 namespace sinter::detail {
 namespace {
+
+/// With fewer, the direct sums take less than three transforms and the passes between them.
+constexpr int64_t min_transformed_taps = 1024;
 
 size_t only_axis(const Axes& axis, const Shape& shape, std::string_view caller) {
   if (axis.all() && shape.size() != 1)
@@ -60,6 +65,81 @@ Handle cumulate(Reduction reduction, Running running, Handle array, const Axes& 
   Shape one = totals.shape();
   one[along] = 1;
   return initial.value ? joined({totals.filled(one, neutral), totals}, along) : totals;
+}
+
+Handle running_extreme(Reduction reduction, Handle array, const Axes& axis) {
+  const bool largest = reduction == Reduction::max;
+  Term terms = std::move(array);
+  if (terms.rank() == 0) terms = terms.flat();
+  return scan(largest ? Combiner::max : Combiner::min, terms,
+              only_axis(axis, terms.shape(), largest ? "cumulative_max" : "cumulative_min"));
+}
+
+Handle trapezoid(DType type, Handle heights, Operand spacing, int64_t axis) {
+  const DType working = working_type_on(heights->context, type);
+  const Term y = cast(std::move(heights), working);
+  const size_t along = resolve_axis(axis, y.rank(), "trapezoid", y.shape());
+  Term steps = as_type(spacing, working, y.context(), "trapezoid");
+  if (steps.rank() > 0) {
+    if (steps.rank() == 1) steps = steps.extended(y.rank() - 1 - along);
+    const int64_t from_end = static_cast<int64_t>(along) - std::ssize(y.shape());
+    if (std::ssize(steps.shape()) < -from_end || steps.extent(static_cast<int>(from_end)) != y.shape()[along] ||
+        broadcast_shapes(steps.shape(), y.shape()) != y.shape()) {
+      throw ShapeError(fmt::format("trapezoid: coordinates of shape {} do not suit axis {} of the shape {}",
+                                   to_string(steps.shape()), along, to_string(y.shape())));
+    }
+    steps = diff(steps, 1, from_end);
+  }
+  return (steps * (y.along(along, slice(1, none)) + y.along(along, slice(none, -1))) / 2)
+      .reduced(Reduction::sum, along)
+      .as(type);
+}
+
+Handle polyval(Handle coefficients, Handle x) {
+  const DType type = promote(coefficients->op.type, x->op.type);
+  const Term terms = cast(std::move(coefficients), type);
+  const Term at = cast(std::move(x), type);
+  resolve_axis(0, terms.rank(), "polyval", terms.shape());
+  Term value = at.filled(at.shape(), 0);
+  for (int64_t power = 0; power < terms.shape()[0]; ++power) value = value * at + terms.along(0, power);
+  return value;
+}
+
+Handle vander(Handle x, int64_t count) {
+  constexpr int64_t max_columns = 1 << 12;
+  check_is_vector(x, "vander", "x");
+  if (count < 0 || count > max_columns)
+    throw ShapeError(fmt::format("vander: the count of columns is {}, and must lie in [0, {}]", count, max_columns));
+  const Term column = Term(x).as(to_accumulator(x->op.type)).extended(1);
+  std::vector<Handle> powers{column.filled({column.size(), std::min<int64_t>(count, 1)}, 1)};
+  while (std::ssize(powers) < count) powers.insert(powers.begin(), Term(powers[0]) * column);
+  return joined(std::move(powers), 1);
+}
+
+Handle polyfit(Handle x, Handle y, int64_t degree) {
+  constexpr int64_t max_degree = 1000;
+  check_is_vector(x, "polyfit", "x");
+  if (size_of(x) == 0 || shape_of(y).empty() || shape_of(y).size() > 2 || shape_of(y)[0] != size_of(x)) {
+    throw ShapeError(fmt::format(
+        "polyfit: y of shape {} does not give one value or one row for each of {} points, or there are none",
+        to_string(shape_of(y)), size_of(x)));
+  }
+  if (degree < 0 || degree > max_degree)
+    throw Error(fmt::format("polyfit: the degree {} lies outside [0, {}]", degree, max_degree));
+  const DType type = promote(promote(x->op.type, y->op.type), DType::f64);
+  const Term columns = vander(Term(x).as(working_type_on(x->context, promote(x->op.type, DType::f64))), degree + 1);
+  // Columns of one length make the problem far better conditioned.
+  Term lengths = matrices::vector_norm(columns, 0, 2, {});
+  lengths = choose(lengths == 0, 1, lengths);
+  const Term fitted =
+      matrices::lstsq(columns / lengths, Term(y).as(working_type_on(y->context, type)), std::nullopt)[0];
+  return (fitted / lengths.extended(fitted.rank() - 1)).as(type);
+}
+
+Handle round_to(Handle array, int decimals) {
+  const Term x = std::move(array);
+  const double scale = std::pow(10.0, std::abs(static_cast<double>(decimals)));
+  return decimals < 0 ? Term(map(Opcode::round, x / scale)) * scale : Term(map(Opcode::round, x * scale)) / scale;
 }
 
 Handle diff(Handle array, int64_t order, int64_t axis) {
@@ -132,6 +212,10 @@ Handle convolve(Handle a, Handle b, Overlap overlap) {
   const PadWidth width = overlap == Overlap::full   ? PadWidth(reach, reach)
                          : overlap == Overlap::same ? PadWidth(reach - reach / 2, reach / 2)
                                                     : PadWidth(0, 0);
+  if (is_inexact(type) && taps.size() >= min_transformed_taps && runtime::has_fft()) {
+    const Term all = convolve_by_transforms(signal, flip(taps, 0));
+    return all.along(0, slice(reach - width.before, all.size() - (reach - width.after))).as(type);
+  }
   const auto windows = [&](const Term& line) {
     return Term(sliding_window_view(pad(line, {&width, 1}, Border::constant, 0), {taps.size()}, none));
   };

@@ -8,6 +8,7 @@
 #include "api/complex.hpp"
 #include "api/complex_products.hpp"
 #include "sinter/error.hpp"
+#include "sinter/opencl/functions.hpp"
 
 namespace sinter::detail {
 namespace {
@@ -25,7 +26,7 @@ Term record_gather(const Term& source, const Shape& shape, std::vector<AxisRule>
 Term record_scatter(Combiner combiner, const Term& base, const Term& places, const Term& values) {
   graph::Inputs inputs{nullptr, places.extended(1).broadcast(values.shape()), values};
   // The compiler makes this copy only if the base's own memory cannot be taken over. Nothing else may hold it.
-  inputs.all()[0] = record({ops::Map{Opcode::cast}, base.type(), base.shape()}, {base});
+  inputs.all()[0] = copy_of(base);
   return record({ops::Scatter{combiner}, base.type(), base.shape()}, std::move(inputs));
 }
 
@@ -74,6 +75,20 @@ Term scatter_float_sums(const Term& base, const Term& places, const Term& values
       choose(words.as(DType::u32) == 0, -infinity, choose(words < int64_t{1} << 32, infinity, total.filled({}, NAN)));
   return choose(largest == 0, base,
                 base + choose(largest == not_finite, infinite, shifted(total, largest - (bits + bias))));
+}
+
+/// Unsigned numbers of the same size and in the same order, with NaN the largest.
+Term ordered_bits(const Term& values) {
+  const DType bits = unsigned_of_size(size_of(values.type()));
+  const Term sign = values.as(bits).filled({}, uint64_t{1} << (8 * size_of(bits) - 1));
+  if (is_integer(values.type())) return is_signed(values.type()) ? values.as(bits) + sign : values;
+  const std::string name = bits == DType::u32 ? "uint" : "ulong";
+  std::array<Operand, 2> operands{Handle(values), Handle(sign)};
+  return call_function(
+      define_function(bits, std::array{values.type(), bits}, "x, sign",
+                      fmt::format("return x != x ? ~sign | sign : signbit(x) ? ~as_{0}(x) : as_{0}(x) | sign;", name),
+                      ""),
+      operands);
 }
 
 Term record_sort(const Term& array, bool gives_positions) {
@@ -144,6 +159,39 @@ Term scatter(Combiner combiner, const Term& base, const Term& places, const Term
                         values);
 }
 
+Term scatter_extremes(Reduction reduction, const Term& base, const Term& places, const Term& values) {
+  const bool largest = reduction == Reduction::max;
+  const DType type = base.type();
+  if (values.size() == 0 || base.size() == 0) return base;
+  if (size_of(type) < 4) {
+    const DType wide = type == DType::f16 ? DType::f32 : DType::i32;
+    return scatter_extremes(reduction, base.as(wide), places, values.as(wide)).as(type);
+  }
+  const auto reversed = [&](const Term& term) -> Term {
+    return map(is_float(type) ? Opcode::negative : Opcode::bitwise_invert, term);
+  };
+  if (!largest) return reversed(scatter_extremes(Reduction::max, reversed(base), places, reversed(values)));
+  if (!base.context().target().gpu_schedules) return record_scatter(Combiner::max, base, places, values);
+
+  // A GPU's atomics compare words. So each place learns its largest key a word at a time, and then one value that has
+  // it.
+  const auto word_of = [](const Term& key, int shift) {
+    return Term(map(Opcode::bitwise_right_shift, key, key.filled({}, shift))).as(DType::u32);
+  };
+  const Term keys = ordered_bits(values);
+  Term wins = keys.filled({}, 1).as(DType::boolean);
+  const Shape lines{values.shape()[0], -1, values.shape()[2]};
+  for (int shift = 8 * size_of(type) - 32; shift >= 0; shift -= 32) {
+    const Term word = choose(wins, word_of(keys, shift), 0);
+    const Term best = record_scatter(Combiner::max, word.filled(base.shape(), 0), places, word);
+    wins = wins && word == gather(best.reshaped(lines), 1, places);
+  }
+  const Term old = gather(base.reshaped(lines), 1, places);
+  const Term inner = places.range(values.shape()[2]).as(DType::i64);
+  const Term targets = choose(wins, places.extended(1).as(DType::i64) * values.shape()[2] + inner, -1);
+  return scatter(Combiner::any, base, targets.flat(), maximum(old, values).reshaped({1, -1, 1}));
+}
+
 Term totals_at(const Term& places, const Term& values, int64_t count) {
   const DType type = values.type();
   if (is_complex(type))
@@ -183,7 +231,10 @@ Term with_check(Term value, const Term& assertions, std::function<void(Bits)> ra
   const DType type = promote(assertions.type(), DType::i32);
   check->assertion = record({ops::Assert{}, type, {2}}, {assertions.as(type)});
   const Handle node = std::move(value);
-  node->checks = graph::merge(node->checks, std::make_shared<graph::Checks::element_type>(1, check));
+  const graph::Checks own = std::make_shared<graph::Checks::element_type>(1, check);
+  node->checks = graph::merge(node->checks, own);
+  for (size_t which = 0; which < 2 && is_complex(node->op.type); ++which)
+    part_of(node, which)->checks = graph::merge(part_of(node, which)->checks, own);
   return node;
 }
 

@@ -13,7 +13,7 @@ Term gather(const Term& source, size_t axis, const Term& places);
 /// `take_along_axis`: `places` has the source's rank, and the other axes broadcast.
 Term gather_along(const Term& source, size_t axis, const Term& places);
 
-/// Running sums or products, in the array's own type.
+/// Running sums, products or extremes, in the array's own type.
 Term scan(Combiner combiner, const Term& array, size_t axis);
 
 /// The elements of `values` where a mask of its size is true. Both wait for the count, which a second call can reuse.
@@ -31,6 +31,9 @@ struct Compactor {
 /// axes, and `places` is as long as its second. A negative place is skipped. The combiner is `sum`, `last`, or `any`
 /// where it does not matter which of the values for one place is kept.
 Term scatter(Combiner combiner, const Term& base, const Term& places, const Term& values);
+
+/// The same for the largest or the least of real values, with just one line. No place is skipped.
+Term scatter_extremes(Reduction reduction, const Term& base, const Term& places, const Term& values);
 
 /// For each of `count` places, the sum of the values that name it, as precise as their type. `places` is flat.
 Term totals_at(const Term& places, const Term& values, int64_t count);

@@ -73,6 +73,48 @@ Handle searchsorted(DType type, Handle sorted, Operand values, Side side) {
   return rank_among(table, near.value, near.side == 0 ? side : near.side < 0 ? Side::right : Side::left).as(DType::i64);
 }
 
+std::vector<Handle> unravel_index(Handle positions, const Shape& shape) {
+  check_not_mask(positions, "unravel_index");
+  check_shape(shape, "unravel_index");
+  const Term flat = checked_places(std::move(positions), {element_count(shape)}, 0).as(DType::i64);
+  std::vector<Handle> coordinates;
+  for (size_t axis = 0; axis < shape.size(); ++axis)
+    coordinates.push_back(floor_divide(flat, element_count(axes_between(shape, axis + 1))) % shape[axis]);
+  return coordinates;
+}
+
+Handle digitize(Handle values, Handle edges, bool includes_right) {
+  check_is_vector(edges, "digitize", "the edges");
+  const DType type = working_type_on(edges->context, promote(values->op.type, edges->op.type));
+  const Term x = cast(std::move(values), type);
+  const Term given = cast(std::move(edges), type);
+  if (given.size() == 0) return filled(x.context(), DType::i64, x.shape(), 0);
+  const Term falls = given.along(0, -1) < given.along(0, 0);
+  const Term rising = choose(falls, Term(flip(given, 0)), given);
+  const Term rank = rank_among(rising, x, includes_right ? Side::left : Side::right);
+  return with_check(copy_of(choose(falls, given.size() - rank, rank).as(DType::i64)),
+                    rising.along(0, slice(1, none)) < rising.along(0, slice(none, -1)),
+                    [](Bits /*value*/) { throw Error("digitize: the edges must rise throughout, or fall"); });
+}
+
+Handle extreme_at(Reduction reduction, Handle array, Handle indices, Operand values) {
+  const char* caller = reduction == Reduction::max ? "maximum_at" : "minimum_at";
+  check_not_mask(indices, caller);
+  const Term base = std::move(array);
+  resolve_axis(0, base.rank(), caller, base.shape());
+  const Term places = checked_places(std::move(indices), base.shape(), 0);
+  const Shape rest = axes_between(base.shape(), 1);
+  const Term given = as_type(values, base.type(), base.context(), caller);
+  if (broadcast_shapes(given.shape(), places.shape() + rest) != places.shape() + rest) {
+    throw ShapeError(fmt::format("{}: values of shape {} do not broadcast to {}", caller, to_string(given.shape()),
+                                 to_string(places.shape() + rest)));
+  }
+  // Now, so that a bad index leaves the variable as it was.
+  if (Handle(places)->symbol == 0) lazy::raise_failed_check(places);
+  const Term lines = given.broadcast(places.shape() + rest).reshaped({1, places.size(), element_count(rest)});
+  return scatter_extremes(reduction, base, places.flat(), lines);
+}
+
 Handle take(Handle array, Handle indices, const Axes& axis) {
   check_not_mask(indices, "take");
   const std::optional<size_t> along = resolve_one_axis(axis, "take", array->op.shape);

@@ -39,6 +39,22 @@ Distinct distinct(Handle array, bool with_places, bool with_counts, bool equal_n
   return found;
 }
 
+Handle distinct_along(Handle array, int64_t axis) {
+  const Term whole = std::move(array);
+  const size_t along = resolve_axis(axis, whole.rank(), "unique", whole.shape());
+  const int64_t count = whole.shape()[along];
+  if (count < 2 || whole.size() == 0) return whole.along(along, slice(1));
+  const Term rows = whole.moved(along, 0).reshaped({count, -1});
+  // By each column in turn, the last first.
+  Term order = sort_order(rows.along(1, -1));
+  for (int64_t column = rows.extent(-1) - 1; column-- > 0;)
+    order = gather(order, 0, sort_order(gather(rows.along(1, column), 0, order)));
+  const Term ordered = gather(rows, 0, order);
+  const Term differs =
+      (ordered.along(0, slice(1, none)) != ordered.along(0, slice(none, -1))).reduced(Reduction::any, 1);
+  return gather(whole, along, Compactor(joined({differs.filled({1}, true), differs}, 0))(order));
+}
+
 Handle isin(DType type, Operand elements, Operand set) {
   if (!elements.array || !set.array) {
     const Term array = set.array ? set.array : elements.array;

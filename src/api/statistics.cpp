@@ -1,4 +1,4 @@
-// Reductions that pass over NaN, and order statistics.
+// Reductions that pass over NaN, order statistics, weighted means and covariances.
 
 #include "sinter/statistics.hpp"
 
@@ -6,8 +6,10 @@
 
 #include <cmath>
 
+#include "api/complex.hpp"
 #include "api/primitives.hpp"
 #include "sinter/error.hpp"
+#include "sinter/linear_algebra.hpp"
 #include "sinter/math.hpp"
 
 namespace sinter::detail {
@@ -124,6 +126,48 @@ Handle quantile(DType type, Handle array, Operand levels, double top, const Axes
   // From the nearer end, as NumPy does, so that each end is exact.
   const Term value = choose(share >= 0.5, high - (high - low) * (1 - share), low + (high - low) * share);
   return ranked.unless_nan(value).reshaped(given.shape() + reduced_shape(shape_of(array), axes, keep)).as(type);
+}
+
+Handle average(Handle array, Handle weights, const Axes& axes, KeepDims keep) {
+  const DType type = promote(to_quotient(array->op.type), weights->op.type);
+  const DType working = working_type_on(array->context, type);
+  const Term values = cast(std::move(array), working);
+  Term each = cast(std::move(weights), working);
+  if (each.shape() != values.shape()) {
+    const std::vector<size_t> named = resolve_axes(axes, values.rank(), "average", values.shape());
+    Shape wanted, rising;
+    for (const size_t axis : named) {
+      rising.push_back(std::ssize(wanted));
+      wanted.push_back(values.shape()[axis]);
+    }
+    if (each.shape() != wanted) {
+      throw ShapeError(fmt::format("average: weights of shape {} suit neither the shape {} nor its axes {}",
+                                   to_string(each.shape()), to_string(values.shape()), to_string(Shape(named))));
+    }
+    each = moveaxis(each.extended(values.rank() - named.size()), rising, named);
+  }
+  const Term total = each.reduced(Reduction::sum, axes, keep);
+  return with_check(copy_of(((values * each).reduced(Reduction::sum, axes, keep) / total).as(type)), total == 0,
+                    [](Bits /*value*/) { throw Error("average: the weights add up to 0"); });
+}
+
+Handle covariances(Handle array, Variables variables, double correction, bool is_normalised) {
+  const DType type = to_quotient(array->op.type);
+  Term rows = Term(array).as(working_type_on(array->context, type));
+  if (rows.rank() > 2)
+    throw ShapeError(fmt::format("{}: the shape {} has more than two axes", is_normalised ? "corrcoef" : "cov",
+                                 to_string(rows.shape())));
+  rows = rows.rank() < 2 ? rows.reshaped({1, rows.size()}) : variables == Variables::rows ? rows : rows.transposed();
+  rows = rows - rows.reduced(Reduction::mean, 1, keepdims);
+  Term all = Term(matmul(rows, rows.adjoint())) / std::max(static_cast<double>(rows.extent(-1)) - correction, 0.0);
+  if (is_normalised) {
+    const Term deviations = sqrt(Term(real(diagonal(all, 0, 0, 1))));
+    const auto scaled = [&](const Term& part) {
+      return minimum(maximum(part / deviations.extended(1) / deviations, -1), 1);
+    };
+    all = is_complex(type) ? Term(make_pair(scaled(real(all)), scaled(imag(all)))) : scaled(all);
+  }
+  return (all.size() == 1 ? all.reshaped({}) : all).as(type);
 }
 
 }  // namespace sinter::detail

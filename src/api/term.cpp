@@ -1,5 +1,7 @@
 #include "api/term.hpp"
 
+#include "sinter/math.hpp"
+
 namespace sinter::detail {
 namespace {
 
@@ -34,6 +36,12 @@ Term Term::along(size_t axis, const Subscript& part) const {
   return subscript(handle_, subscripts);
 }
 
+Term Term::block(const Subscript& rows, const Subscript& columns) const {
+  return subscript(handle_, std::array<Subscript, 3>{ellipsis, rows, columns});
+}
+
+Term Term::adjoint() const { return conj(transposed()); }
+
 Term Term::moved(size_t from, size_t to) const { return moveaxis(handle_, from, to); }
 
 Term Term::filled(const Shape& shape, Scalar value) const {
@@ -44,6 +52,10 @@ Term choose(Term condition, Term::Side chosen, Term::Side otherwise) {
   auto [first, second] = in_common_type(chosen, otherwise);
   return map(Opcode::where, std::move(condition), std::move(first), std::move(second));
 }
+
+Term copy_of(const Term& term) { return record({ops::Map{Opcode::cast}, term.type(), term.shape()}, {term}); }
+
+double epsilon_of(DType type) { return part_of(type) == DType::f64 ? 0x1p-52 : type == DType::f16 ? 0x1p-10 : 0x1p-23; }
 
 Term joined(std::vector<Handle> parts, size_t axis) { return concat(parts, axis); }
 

@@ -44,6 +44,13 @@ class Term {
   Term extended(size_t count) const;
   /// `a[:, part]`, with `axis` colons.
   Term along(size_t axis, const Subscript& part) const;
+  /// `a[..., rows, columns]`.
+  Term block(const Subscript& rows, const Subscript& columns) const;
+  /// Counted from the last axis, which is -1.
+  int64_t extent(int axis) const { return shape()[rank() - static_cast<size_t>(-axis)]; }
+  /// With the last two axes swapped; and also conjugated.
+  Term transposed() const { return moved(rank() - 1, rank() - 2); }
+  Term adjoint() const;
   Term moved(size_t from, size_t to) const;
   Term reduced(Reduction reduction, const Axes& axes = none, KeepDims keep = {}) const {
     return reduce(reduction, handle_, axes, keep);
@@ -105,6 +112,9 @@ class Term {
   SINTER_DEFINE(sinh)
   SINTER_DEFINE(cosh)
   SINTER_DEFINE(asinh)
+  SINTER_DEFINE(erf)
+  SINTER_DEFINE(sinpi)
+  SINTER_DEFINE(cospi)
   SINTER_DEFINE(isinf)
   SINTER_DEFINE(isfinite)
 #undef SINTER_DEFINE
@@ -118,8 +128,14 @@ class Term {
 /// `where`. At least one side must be a term.
 Term choose(Term condition, Term::Side chosen, Term::Side otherwise);
 
+/// A node of its own with the same values, to which a check can be added or which can be written into.
+Term copy_of(const Term& term);
+
 /// Joins terms of one type along an axis.
 Term joined(std::vector<Handle> parts, size_t axis);
+
+/// The distance from 1 to the next number of a floating type, or of its parts.
+double epsilon_of(DType type);
 
 /// The type to compute a result of `type` in: float for half, and for double on a device that has none.
 DType working_type_on(const runtime::Context& context, DType type);

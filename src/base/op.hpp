@@ -152,8 +152,25 @@ struct Sort {
   bool gives_positions;
 };
 
-/// The products of two batches of matrices.
-struct Matmul {};
+/// The discrete Fourier transform of each of a batch, along the input's first axis. Its last holds the two parts of a
+/// complex number. The inverse is divided by the count of elements.
+struct Fourier {
+  bool is_inverse;
+};
+
+/// A step of a blocked factorisation, for each of a batch. Inputs have four axes, the last for an element's one or two
+/// parts: see jit/emit/cl/panels.cl.
+struct Panel {
+  enum class Work : std::uint8_t { lu, cholesky, qr, solve_lower, solve_unit_lower, solve_upper };
+  static constexpr int64_t max_width = 32;
+
+  Work work;
+
+  /// The input is then a copy that nothing else reads.
+  bool is_in_place() const { return work == Work::lu || work == Work::qr; }
+  /// The second input is then the triangle.
+  bool solves() const { return work >= Work::solve_lower; }
+};
 
 /// Steps that each line of its shape takes by itself. The inputs are the first values of its state, and then what else
 /// the steps read. Only results read it, and they follow it at once.
@@ -190,7 +207,7 @@ struct Masked {
 struct Pair {};
 
 using Kind = Variant<Input, Scalar, Constant, Iota, Draw, Map, View, Reshape, Reduce, Update, Gather, Assert, Scan,
-                     Compact, Scatter, Sort, Matmul, Loop, Result, Argument, InnerLoop, Masked, Pair>;
+                     Compact, Scatter, Sort, Fourier, Panel, Loop, Result, Argument, InnerLoop, Masked, Pair>;
 
 }  // namespace ops
 
@@ -201,7 +218,7 @@ struct Op : ops::Kind {
   int64_t size() const { return element_count(shape); }
   int64_t bytes() const { return size() * size_of(type); }
   bool is_number() const { return is<ops::Scalar, ops::Constant>(); }
-  bool is_primitive() const { return is<ops::Scan, ops::Compact, ops::Scatter, ops::Sort, ops::Matmul>(); }
+  bool is_primitive() const { return is<ops::Scan, ops::Compact, ops::Scatter, ops::Sort, ops::Fourier, ops::Panel>(); }
   /// Whether its elements are read from memory or generated, and so not made of others in the kernel that needs them.
   bool is_source() const { return is<ops::Input, ops::Iota, ops::Draw>() || is_primitive(); }
   bool only_moves_indices() const { return is<ops::View, ops::Reshape>(); }
@@ -220,10 +237,12 @@ struct Op : ops::Kind {
   Shape shape;
 };
 
-/// The sizes of a `matmul`: `batches` products of a `rows` by `depth` matrix and a `depth` by `columns` one.
-struct Product {
+/// What the FFT library is asked for. `type` is that of the parts.
+struct Transform {
   DType type;
-  int64_t batches, rows, depth, columns;
+  int64_t batches;
+  Shape extents;
+  bool is_inverse;
 };
 
 }  // namespace sinter

@@ -32,26 +32,27 @@ void for_each_word(const Op& op, Take take) {
   };
   add(packed(op.index(), op.type, op.shape.size(), op.has_rules() ? op.rules().size() : 0));
   for (const int64_t extent : op.shape) add(extent);
-  op.match([&](const ops::Constant& constant) { add(constant.value); },
-           [&](const ops::Iota& iota) {
-             add(iota.first);
-             for (const int64_t stride : iota.strides) add(stride);
-           },
-           [&](const ops::Draw& draw) { add(draw.first); },
-           [&](const ops::Map& map) {
-             add(packed(map.opcode, map.fast_math));
-             if (map.opcode == Opcode::user) add(reinterpret_cast<std::uintptr_t>(map.function));
-           },
-           [&](const ops::View& view) { add_rules(view.rules); },
-           [&](const ops::Reduce& reduce) { add(reduce.combiner, reduce.axes); },
-           [&](const ops::Update& update) { add_rules(update.box); },
-           [&](const ops::Gather& gather) { add_rules(gather.rules); },
-           [&](const ops::Scan& scan) { add(scan.combiner); },
-           [&](const ops::Scatter& scatter) { add(scatter.combiner); },
-           [&](const ops::Sort& sort) { add(sort.gives_positions); }, [](const ops::Scalar&) {},
-           [&](const ops::Loop& loop) { add(loop.number); }, [](const ops::Argument&) {}, [](const ops::InnerLoop&) {},
-           [](const ops::Masked&) {}, [&](const ops::Result& result) { add(result.state); },
-           []<class Kind>(const Kind&) { static_assert(std::is_empty_v<Kind>); });
+  op.match(
+      [&](const ops::Constant& constant) { add(constant.value); },
+      [&](const ops::Iota& iota) {
+        add(iota.first);
+        for (const int64_t stride : iota.strides) add(stride);
+      },
+      [&](const ops::Draw& draw) { add(draw.first); },
+      [&](const ops::Map& map) {
+        add(packed(map.opcode, map.fast_math));
+        if (map.opcode == Opcode::user) add(reinterpret_cast<std::uintptr_t>(map.function));
+      },
+      [&](const ops::View& view) { add_rules(view.rules); },
+      [&](const ops::Reduce& reduce) { add(reduce.combiner, reduce.axes); },
+      [&](const ops::Update& update) { add_rules(update.box); },
+      [&](const ops::Gather& gather) { add_rules(gather.rules); }, [&](const ops::Scan& scan) { add(scan.combiner); },
+      [&](const ops::Scatter& scatter) { add(scatter.combiner); },
+      [&](const ops::Sort& sort) { add(sort.gives_positions); },
+      [&](const ops::Fourier& fourier) { add(fourier.is_inverse); }, [&](const ops::Panel& panel) { add(panel.work); },
+      [](const ops::Scalar&) {}, [&](const ops::Loop& loop) { add(loop.number); }, [](const ops::Argument&) {},
+      [](const ops::InnerLoop&) {}, [](const ops::Masked&) {}, [&](const ops::Result& result) { add(result.state); },
+      []<class Kind>(const Kind&) { static_assert(std::is_empty_v<Kind>); });
 }
 
 inline void write_key(const Op& op, std::vector<std::uint64_t>& key) {

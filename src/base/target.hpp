@@ -19,10 +19,10 @@ struct Target {
   /// and kernels do not read the spare end of its last vector, which they would only discard.
   bool checks_memory = false;
   bool has_fp64 = true;
-  /// Large matrix products go to CLBlast. On a CPU our own reduction is several times as fast.
-  bool has_blas = false;
   /// The driver takes NVIDIA's inline PTX, as of Ampere: see jit/emit/cl/ptx.cl.
   bool has_ptx = false;
+  /// As of Hopper, a warp multiplies small matrices of doubles in one instruction.
+  bool has_double_matrices = false;
   /// Built-in functions run on a CPU, where they are slow or vary with the vector's width: see jit/emit/cl.
   bool is_cpu = false;
   /// From this many elements, a kernel is specialised to small extents and to alignment. Below it, one general

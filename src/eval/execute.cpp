@@ -89,9 +89,8 @@ void execute(BuiltPlan& built, const Pending& pending, runtime::Context& context
       const jit::Traffic traffic = traffic_of(kernel, plan);
       runtime::counters.bytes_moved += traffic.bytes_read + traffic.bytes_written;
       ++runtime::counters.launches;
-    } else if (kernel.product) {
-      context.multiply(*kernel.product, *bindings[kernel.reads[0]].buffer, *bindings[kernel.reads[1]].buffer,
-                       *bindings[kernel.writes[0]].buffer);
+    } else if (kernel.transform) {
+      context.run(*kernel.transform, *bindings[kernel.reads[0]].buffer, *bindings[kernel.writes[0]].buffer);
     } else {
       launch(kernel, *built.kernels[index], pending, bindings, context);
     }

@@ -29,13 +29,14 @@ BuiltPlan build_plan(const jit::Tape& tape, runtime::Context& context, const jit
     for (const jit::BufferId id : kernel.writes) {
       if (kernel.donations.empty()) context.check_fits(built.plan.buffers[id].bytes());
     }
-    if (!kernel.product) sources.push_back(std::exchange(kernel.source, {}));
+    if (kernel.transform) context.prepare(*kernel.transform);
+    if (!kernel.transform) sources.push_back(std::exchange(kernel.source, {}));
     kernel.notes = std::string();
     kernel.dumps.clear();
   }
   const std::vector<std::shared_ptr<runtime::BuiltKernel>> kernels = context.kernels(sources);
   auto next = kernels.begin();
-  for (const jit::Kernel& kernel : built.plan.kernels) built.kernels.push_back(kernel.product ? nullptr : *next++);
+  for (const jit::Kernel& kernel : built.plan.kernels) built.kernels.push_back(kernel.transform ? nullptr : *next++);
   return built;
 }
 

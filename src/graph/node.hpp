@@ -28,6 +28,8 @@ class Node {
   const std::shared_ptr<runtime::Buffer>& buffer() const { return buffer_; }
   /// Lets go of the inputs.
   void store(std::shared_ptr<runtime::Buffer> buffer);
+  /// For others that have the same values.
+  void exchange_inputs(Inputs& others) { std::swap(inputs_, others); }
 
   /// Of one that `is_number`.
   Bits value() const { return op.is<ops::Scalar>() ? operand : op.value(); }

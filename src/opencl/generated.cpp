@@ -11,7 +11,7 @@ std::vector<KernelCode> detail::generated_code(std::span<const Handle* const> ar
   for_each_device(arrays, [&](std::span<const Handle* const> some) {
     runtime::Context& context = (*some[0])->context;
     for (jit::Kernel& kernel : lazy::plan_for(some).kernels) {
-      if (kernel.product) continue;
+      if (kernel.transform) continue;
       std::string binary = context.open().programs.binary_for(kernel.source.text);
       codes.push_back({fmt::format("kernel{}", codes.size() + 1), std::move(kernel.source.text), std::move(binary)});
     }

@@ -6,7 +6,6 @@
 #include <cstring>
 
 #include "base/host_memory.hpp"
-#include "runtime/blas.hpp"
 #include "runtime/counters.hpp"
 #include "runtime/open.hpp"
 #include "runtime/trace.hpp"
@@ -222,19 +221,19 @@ void Context::launch(BuiltKernel& built, std::span<const KernelArgument> argumen
   }
 }
 
-bool Context::can_multiply(const Product& product) const {
-  return is_dry() || runtime::can_multiply(product, device_, target_);
+void Context::prepare(const Transform& transform) {
+  if (!is_dry()) open().transforms.prepare(transform);
 }
 
-void Context::multiply(const Product& product, const Buffer& left, const Buffer& right, Buffer& result) {
+void Context::run(const Transform& transform, const Buffer& input, Buffer& result) {
   finish_when_thread_ends();
-  const TraceSpan span("kernel", "queue a matrix product");
+  const TraceSpan span("kernel", "queue a Fourier transform");
   Open& state = open();
-  const std::array memory{state.memory_of(left)(), state.memory_of(right)(), state.memory_of(result)()};
-  for (cl::Event& event : runtime::multiply(product, memory, state.pool, state.queue(), device_, target_)) {
-    state.log.add(std::move(event), {{{left.id(), false}, {right.id(), false}, {result.id(), true}}});
-    ++counters.launches;
-  }
+  state.transforms.run(transform, state.memory_of(input), state.memory_of(result), state.pool, state.queue);
+  cl::Event event;
+  if (state.log.needs_events())
+    check(state.queue.enqueueMarkerWithWaitList(nullptr, &event), "running an FFT", device_);
+  state.log.add(std::move(event), {{{input.id(), false}, {result.id(), true}}});
 }
 
 void Context::flush() {
@@ -258,7 +257,7 @@ void Context::release_caches() {
   open().programs.release();
   if (!is_dry()) open().transfers.release();
   open().pool.release();
-  release_blas();
+  open().transforms.release();
   const std::scoped_lock lock(open().mutex);
   open().mark = cl::Event();
 }

@@ -94,10 +94,9 @@ class Context {
   void launch(BuiltKernel& built, std::span<const KernelArgument> arguments, const Groups& grid,
               const std::string& label);
 
-  /// Whether the BLAS library gets this product right, within the device's limits.
-  bool can_multiply(const Product& product) const;
-  /// Each part that it is made in counts as one launch.
-  void multiply(const Product& product, const Buffer& left, const Buffer& right, Buffer& result);
+  /// Plans and builds it, unless that has been done.
+  void prepare(const Transform& transform);
+  void run(const Transform& transform, const Buffer& input, Buffer& result);
 
   /// Starts queued work. A failure shows at the next wait.
   void flush();
@@ -119,8 +118,8 @@ class Context {
   std::atomic<Open*> open_ = nullptr;
 };
 
-/// Whether the library is built with CLBlast.
-bool has_blas();
+/// Whether the library is built with VkFFT.
+bool has_fft();
 
 /// One for each device of each platform, but for those that cannot run our kernels.
 const std::vector<Context*>& all_contexts();

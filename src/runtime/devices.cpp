@@ -67,12 +67,12 @@ Target describe(const DeviceInfo& info) {
       std::max<std::int64_t>(static_cast<std::int64_t>(ask<CL_DEVICE_GLOBAL_MEM_CACHE_SIZE>(device)), 4 << 20);
   target.max_buffer_bytes = static_cast<std::int64_t>(ask<CL_DEVICE_MAX_MEM_ALLOC_SIZE>(device));
   target.has_fp64 = ask<CL_DEVICE_DOUBLE_FP_CONFIG>(device) != 0;
-  target.has_blas = has_blas() && !info.is_cpu;
   cl_uint generation = 0;
   if (info.is_nvidia && ask<CL_DEVICE_EXTENSIONS>(device).find("cl_nv_device_attribute_query") != std::string::npos) {
     check_query(device.getInfo(CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV, &generation));
   }
   target.has_ptx = generation >= 8;
+  target.has_double_matrices = generation >= 9;
   return target;
 }
 

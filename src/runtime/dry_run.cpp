@@ -22,8 +22,8 @@ Context& dry_context(std::string_view kind) {
                       .local_memory_bytes = gpu ? 48 << 10 : 1 << 20,
                       .cache_bytes = gpu ? 4 << 20 : 32 << 20,
                       .max_buffer_bytes = device.memory_bytes / 4,
-                      .has_blas = gpu,
                       .has_ptx = gpu,
+                      .has_double_matrices = gpu,
                       .is_cpu = !gpu};
   Context& context = *new Context(device, target);
   context.open_as(new Context::Open(context, {}, {}));

@@ -8,6 +8,7 @@
 #include "runtime/pool.hpp"
 #include "runtime/programs.hpp"
 #include "runtime/transfers.hpp"
+#include "runtime/transforms.hpp"
 
 namespace sinter::detail::runtime {
 
@@ -20,6 +21,7 @@ struct Context::Open {
         pool(device, shared, commands, owner.target()),
         transfers(device, shared, commands),
         programs(device, shared),
+        transforms(device, shared, programs),
         log(device) {}
 
   const cl::Buffer& memory_of(const Buffer& buffer) const { return buffer.for_main_queue(queue, device); }
@@ -38,6 +40,7 @@ struct Context::Open {
   Pool pool;
   Transfers transfers;
   Programs programs;
+  Transforms transforms;
   CommandLog log;
 
   struct TracedLaunch {

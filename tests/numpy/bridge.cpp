@@ -125,6 +125,11 @@ Typed distribution(const Shape& shape, Words& in) {
   if (name == "cdf") return typed(normal_cdf(array()));
   if (name == "quantile") return typed(normal_quantile(array()));
   if (name == "permutation") return typed(generator->permutation(array()));
+  if (name == "normals" || name == "uniforms") {
+    const Array<T> first = array();
+    return typed(name == "normals" ? generator->normal<T>(shape, first, array())
+                                   : generator->uniform<T>(shape, first, array()));
+  }
   if (name == "gammas") return typed(generator->gamma<T>(shape, array()));
   if (name == "choice" || name == "multivariate_normal") {
     const Array<T> first = array();
@@ -242,7 +247,6 @@ void use_device(const std::string& description, Words& in) {
       if (key == "fp64") target.has_fp64 = target.has_fp64 && value != 0;
       if (key == "narrow") target.max_narrow_index = value;
       if (key == "cache") target.cache_bytes = value;
-      if (key == "blas") target.has_blas = runtime::has_blas() && value != 0;
       if (key == "units") target.compute_units = value;
     }
     context = &runtime::current_context().described_as(target);
@@ -276,8 +280,6 @@ std::string run(const char* line) {
   if (std::string_view(line).find('@') != std::string_view::npos) elsewhere.emplace(home);
   if (command == "device") {
     use_device(line, in);
-  } else if (command == "has_blas") {
-    out << runtime::has_blas();
   } else if (command == "is_gpu") {
     out << current_device().is_gpu();
   } else if (command == "unfused") {
@@ -321,6 +323,8 @@ extern "C" const char* bridge_call(const char* line) {
     answer = run(line);
   } catch (const FileError& error) {
     answer = std::string("!FileError ") + error.what();
+  } catch (const LinAlgError& error) {
+    answer = std::string("!LinAlgError ") + error.what();
   } catch (const IndexError& error) {
     answer = std::string("!IndexError ") + error.what();
   } catch (const std::invalid_argument& error) {

@@ -5,6 +5,7 @@ import ctypes
 import os
 
 import numpy as np
+from scipy import special
 
 ALL_DTYPES = [np.dtype(name) for name in "? i1 i2 i4 i8 u1 u2 u4 u8 f4 f8 f2 c8 c16".split()]
 DTYPES = ALL_DTYPES[:11]  # that kernels compute in
@@ -23,6 +24,10 @@ class FileError(Error):
     pass
 
 
+class LinAlgError(Error):
+    pass
+
+
 def _word(value):
     if isinstance(value, Array):
         return f"@{value.id}"
@@ -37,7 +42,7 @@ def call(*words):
     answer = _library.bridge_call(" ".join(map(_word, words)).encode()).decode(errors="replace")
     if answer.startswith("!"):
         kind, message = answer[1:].split(" ", 1)
-        kinds = {"Error": Error, "FileError": FileError, "TypeError": TypeError, "IndexError": IndexError}
+        kinds = {each.__name__: each for each in (Error, FileError, LinAlgError, TypeError, IndexError)}
         raise kinds.get(kind, RuntimeError)(message)
     return answer
 
@@ -206,6 +211,9 @@ class Sinter:
     def convolve(self, a, b, mode="full"):
         return one("convolve", a, b, ["full", "same", "valid"].index(mode))
 
+    def correlate(self, a, b, mode):
+        return one("correlate", a, b, ["full", "same", "valid"].index(mode))
+
     def histogram(self, a, bins=10, range=None, weights=None):
         if isinstance(bins, Array):
             return several("histogram_between", a, bins, weights)
@@ -216,6 +224,26 @@ class Sinter:
 
     def tensordot(self, a, b, axes=2):
         return one("tensordot", a, b, *(axes if isinstance(axes, tuple) else (axes, None)))
+
+    def einsum(self, subscripts, *operands):
+        return one("einsum", *operands, "#" + subscripts)
+
+    def unique(self, a, axis=None):
+        return one("unique", a) if axis is None else one("unique_along", a, axis)
+
+    def histogram2d(self, x, y, bins=10, range=None, weights=None):
+        if weights:
+            return several("weighted_histogram2d", weights, x, y, bins)
+        return several("histogram2d", x, y, bins, *(range[0] if range else [None]))
+
+    def trapezoid(self, y, x=None, dx=1.0, axis=-1):
+        return one("trapezoid_at", y, x, axis) if x else one("trapezoid", y, dx, axis)
+
+    def polyfit(self, x, y, degree):
+        return one("polyfit", y, x, degree)
+
+    def indices(self, shape, dtype):
+        return one("indices", self.full((), 0, dtype), shape)
 
     def eval(self, *arrays):
         call("eval", *arrays)
@@ -233,19 +261,27 @@ def _quantile(name):
 
 for _names, _defaults in {
     "sum prod min max mean any all argmin argmax count_nonzero median nansum nanprod nanmin nanmax nanmean nanargmin "
-    "nanargmax nanmedian": {"axis": None, "keepdims": False},
+    "nanargmax nanmedian ptp logsumexp": {"axis": None, "keepdims": False},
     "var stddev nanvar nanstd nanstddev": {"axis": None, "keepdims": False, "ddof": 0},
     "cumulative_sum cumulative_prod cumsum cumprod nancumsum nancumprod": {"axis": None, "include_initial": False},
-    "real imag conj angle asarray zeros_like ones_like empty_like ravel matrix_transpose flatnonzero unique "
-    "unique_values": {},
+    "real imag conj angle asarray zeros_like ones_like empty_like ravel matrix_transpose flatnonzero "
+    "unique_values argwhere erfinv expit sinc": {},
     "nonzero unique_counts unique_inverse unique_all": {"result": several},
     "broadcast_arrays": {"result": several, "b": None},
     "unstack": {"result": several, "axis": 0},
-    "full_like tile isin matmul dot outer allclose": {"b": None},
-    "tril triu": {"k": 0},
-    "expand_dims squeeze": {"axis": None},
-    "moveaxis swapaxes add_at": {"b": None, "c": None},
-    "repeat take sliding_window_view": {"b": None, "axis": None},
+    "full_like tile isin matmul dot outer allclose kron polyval vander inner": {"b": None},
+    "tril triu diag": {"k": 0},
+    "diagonal trace": {"offset": 0, "axis1": 0, "axis2": 1},
+    "split array_split": {"result": several, "parts": None, "axis": 0},
+    "top_k": {"result": several, "k": None, "axis": -1},
+    "partition argpartition": {"kth": None, "axis": -1},
+    "digitize": {"edges": None, "right": False},
+    "average": {"axis": None, "weights": None, "keepdims": False},
+    "cov corrcoef": {"b": None, "rowvar": True, "ddof": 1},
+    "nan_to_num": {"nan": 0, "posinf": None, "neginf": None},
+    "expand_dims squeeze softmax cumulative_max cumulative_min": {"axis": None},
+    "moveaxis swapaxes add_at maximum_at minimum_at": {"b": None, "c": None},
+    "repeat take sliding_window_view append": {"b": None, "axis": None},
     "take_along_axis vecdot": {"b": None, "axis": -1},
     "sort argsort": {"axis": -1, "descending": False},
     "diff": {"n": 1, "axis": -1},
@@ -256,7 +292,53 @@ for _names, _defaults in {
         setattr(Sinter, _name, _with_defaults(_name, **_defaults))
 for _name in "quantile nanquantile percentile nanpercentile".split():
     setattr(Sinter, _name, _quantile(_name))
+for _name in "hstack vstack column_stack".split():
+    setattr(Sinter, _name, lambda self, arrays, name=_name: one(name, *arrays))
 Sinter.std = Sinter.stddev
+
+
+class LinAlg:
+    def diagonal(self, a, offset=0):
+        return one("linalg_diagonal", a, offset)
+
+    def trace(self, a, offset=0):
+        return one("linalg_trace", a, offset)
+
+
+for _names, _defaults in {
+    "inv det eigvals svdvals": {},
+    "slogdet eig": {"result": several},
+    "solve matrix_power": {"b": None},
+    "solve_triangular": {"b": None, "upper": True, "unit_diagonal": False},
+    "solve_tridiagonal": {"diagonal": None, "upper": None, "b": None},
+    "cholesky eigvalsh": {"upper": False},
+    "eigh": {"result": several, "upper": False},
+    "qr": {"result": several, "mode": "reduced"},
+    "svd": {"result": several, "full_matrices": True},
+    "lstsq": {"result": several, "b": None, "rcond": None},
+    "pinv matrix_rank": {"rtol": None},
+    "cross": {"b": None, "axis": -1},
+    "vector_norm": {"axis": None, "ord": 2, "keepdims": False},
+    "matrix_norm": {"ord": "fro", "keepdims": False},
+    "norm": {"ord": None, "axis": None, "keepdims": False},
+}.items():
+    for _name in _names.split():
+        setattr(LinAlg, _name, _with_defaults(_name, **_defaults))
+
+
+class Fft:
+    def __getattr__(self, name):
+        if name.endswith(("freq", "shift")):
+            return lambda a, second=1 if name.endswith("freq") else None: one(name, a, second)
+        usual_axes = {"n": None, "2": (-2, -1)}.get(name[-1], -1)
+
+        def transform(a, lengths=None, axes=usual_axes, norm="backward"):
+            return one(name, a, lengths, axes, ["backward", "ortho", "forward"].index(norm))
+
+        return transform
+
+
+Sinter.linalg, Sinter.fft = LinAlg(), Fft()
 
 
 class NumPy:
@@ -267,7 +349,9 @@ class NumPy:
     empty_like = staticmethod(np.zeros_like)
 
     def __getattr__(self, name):
-        return getattr(np, name)
+        if hasattr(np, name):
+            return getattr(np, name)
+        return lambda a, *given, **named: getattr(special, name)(a.astype("f8"), *given, **named)
 
     def assigned(self, a, index, value):
         result = np.array(a)
@@ -284,6 +368,24 @@ class NumPy:
         return result
 
     add_at = accumulated
+
+    def maximum_at(self, a, index, value, extreme=np.maximum):
+        result = np.array(a)
+        extreme.at(result, index, value)
+        return result
+
+    def minimum_at(self, a, index, value):
+        return self.maximum_at(a, index, value, np.minimum)
+
+    def cumulative_max(self, a, axis=0):
+        return np.maximum.accumulate(np.atleast_1d(a), axis)
+
+    def cumulative_min(self, a, axis=0):
+        return np.minimum.accumulate(np.atleast_1d(a), axis)
+
+    def top_k(self, a, k, axis=-1):
+        places = np.take(self.argsort(a, axis, descending=True), range(k), axis) if a.size else a.astype("i8")[..., :k]
+        return np.take_along_axis(a, places, axis), places
 
     def unique_values(self, a):
         return np.unique(a, equal_nan=False)

@@ -1,124 +1,10 @@
 // The functions whose result types the headers work out, for every element type.
 
-#include <functional>
-#include <sstream>
-
-#include "bridge.hpp"
+#include "bridge_arguments.hpp"
 
 namespace bridge {
 namespace {
 
-namespace sn = sinter;
-using Results = std::vector<Typed>;
-using Words = std::vector<std::string>;
-
-struct Arguments {
-  const Typed& array(size_t i) const { return arrays.at(std::stoi(words[i].substr(1))); }
-  bool is_array(size_t i) const { return words[i][0] == '@'; }
-  bool is_none(size_t i) const { return words[i] == "None"; }
-  std::int64_t integer(size_t i) const { return std::stoll(words[i]); }
-  double real(size_t i) const { return std::strtod(words[i].c_str(), nullptr); }
-  bool flag(size_t i) const { return words[i] == "True"; }
-  sn::KeepDims keep(size_t i) const { return {flag(i)}; }
-  sn::Axes axes(size_t i) const { return is_none(i) ? sn::Axes(sn::none) : sn::Axes(shape(i)); }
-  std::optional<sn::Interval> range(size_t i) const {
-    return is_none(i) ? std::nullopt : std::optional(sn::Interval(real(i), real(i + 1)));
-  }
-  sn::Array<std::int64_t> indices(size_t i) const { return as<std::int64_t>(i); }
-  sn::Array<double> reals(size_t i) const { return as<double>(i); }
-  char character(size_t i) const { return static_cast<char>(integer(i)); }
-
-  sn::Shape shape(size_t i) const {
-    sn::Shape shape;
-    std::istringstream list(words[i]);
-    for (std::string item; std::getline(list, item, ',');) {
-      if (!item.empty()) shape.push_back(std::stoll(item));
-    }
-    return shape;
-  }
-
-  sn::TextLayout layout(size_t i) const {
-    const sn::Shape columns = shape(i + 3);
-    return {character(i),
-            character(i + 1),
-            '#',
-            integer(i + 2),
-            {columns.begin(), columns.end()},
-            static_cast<int>(integer(i + 4)),
-            flag(i + 5)};
-  }
-
-  template <class T>
-  sn::Array<T> as(size_t i) const {
-    if (array(i).type != sn::detail::dtype_of<T>) throw std::logic_error("the bridge does not take this type here");
-    return sn::detail::wrap<T>(array(i).handle);
-  }
-
-  const Words& words;
-};
-
-template <class... T>
-Results listed(const sn::Array<T>&... each) {
-  return {Typed{sn::detail::share(each), sn::detail::dtype_of<T>}...};
-}
-Results listed(bool answer) { return listed(sn::full<bool>({}, answer)); }
-
-template <class T>
-Results listed(const std::vector<sn::Array<T>>& all) {
-  Results results;
-  for (const sn::Array<T>& each : all) results.push_back(listed(each)[0]);
-  return results;
-}
-
-template <class Record>
-Results listed_pair(const Record& record) {
-  const auto& [first, second] = record;
-  return listed(first, second);
-}
-
-template <class T>
-Results listed(const sn::UniqueAll<T>& all) {
-  return listed(all.values, all.indices, all.inverse_indices, all.counts);
-}
-
-/// Calls `function` with the array as whichever of the types it has.
-template <class... T, class Function>
-Results with_one_of(const Typed& array, const Function& function) {
-  Results results;
-  const auto attempt = [&]<class U>(U* /*type*/) {
-    if constexpr (std::is_invocable_v<Function, sn::Array<U>>) {
-      if (array.type != sn::detail::dtype_of<U>) return false;
-      results = function(sn::detail::wrap<U>(array.handle));
-      return true;
-    } else {
-      return false;
-    }
-  };
-  if (!(attempt(static_cast<T*>(nullptr)) || ...)) throw std::invalid_argument("the types are refused");
-  return results;
-}
-
-template <class Function>
-Results with_any(const Typed& array, const Function& function) {
-  return with_one_of<bool, std::int8_t, std::int16_t, std::int32_t, std::int64_t, std::uint8_t, std::uint16_t,
-                     std::uint32_t, std::uint64_t, float, double, sn::half, std::complex<float>, std::complex<double>>(
-      array, function);
-}
-
-// `a` is the first argument, of any type. `b` is the second, of that type or of two others: all pairs would be slow to
-// build.
-#define AS(list, ...)                                                                                           \
-  [](const Arguments& in) {                                                                                     \
-    return with_any(in.array(0),                                                                                \
-                    [&]([[maybe_unused]] auto a) -> decltype(list(__VA_ARGS__)) { return list(__VA_ARGS__); }); \
-  }
-#define ONE(...) AS(listed, __VA_ARGS__)
-#define TWO(...)                                                                                            \
-  [](const Arguments& in) {                                                                                 \
-    return with_any(in.array(0), [&]<class T>(sn::Array<T> a) {                                             \
-      return with_one_of<T, std::int64_t, float>(in.array(1), [&](auto b) { return listed(__VA_ARGS__); }); \
-    });                                                                                                     \
-  }
 #define REDUCTION(name) \
   { #name, ONE(sn::name(a, in.axes(1), in.keep(2))) }
 #define SPREAD(name) \
@@ -150,10 +36,13 @@ sn::Array<T> save_text(const sn::Array<T>& a, const Arguments& in) {
   return a;
 }
 
-template <class A>
-using Element = typename A::value_type;
+template <sn::detail::Real T>
+sn::Array<T> extreme_at(sn::Array<T> a, const Arguments& in, bool largest) {
+  largest ? sn::maximum_at(a, in.indices(1), in.as<T>(2)) : sn::minimum_at(a, in.indices(1), in.as<T>(2));
+  return a;
+}
 
-const std::map<std::string, Results (*)(const Arguments&)> functions{
+const Functions functions{
     REDUCTION(sum),
     REDUCTION(prod),
     REDUCTION(min),
@@ -224,7 +113,7 @@ const std::map<std::string, Results (*)(const Arguments&)> functions{
     {"unique_values", ONE(sn::unique_values(a))},
     {"unique_counts", AS(listed_pair, sn::unique_counts(a))},
     {"unique_inverse", AS(listed_pair, sn::unique_inverse(a))},
-    {"unique_all", ONE(sn::unique_all(a))},
+    {"unique_all", AS(listed_four, sn::unique_all(a))},
     {"isin", TWO(sn::isin(a, b))},
     {"sort", ONE(sn::sort(a, in.axes(1), {in.flag(2)}))},
     {"argsort", ONE(sn::argsort(a, in.axes(1), {in.flag(2)}))},
@@ -247,6 +136,51 @@ const std::map<std::string, Results (*)(const Arguments&)> functions{
     {"vecdot", TWO(sn::vecdot(a, b, in.integer(2)))},
     {"tensordot",
      TWO(in.is_none(3) ? sn::tensordot(a, b, in.integer(2)) : sn::tensordot(a, b, in.axes(2), in.axes(3)))},
+    {"cumulative_max", ONE(sn::cumulative_max(a, in.axes(1)))},
+    {"cumulative_min", ONE(sn::cumulative_min(a, in.axes(1)))},
+    {"maximum_at", ONE(extreme_at(a, in, true))},
+    {"minimum_at", ONE(extreme_at(a, in, false))},
+    {"top_k", AS(listed_pair, sn::top_k(a, in.integer(1), in.integer(2)))},
+    {"partition", ONE(sn::partition(a, in.axes(1), in.axes(2)))},
+    {"argpartition", ONE(sn::argpartition(a, in.axes(1), in.axes(2)))},
+    {"unique_along", ONE(sn::unique(a, in.integer(1)))},
+    {"histogram2d", AS(listed_triple, sn::histogram2d(a, in.reals(1), in.shape(2), in.range(3), in.range(3)))},
+    {"weighted_histogram2d", AS(listed_triple, sn::histogram2d(in.reals(1), in.reals(2), in.shape(3), {}, {}, a))},
+    {"digitize", ONE(sn::digitize(a, in.reals(1), in.flag(2)))},
+    {"argwhere", ONE(sn::argwhere(a))},
+    REDUCTION(ptp),
+    REDUCTION(logsumexp),
+    {"softmax", ONE(sn::softmax(a, in.axes(1)))},
+    {"average", ONE(in.is_none(2) ? sn::average(a, in.axes(1), in.keep(3))
+                                  : sn::average(a, in.axes(1), in.as<Element<decltype(a)>>(2), in.keep(3)))},
+    {"cov", ONE(in.is_none(1) ? sn::cov(a, static_cast<sn::Variables>(!in.flag(2)), {in.real(3)})
+                              : sn::cov(a, in.as<Element<decltype(a)>>(1)))},
+    {"corrcoef", ONE(in.is_none(1) ? sn::corrcoef(a, static_cast<sn::Variables>(!in.flag(2)))
+                                   : sn::corrcoef(a, in.as<Element<decltype(a)>>(1)))},
+    {"diag", ONE(sn::diag(a, in.integer(1)))},
+    {"diagonal", ONE(sn::diagonal(a, in.integer(1), in.integer(2), in.integer(3)))},
+    {"trace", ONE(sn::trace(a, in.integer(1), in.integer(2), in.integer(3)))},
+    {"kron", TWO(sn::kron(a, b))},
+    {"append", TWO(sn::append(a, b, in.axes(2)))},
+    {"hstack", ONE(sn::hstack({a, in.as<Element<decltype(a)>>(1)}))},
+    {"vstack", ONE(sn::vstack({a, in.as<Element<decltype(a)>>(1)}))},
+    {"column_stack", ONE(sn::column_stack({a, in.as<Element<decltype(a)>>(1)}))},
+    {"split", ONE(in.words[1].back() == ',' ? sn::split(a, in.integers(1), in.integer(2))
+                                            : sn::split(a, in.integer(1), in.integer(2)))},
+    {"array_split", ONE(sn::array_split(a, in.integer(1), in.integer(2)))},
+    {"indices", ONE(sn::indices<Element<decltype(a)>>(in.shape(1)))},
+    {"trapezoid", ONE(sn::trapezoid(a, in.real(1), in.integer(2)))},
+    {"trapezoid_at", ONE(sn::trapezoid(a, in.reals(1), in.integer(2)))},
+    {"polyval", TWO(sn::polyval(a, b))},
+    {"vander", ONE(sn::vander(a, in.integer(1)))},
+    {"inner", TWO(sn::inner(a, b))},
+    {"correlate", ONE(sn::correlate(a, in.as<Element<decltype(a)>>(1), static_cast<sn::Overlap>(in.integer(2))))},
+    {"polyfit", ONE(sn::polyfit(in.reals(1), a, in.integer(2)))},
+    {"nan_to_num",
+     ONE(in.is_none(2) ? sn::nan_to_num(a, in.real(1)) : sn::nan_to_num(a, in.real(1), in.real(2), in.real(3)))},
+    {"erfinv", ONE(sn::erfinv(a))},
+    {"expit", ONE(sn::expit(a))},
+    {"sinc", ONE(sn::sinc(a))},
     {"isclose", TWO(sn::isclose(a, b, in.real(2), in.real(3), in.flag(4)))},
     {"allclose", TWO(sn::allclose(a, b))},
     {"array_equal", ONE(sn::array_equal(a, in.as<Element<decltype(a)>>(1), in.flag(2)))},
@@ -259,7 +193,7 @@ const std::map<std::string, Results (*)(const Arguments&)> functions{
 }  // namespace
 
 std::vector<Typed> call_function(const std::string& name, const std::vector<std::string>& words) {
-  return functions.at(name)(Arguments{words});
+  return (functions.contains(name) ? functions : extension_functions).at(name)(Arguments{words});
 }
 
 }  // namespace bridge

@@ -268,6 +268,98 @@ CASES = {
         xp.outer(make.rounded((2, 2)), make.rounded((3,))),
         xp.outer(make(()), make((0,), dtype="f4")),
     ],
+    **{
+        name: lambda xp, make, name=name: [getattr(xp, name)(a, 0) for a in (make(), make((40,)), make((0, 2)))]
+        for name in ("cumulative_max", "cumulative_min")
+    },
+    **{
+        name: lambda xp, make, name=name: [
+            getattr(xp, name)(make(), make.of([4, 0, -1, 4]), make((4, 6), 1)),
+            getattr(xp, name)(make((3,)), make.of([]), make(())),
+        ]
+        for name in ("maximum_at", "minimum_at")
+    },
+    "top_k": lambda xp, make: [
+        *xp.top_k(make(), 4),
+        *xp.top_k(make(), 1, 0),
+        *xp.top_k(make(), 0),
+        *xp.top_k(make((0, 3)), 2),
+    ],
+    "unique_along": lambda xp, make: [
+        xp.unique(xp.take(make.plain((4, 2)), make.of([3, 1, 3, 0, 2, 1]), 0), axis=0),
+        xp.unique(make.plain((1, 30, 1)), axis=1),
+        xp.unique(make((0, 2)), axis=0),
+    ],
+    "histogram2d": lambda xp, make: [
+        *xp.histogram2d(make((90,)), make((90,), 1, dtype="f8"), (3, 4), [(-1, 3)] * 2),
+        *xp.histogram2d(make.plain((9,), 1, "f8"), make.plain((9,), 2, "f8"), 2, weights=make.plain((9,), dtype="f8")),
+    ],
+    "digitize": lambda xp, make: [
+        xp.digitize(make(), make.of([-1, 0, 0, 2], "f8")),
+        xp.digitize(make(), make.of([3, 1, -0.5], "f8"), True),
+        xp.digitize(make(()), make.of([], "f8")),
+    ],
+    "argwhere": lambda xp, make: [xp.argwhere(make()), xp.argwhere(make((0, 2)))],
+    "ptp": reductions("ptp", "plain", empty=False),
+    "logsumexp": reductions("logsumexp"),
+    "softmax": lambda xp, make: [xp.softmax(make.plain(), 1), xp.softmax(make.plain())],
+    "average": lambda xp, make: [
+        xp.average(make.plain(), 0),
+        xp.average(make.plain(), 1, xp.ones_like(make((6,)))),
+        xp.average(
+            make.plain((2, 3, 4)), (2, 0), xp.array(np.arange(8).reshape(4, 2).astype(make.dtype)), keepdims=True
+        ),
+    ],
+    "cov": lambda xp, make: [
+        xp.cov(make.plain()),
+        xp.cov(make.plain(), None, rowvar=False, ddof=0),
+        xp.cov(make.plain((7,)), make.plain((7,), 1)),
+        xp.cov(make.plain((7,))),
+    ],
+    "corrcoef": lambda xp, make: [xp.corrcoef(make.plain((3, 20))), xp.corrcoef(make.plain((9,)), make.plain((9,), 1))],
+    "diag": lambda xp, make: [
+        xp.diag(make(), -1),
+        xp.diag(make((3,)), 2),
+        xp.diag(make((2,)), -1),
+        xp.diag(make((0,))),
+    ],
+    "diagonal": lambda xp, make: [xp.diagonal(make((2, 3, 4)), 1, 2, 1), xp.diagonal(make(), 9)],
+    "trace": lambda xp, make: [xp.trace(make.rounded((3, 4, 2)), 1), xp.trace(make((0, 2)))],
+    "kron": lambda xp, make: [
+        xp.kron(make.plain((2, 3)), make.plain((4, 2), 1)),
+        xp.kron(make.plain((3,)), make.plain((2, 1, 2), dtype="f4")),
+        xp.kron(make(()), make((0, 2))),
+    ],
+    "append": lambda xp, make: [xp.append(make(), make((2,), dtype="f4")), xp.append(make(), make((1, 6)), 0)],
+    **{
+        name: lambda xp, make, name=name: [
+            getattr(xp, name)([make(shape), make(shape, 1)]) for shape in [(), (3,), MATRIX, (0,)]
+        ]
+        for name in ("hstack", "vstack", "column_stack")
+    },
+    "split": lambda xp, make: [*xp.split(make(), 3, 1), *xp.split(make(), (1, -1, 2, 9)), *xp.split(make((0,)), 2)],
+    "array_split": lambda xp, make: [*xp.array_split(make(), 4, 1), *xp.array_split(make((2,)), 3)],
+    "indices": lambda xp, make: [xp.indices((2, 1, 2), make.dtype), xp.indices((0, 2), make.dtype)],
+    "trapezoid": lambda xp, make: [
+        xp.trapezoid(make.plain(), dx=0.5),
+        xp.trapezoid(make.plain(), make.of([0, 1, 3, 3.5, 8], "f8"), axis=0),
+        xp.trapezoid(make((2, 0))),
+    ],
+    "polyval": lambda xp, make: [xp.polyval(make.plain((3,)), make.plain()), xp.polyval(make((0,)), make.plain((2,)))],
+    "vander": lambda xp, make: [xp.vander(make.plain((4,)), count) for count in (0, 1, 4)],
+    "inner": lambda xp, make: [xp.inner(make.plain((2, 3, 6)), make.plain()), xp.inner(make.plain(()), make.plain())],
+    "correlate": lambda xp, make: [
+        xp.correlate(make.plain((a,)), make.plain((b,), 1), mode)
+        for a, b, mode in [(9, 4, "valid"), (9, 4, "same"), (4, 9, "same"), (4, 9, "full")]
+    ],
+    "nan_to_num": lambda xp, make: [
+        xp.nan_to_num(make(special=0.5)),
+        xp.nan_to_num(make(special=0.5), nan=1, posinf=2, neginf=3),
+    ],
+    **{
+        name: lambda xp, make, name=name: [getattr(xp, name)(a) for a in (make(), make((0,)))]
+        for name in ("erfinv", "expit", "sinc")
+    },
     "isclose": lambda xp, make: [
         xp.isclose(make(), make(seed=1), 0.3, 0.25),
         xp.isclose(make(), make(), equal_nan=True),
@@ -286,12 +378,17 @@ CASES = {
 # Complex numbers have no order here. NumPy cannot subtract masks.
 REFUSED = "min max argmin argmax nanmin nanmax nanargmin nanargmax median nanmedian histogram bincount clip".split()
 REFUSED += "quantile nanquantile percentile nanpercentile".split()
-NOT_FOR_MASKS = "quantile nanquantile percentile nanpercentile gradient".split()
+REFUSED += "cumulative_max cumulative_min maximum_at minimum_at top_k histogram2d digitize ptp indices".split()
+REFUSED += "logsumexp softmax erfinv expit sinc".split()
+NOT_FOR_MASKS = "quantile nanquantile percentile nanpercentile gradient ptp trapezoid softmax".split()
 # Recording these already runs kernels.
 WAITING = "unique unique_values unique_counts unique_inverse unique_all nonzero flatnonzero histogram".split()
-WAITING += "bincount add_at allclose array_equal".split()
+WAITING += "bincount add_at allclose array_equal maximum_at minimum_at unique_along histogram2d argwhere".split()
 ROUNDING = "mean var stddev nanmean nanvar nanstd nanstddev angle gradient interp prod nanprod".split()
 ROUNDING += "cumprod nancumprod cumulative_prod quantile nanquantile percentile nanpercentile".split()
+ROUNDING += "logsumexp softmax average cov corrcoef erfinv expit sinc".split()
+# These keep a floating type, and take any other for double.
+FLOATING = "logsumexp softmax cov corrcoef erfinv expit sinc".split()
 # These only move or negate, so the sign of a zero must be NumPy's.
 MOVING = "real imag conj asarray ravel tril triu meshgrid flip roll concat pad where stack tile repeat take".split()
 
@@ -300,6 +397,10 @@ def expected_type(name, dtype, want):
     """NumPy's, but for the differences that docs/numpy.md lists."""
     if name == "angle" and dtype.kind in "biu" and dtype.itemsize == 1:
         return np.dtype("f4")
+    if name in FLOATING:
+        return dtype if dtype.kind in "fc" else np.dtype("f8")
+    if name == "histogram2d" and want.shape == (3, 4):
+        return np.dtype("i8")
     return np.dtype("?") if name == "conj" and dtype.kind == "b" else want.dtype
 
 
@@ -364,8 +465,52 @@ def test_function(name, request):
         (lambda a: sn.convolve(a, a), "vectors"),
         (lambda a: sn.searchsorted(a, a), "one axis"),
         (lambda a: sn.nonzero(a[0, 0]), "no axes"),
+        (lambda a: sn.top_k(a, 4), "cannot take 4 from an axis of 3"),
+        (lambda a: sn.split(a, 2, 1), "3 elements do not make 2 equal parts"),
+        (lambda a: sn.digitize(a, sn.array([0.0, 2, 1])).numpy(), "must rise throughout, or fall"),
+        (lambda a: sn.average(a, 1, a[0] * 0).numpy(), "add up to 0"),
+        (lambda a: sn.average(a, 0, a[0]), r"weights of shape \(3,\)"),
+        (lambda a: sn.cov(a[None]), "more than two axes"),
+        (lambda a: sn.diag(a[None]), "a vector or a matrix"),
+        (lambda a: sn.trapezoid(a, sn.array([0.0, 1])), r"coordinates of shape \(2,\)"),
+        (lambda a: sn.polyfit(sn.array([0.0, 1, 2]), a, 1), "each of 3 points"),
+        (lambda a: sn.histogram2d(a[0], sn.array([0.0])), "one shape"),
     ],
 )
 def test_bad_arguments_name_their_cause(work, cause):
     with pytest.raises(Error, match=cause):
         work(sn.array(np.ones((2, 3), "f4")))
+
+
+@pytest.mark.parametrize("dtype", ["f4", "i1"])
+def test_a_partition_has_none_larger_before_its_place(dtype):
+    a = sample((3, 50), dtype)
+    for parts in (
+        sn.partition(sn.array(a), (7, -2)).numpy(),
+        np.take_along_axis(a, sn.argpartition(sn.array(a), (7, -2)).numpy(), 1),
+    ):
+        np.testing.assert_array_equal(np.sort(parts), np.sort(a))
+        for kth in 7, -2:
+            assert (parts[:, :kth] <= parts[:, [kth]]).all() and (parts[:, kth:] >= parts[:, [kth]]).all()
+    with pytest.raises(IndexError, match="50 is out of range"):
+        sn.partition(sn.array(a), 50)
+
+
+@pytest.mark.parametrize("dtype", ["f4", "f8"])
+@pytest.mark.parametrize("name", ["erfinv", "expit", "sinc"])
+def test_special_functions_keep_their_digits_at_both_ends(name, dtype):
+    small = np.geomspace(1e-30, 0.5, 300)
+    x = np.concatenate([small, 1 - small, [0, 1, 1.5], small * (80 if name == "expit" else 1)]).astype(dtype)
+    x = np.concatenate([x, -x])
+    eps = np.finfo(dtype).eps
+    want = getattr(reference, name)(x.astype("f8"))
+    np.testing.assert_allclose(getattr(sn, name)(sn.array(x)).numpy(), want, rtol=8 * eps, atol=eps * (name == "sinc"))
+
+
+@pytest.mark.parametrize(("points", "degree", "columns"), [(5000, 6, ()), (7, 2, (3,)), (3, 0, ())])
+def test_polyfit(points, degree, columns):
+    random = np.random.default_rng(0)
+    x, y = random.uniform(50, 150, points), random.normal(size=(points, *columns)).astype("f4")
+    np.testing.assert_allclose(
+        sn.polyfit(sn.array(x), sn.array(y), degree).numpy(), np.polyfit(x, y, degree), rtol=1e-6, strict=True
+    )

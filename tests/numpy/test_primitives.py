@@ -1,8 +1,8 @@
-"""Scans, sorts, compaction, scatters and products at sizes that meet each of their kernels, under both schedules."""
+"""Scans, sorts, compaction and scatters at sizes that meet each of their kernels, under both schedules."""
 
 import numpy as np
 import pytest
-from bridge import assert_same, call, reference, sn
+from bridge import assert_same, reference, sn
 from values import sample
 
 
@@ -111,14 +111,29 @@ def test_histograms_put_each_edge_on_numpys_side(dtype, bins, ends, schedule):
         assert_same(got, want)
 
 
-@pytest.mark.parametrize("blas", [0, 1])
-def test_large_matrix_products(blas):
-    if blas and call("has_blas") == "0":
-        pytest.skip("the library is built without CLBlast")
-    call("device", "blas", blas, "large", 1)
-    for left, right in [((70, 65), (65, 131)), ((2, 70, 65), (65, 64)), ((2, 1, 64, 65), (3, 65, 66))]:
-        a, b = sample(left, "f4"), sample(right, "f4", 1)
-        sn.eval(sn.array(np.full(np.matmul(a, b).shape, np.nan, "f4")))  # so that the pool's next buffer holds NaN
-        product = sn.matmul(sn.array(a) + 1, sn.array(b))
-        assert ("CLBlast" in sn.explain(product)) == bool(blas)
-        assert_same(product + 0, (a + 1) @ b + 0)
+@pytest.mark.parametrize(
+    ("shape", "k", "dtype"), [((70001,), 9, "f4"), ((37, 3001), 5, "i8"), ((3, 900), 600, "f2"), ((5, 2100), 1, "u1")]
+)
+def test_the_largest_come_first_and_ties_by_position(shape, k, dtype, schedule):
+    a = keys(shape, dtype)
+    for got, want in zip(sn.top_k(sn.array(a), k), reference.top_k(a, k), strict=True):
+        assert_same(got, want)
+
+
+@pytest.mark.parametrize(("name", "dtype"), [("maximum_at", "f4"), ("minimum_at", "f8"), ("maximum_at", "i8")])
+def test_scattered_extremes(name, dtype, schedule):
+    places, a, values = (
+        np.random.default_rng(3).integers(-9000, 9000, 20001),
+        keys((9000,), dtype),
+        keys((20001,), dtype),
+    )
+    got = getattr(sn, name)(sn.array(a), sn.array(places), sn.array(values))
+    np.testing.assert_array_equal(got.numpy(), getattr(reference, name)(a, places, values))
+
+
+@pytest.mark.parametrize(("shape", "axis"), [((100003,), 0), ((700, 37), 0)])
+def test_running_extremes(shape, axis, schedule):
+    schedule(units=2)
+    a = np.random.default_rng(7).normal(size=shape).astype("f4").cumsum(axis)
+    a.flat[-900] = np.nan
+    assert_same(sn.cumulative_max(sn.array(a), axis), reference.cumulative_max(a, axis))

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -70,3 +71,20 @@ def test_the_manuals_code_runs_against_the_installed_package(tmp_path):
     assert float(run("build/your_program")) == pytest.approx(3.14159, abs=2e-4)
     promised = re.findall(r"// prints (.*)", "".join(examples))
     assert [line for line in run("build/guide").splitlines() if line in promised] == promised
+
+
+@pytest.mark.skipif(not shutil.which("g++"), reason="Clang shows a cure only in the note after its error")
+def test_the_usual_slips_name_their_cure():
+    cures = {
+        "if (a > 0) {}": "sn::any(mask).item()",
+        "double x = sn::sum(a);": ".item()",
+        "a(0) = a(1);": "a.at(i) = b",
+    }
+    cures |= {"a[0] = 1;": "a.at(i) = b", "bool b = sn::all(a);": ".item()", "while (sn::max(a) > 1) {}": "sn::where"}
+    program = "#include <sinter/sinter.hpp>\nnamespace sn = sinter;\nvoid f(sn::Array<float> a) {\n%s}" % "\n".join(
+        cures
+    )
+    command = ["g++", "-std=c++20", "-fsyntax-only", f"-I{ROOT / 'include'}", "-xc++", "-"]
+    errors = re.findall(r"error: .*", subprocess.run(command, input=program, capture_output=True, text=True).stderr)
+    for error, cure in zip(errors, cures.values(), strict=True):
+        assert cure in error

@@ -35,13 +35,36 @@ def test_options(run):
     assert found["Asian, control variate"][1] < found["Asian"][1] / 10
 
 
+def test_the_american_put_agrees_with_a_binomial_tree(run):
+    mean, error = estimates(run("monte_carlo_american", "--paths=1e5", "--dates=10"))["American put"]
+    steps = 2000
+    up, growth = np.exp(0.2 / np.sqrt(steps)), np.exp(0.06 / steps)
+    chance, values = (growth - 1 / up) / (up - 1 / up), np.zeros(steps + 2)
+    for step in range(steps, -1, -1):
+        values = (chance * values[1:] + (1 - chance) * values[:-1]) / growth
+        if step > 0 and step % (steps // 10) == 0:
+            values = np.maximum(values, 40 - 36 * up ** np.arange(-step, step + 1, 2))
+    assert abs(mean - values[0]) < 4 * error < 0.05
+
+
+def test_a_fluid_with_no_viscosity_keeps_its_energy_and_enstrophy(run, tmp_path):
+    output = run("vortices", "--side=64", "--viscosity=0", "--time=0.3")
+    start, end = (list(map(float, pair)) for pair in re.findall(r"energy (\S+), enstrophy (\S+)", output))
+    assert start[1] == pytest.approx(32) and end == pytest.approx(start, rel=2e-3) and end != start
+    assert Image.open(tmp_path / "vortices.png").size == (64, 64)
+
+    # The transforms' programs, too, now come from the disk.
+    assert run("vortices", "--side=64", "--viscosity=0", "--time=0.3", SINTER_TRACE="trace.json").endswith(output[-40:])
+    assert "build from source" not in (tmp_path / "trace.json").read_text()
+
+
 def test_the_ising_model_has_onsagers_magnetisation(run, tmp_path):
     mean, error = estimates(run("monte_carlo_ising", "--side=96", "--sweeps=2000", "--draw=1"))["magnetisation"]
     assert abs(mean - (1 - np.sinh(1) ** -4) ** 0.125) < 4 * error < 0.004
     assert 2 * np.mean(Image.open(tmp_path / "ising.png")) / 255 - 1 == pytest.approx(mean, abs=0.05)
 
 
-@pytest.mark.parametrize("name", ["pi", "option", "integral", "ising"])
+@pytest.mark.parametrize("name", ["pi", "option", "american", "integral", "ising"])
 def test_their_options(run, name):
     assert "--seed=1" in run(f"monte_carlo_{name}", "--help")
     assert "no option --sed=1" in run(f"monte_carlo_{name}", "--sed=1", fails=True)

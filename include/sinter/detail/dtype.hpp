@@ -114,6 +114,8 @@ template <class T>
 using PartOf = TypeOf<part_of(dtype_of<T>)>;
 template <class T>
 using Spread = PartOf<Average<T>>;
+template <class T>
+using ComplexOf = TypeOf<to_complex(to_quotient(dtype_of<T>))>;
 template <class T, class U>
 using Promoted = TypeOf<promote(dtype_of<T>, dtype_of<U>)>;
 

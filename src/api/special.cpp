@@ -1,0 +1,71 @@
+#include "sinter/special.hpp"
+
+#include <cmath>
+#include <numbers>
+
+#include "api/complex.hpp"
+#include "api/term.hpp"
+#include "sinter/random.hpp"
+
+namespace sinter::detail {
+namespace {
+
+/// Calls `work` with the array in the floating type to compute in.
+template <class Work>
+Handle in_floats(Handle array, Work work) {
+  const DType type = to_quotient(array->op.type);
+  const DType working = working_type_on(array->context, type);
+  return work(Term(std::move(array)).as(working)).as(type);
+}
+
+}  // namespace
+
+Handle erfinv(Handle array) {
+  return in_floats(std::move(array), [](const Term& x) {
+    const Term rough = Term(normal_quantile(0.5 * (1 - abs(x)))) * (-std::numbers::sqrt2 / 2);
+    // Near 0 the difference from 1 has lost digits, which one of Newton's steps gives back.
+    const Term refined = rough - (erf(rough) - abs(x)) * exp(rough * rough) / (2 * std::numbers::inv_sqrtpi);
+    return copysign(choose(abs(x) < 0.5, refined, rough), x);
+  });
+}
+
+Handle expit(Handle array) {
+  return in_floats(std::move(array), [](const Term& x) { return 1 / (1 + exp(-x)); });
+}
+
+Handle sinc(Handle array) {
+  return in_floats(std::move(array),
+                   [](const Term& x) { return choose(abs(x) < 1e-10, 1, sinpi(x) / (std::numbers::pi * x)); });
+}
+
+Handle nan_to_num(Handle array, double nan, std::optional<double> above, std::optional<double> below) {
+  const DType type = array->op.type;
+  if (is_complex(type))
+    return make_pair(nan_to_num(part_of(array, 0), nan, above, below),
+                     nan_to_num(part_of(array, 1), nan, above, below));
+  if (!is_inexact(type)) return array;
+  const double most = real_of_bits(type, highest_value(type) - 1);
+  const Term x = std::move(array);
+  return choose(is_nan(x), nan,
+                choose(x == infinity, above.value_or(most), choose(x == -infinity, below.value_or(-most), x)));
+}
+
+Handle logsumexp(Handle array, const Axes& axes, KeepDims keep) {
+  return in_floats(std::move(array), [&](const Term& x) {
+    const Shape shape = reduced_shape(x.shape(), axes, keep);
+    if (x.size() == 0) return x.filled(shape, -infinity);
+    Term top = x.reduced(Reduction::max, axes, keepdims);
+    top = choose(isfinite(top), top, 0);
+    return (log(exp(x - top).reduced(Reduction::sum, axes, keepdims)) + top).reshaped(shape);
+  });
+}
+
+Handle softmax(Handle array, const Axes& axes) {
+  return in_floats(std::move(array), [&](const Term& x) {
+    if (x.size() == 0) return x;
+    const Term weights = exp(x - x.reduced(Reduction::max, axes, keepdims));
+    return weights / weights.reduced(Reduction::sum, axes, keepdims);
+  });
+}
+
+}  // namespace sinter::detail
