@@ -74,8 +74,12 @@ def main() -> None:
 
     options.into.mkdir(parents=True, exist_ok=True)
     programs = {name: rows for name, rows in results.items() if name not in workloads.SINGLE_CALLS}
-    primitives = {name: rows for name, rows in results.items() if name in workloads.SINGLE_CALLS}
-    for stem, some in {kind: programs, f"{kind}-primitives": primitives}.items():
+    groups = {f"{kind}-primitives": workloads.PRIMITIVES, f"{kind}-algebra": workloads.ALGEBRA}
+    tables = {kind: programs} | {
+        stem: {name: rows for name, rows in results.items() if workloads.WORKLOADS[name] in group}
+        for stem, group in groups.items()
+    }
+    for stem, some in tables.items():
         if some:
             table = report.table(context, some)
             (options.into / f"{stem}.md").write_text(table)

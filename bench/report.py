@@ -21,7 +21,7 @@ GROUPS = {
     "Kernels": workloads.CORE,
     "Numerical schemes": workloads.SCHEMES,
     "Primitives": workloads.PRIMITIVES,
-    "Linear algebra and transforms": workloads.ALGEBRA,
+    "Linear algebra, transforms and selection": workloads.ALGEBRA,
 }
 
 

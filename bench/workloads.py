@@ -251,9 +251,9 @@ CORE: list[Callable[..., Array]] = [hypot2, black_scholes, sq_distance, softmax,
                                     heat, edges, mandelbrot, mc_pi, mc_asian]  # fmt: skip
 SCHEMES: list[Callable[..., Array]] = [shallow_water, fdtd, cavity, nbody, kmeans, diffusion3d]
 PRIMITIVES: list[Callable[..., Array]] = [cumsum, cumsum_columns, sort, sort_rows, argsort, histogram, read_bytes,
-                                          compact, gather, add_at, top_k, top_k_rows]  # fmt: skip
+                                          compact, gather, add_at]  # fmt: skip
 ALGEBRA: list[Callable[..., Array]] = [matmul, matmul_doubles, dense_layer, small_inv, small_solve, cholesky, solve,
-                                       fft, fft2, fft3]  # fmt: skip
+                                       fft, fft2, fft3, top_k, top_k_rows]  # fmt: skip
 SINGLE_CALLS = [function.__name__ for function in PRIMITIVES + ALGEBRA]
 WORKLOADS = {function.__name__: function for function in [*CORE, small_chain, *SCHEMES, *PRIMITIVES, *ALGEBRA]}
 

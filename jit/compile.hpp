@@ -21,6 +21,6 @@ struct Options {
 };
 
 /// The whole compiler: a pure function that needs no device.
-Plan compile(const Tape& tape, const Target& target, const Options& options = {});
+Plan compile(const Tape& tape, const Target& device, const Options& options = {});
 
 }  // namespace sinter::jit

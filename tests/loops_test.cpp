@@ -202,7 +202,7 @@ TEST_CASE("a GPU reads a matrix once for its rows' sums and then its columns'", 
   Floats expected(columns);
   for (auto row = all.begin(); row != all.end(); row += columns) {
     const float along = std::inner_product(weights.begin(), weights.end(), row, 0.0f);
-    for (int j = 0; j < columns; ++j) expected[j] += along > 0 ? row[j] : along < 0 ? -row[j] : 0;
+    for (int j = 0; j < columns; ++j) expected[static_cast<size_t>(j)] += along > 0 ? row[j] : along < 0 ? -row[j] : 0;
   }
   CHECK(gradient.to_vector() == expected);
 }

@@ -52,7 +52,7 @@ concept NumberRange = Number<ElementOf<R>> && requires(const R& range) {
 };
 
 /// `T`, unless that is void: then the type that NumPy gives to such numbers.
-template <class T, class... U>
+template <class T, Number... U>
 using OrDefault = std::conditional_t<!std::is_void_v<T>, T,
                                      std::conditional_t<((std::is_integral_v<U> && !std::is_same_v<U, bool>)&&...),
                                                         std::int64_t, TypeOf<common_type<U...>()>>>;

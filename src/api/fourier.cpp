@@ -100,14 +100,14 @@ Term scaled_by(const Term& array, double factor) {
   return make_pair(Term(part_of(array, 0)) * factor, Term(part_of(array, 1)) * factor);
 }
 
-std::string_view name_of(Transforming how) {
+std::string_view caller_of(Transforming how) {
   return std::array{"fft", "ifft", "rfft", "irfft", "hfft", "ihfft"}[static_cast<size_t>(how)];
 }
 
 }  // namespace
 
 Handle fourier(Transforming how, Handle array, const Axes& lengths, const Axes& axes, fft::Norm norm) {
-  const std::string_view caller = name_of(how);
+  const std::string_view caller = caller_of(how);
   const bool from_real = how == Transforming::rfft || how == Transforming::ihfft;
   const bool to_real = how == Transforming::irfft || how == Transforming::hfft;
   const DType complex = to_complex(to_quotient(array->op.type));
@@ -150,7 +150,7 @@ Handle fourier(Transforming how, Handle array, const Axes& lengths, const Axes& 
 
 Handle fourier_along(Transforming how, Handle array, fft::Length length, int64_t axis, fft::Norm norm) {
   if (length.given && length.value < 1)
-    throw ShapeError(fmt::format("{}: the length is {}, and must lie in [1, 2^29]", name_of(how), length.value));
+    throw ShapeError(fmt::format("{}: the length is {}, and must lie in [1, 2^29]", caller_of(how), length.value));
   return fourier(how, std::move(array), length.given ? length.value : -1, axis, norm);
 }
 

@@ -20,7 +20,10 @@ namespace {
 class TransformBuilder {
  public:
   explicit TransformBuilder(Programs& programs) : programs_(programs) { current = this; }
-  ~TransformBuilder() { freelocale(uselocale(old_locale_)); }
+  ~TransformBuilder() {
+    current = nullptr;
+    freelocale(uselocale(old_locale_));
+  }
   TransformBuilder(const TransformBuilder&) = delete;
   TransformBuilder& operator=(const TransformBuilder&) = delete;
 

@@ -329,7 +329,8 @@ for _names, _defaults in {
 class Fft:
     def __getattr__(self, name):
         if name.endswith(("freq", "shift")):
-            return lambda a, second=1 if name.endswith("freq") else None: one(name, a, second)
+            usual = 1 if name.endswith("freq") else None
+            return lambda a, second=usual: one(name, a, second)
         usual_axes = {"n": None, "2": (-2, -1)}.get(name[-1], -1)
 
         def transform(a, lengths=None, axes=usual_axes, norm="backward"):

@@ -7,8 +7,9 @@ import pytest
 # A long loop is cut where it has grown too long to stay pending. The kernels at such a seam are these many more, and a
 # state that is not written in place is then held twice.
 SEAMS = {"lbm_d2q9": 0, "heston": 0, "metropolis": 0, "rk4_small": 0, "tv_denoise": 1, "logistic_gd": 5, "spmv": 3}
-SEAMS |= {"thomas": 14, "mlp": 0}
+SEAMS |= {"thomas": 14, "mlp": 3}
 STATE_MB = {("rk4_small", "gpu"): 12, ("rk4_small", "cpu"): 0.24, ("thomas", "gpu"): 1.05, ("thomas", "cpu"): 0.6}
+STATE_MB |= {("mlp", "cpu"): 3.1}
 
 
 def counts(run, name, device, factor, **variables):

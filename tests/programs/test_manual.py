@@ -81,9 +81,8 @@ def test_the_usual_slips_name_their_cure():
         "a(0) = a(1);": "a.at(i) = b",
     }
     cures |= {"a[0] = 1;": "a.at(i) = b", "bool b = sn::all(a);": ".item()", "while (sn::max(a) > 1) {}": "sn::where"}
-    program = "#include <sinter/sinter.hpp>\nnamespace sn = sinter;\nvoid f(sn::Array<float> a) {\n%s}" % "\n".join(
-        cures
-    )
+    lines = ["#include <sinter/sinter.hpp>", "namespace sn = sinter;", "void f(sn::Array<float> a) {", *cures, "}"]
+    program = "\n".join(lines)
     command = ["g++", "-std=c++20", "-fsyntax-only", f"-I{ROOT / 'include'}", "-xc++", "-"]
     errors = re.findall(r"error: .*", subprocess.run(command, input=program, capture_output=True, text=True).stderr)
     for error, cure in zip(errors, cures.values(), strict=True):
