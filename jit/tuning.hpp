@@ -160,8 +160,7 @@ inline const ByDevice longest_tile_side{64, 256};
 
 /// Rows or columns, terms of each sum, and terms in all. A bound on padding, and on builds that could not be repaid.
 inline Number narrowest_product = 8, shallowest_product = 8, smallest_product = 1 << 17;
-/// Elements of a tile's longest side, and of all of it. Twice the area: matmul 1.01, matmul_doubles 1.10. Half:
-/// matmul 1.10.
+/// Elements of a tile's longest side, and of all of it. Twice the area: matmul_doubles 1.12. Half: matmul 1.10.
 inline Number gpu_product_side = 128, gpu_product_area = 128 * 64;
 /// Of such a tile. Double: matmul 1.12. Half: matmul_doubles 1.74.
 inline Number gpu_product_depth = 8;

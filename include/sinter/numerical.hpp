@@ -97,8 +97,9 @@ auto polyval(const Array<P>& coefficients, X x) {
 
 /// The powers of a vector as `count` columns, the highest first.
 template <class T>
-Array<detail::Total<T>> vander(Array<T> x, std::int64_t count) {
-  return detail::wrap<detail::Total<T>>(detail::vander(detail::Access::take(x), count));
+auto vander(Array<T> x, std::int64_t count) {
+  using Power = std::conditional_t<detail::is_inexact(detail::dtype_of<T>), T, detail::Promoted<T, std::int64_t>>;
+  return detail::wrap<Power>(detail::vander(detail::share(astype<Power>(std::move(x))), count));
 }
 
 /// The coefficients that fit best by least squares, for a vector `y` or for each of its columns. It waits.

@@ -1,7 +1,6 @@
 #include "transform/contraction.hpp"
 
 #include <bit>
-#include <cstdlib>
 
 #include "base/containers.hpp"
 #include "transform/axes.hpp"
@@ -110,12 +109,11 @@ ProductTiles::ProductTiles(const Stage& stage, const Target& target) {
   // A warp has 8 items down and 4 across, each with at least 4 x 4 results.
   rows = side(product.rows, 32);
   columns = side(product.columns, 16);
-  rows = std::min(rows, (getenv("AREA") ? atoi(getenv("AREA")) : tuning::gpu_product_area) / columns);
+  rows = std::min(rows, tuning::gpu_product_area / columns);
   const auto local_bytes = [&] { return 2 * depth * (rows + columns + 8) * bytes + 1024; };
   for (;;) {
     item_rows = rows >= 64 && rows * columns >= 64 * 64 ? 8 : 4;
     item_columns = columns >= 32 && rows * columns >= 128 * 64 ? 8 : 4;
-    if (getenv("IC") && item_columns == 8 && columns == 128) item_columns = atoi(getenv("IC"));
     // A small tile's step is too short to hide the next one's loads, unless it is deep.
     depth = rows * columns >= tuning::gpu_product_area ? tuning::gpu_product_depth : 4 * tuning::gpu_product_depth;
     while (depth > 4 && (local_bytes() > target.local_memory_bytes || depth >= 2 * product.depth.span)) depth /= 2;

@@ -110,7 +110,7 @@ Handle vander(Handle x, int64_t count) {
   check_is_vector(x, "vander", "x");
   if (count < 0 || count > max_columns)
     throw ShapeError(fmt::format("vander: the count of columns is {}, and must lie in [0, {}]", count, max_columns));
-  const Term column = Term(x).as(to_accumulator(x->op.type)).extended(1);
+  const Term column = Term(std::move(x)).extended(1);
   std::vector<Handle> powers{column.filled({column.size(), std::min<int64_t>(count, 1)}, 1)};
   while (std::ssize(powers) < count) powers.insert(powers.begin(), Term(powers[0]) * column);
   return joined(std::move(powers), 1);

@@ -189,7 +189,7 @@ Term scatter_extremes(Reduction reduction, const Term& base, const Term& places,
   const Term old = gather(base.reshaped(lines), 1, places);
   const Term inner = places.range(values.shape()[2]).as(DType::i64);
   const Term targets = choose(wins, places.extended(1).as(DType::i64) * values.shape()[2] + inner, -1);
-  return scatter(Combiner::any, base, targets.flat(), maximum(old, values).reshaped({1, -1, 1}));
+  return scatter(Combiner::last, base, targets.flat(), maximum(old, values).reshaped({1, -1, 1}));
 }
 
 Term totals_at(const Term& places, const Term& values, int64_t count) {

@@ -88,7 +88,10 @@ class Transforms::Application {
     std::reverse_copy(transform.extents.begin(), transform.extents.end(), wanted.size);
     wanted.numberBatches = static_cast<uint64_t>(transform.batches);
     wanted.doublePrecision = transform.type == DType::f64;
-    wanted.useLUT = 1;  // a GPU's own sine loses a digit
+    // Tables are more exact than a GPU's own sine. But one for a long axis is as long, and costs a pass over memory.
+    constexpr int64_t longest_table = 1 << 19;
+    wanted.useLUT =
+        !device.is_gpu || *std::max_element(transform.extents.begin(), transform.extents.end()) <= longest_table;
     wanted.normalize = 1;
     (transform.is_inverse ? wanted.makeInversePlanOnly : wanted.makeForwardPlanOnly) = 1;
     wanted.isInputFormatted = wanted.userTempBuffer = 1;

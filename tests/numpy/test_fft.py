@@ -17,7 +17,8 @@ def assert_near(got, want, terms):
     ("name", "shape", "dtype", "arguments"),
     [
         ("fft", (3, 64), "c8", ()),
-        ("fft", (70000,), "c16", ()),
+        ("fft", (7000,), "c16", ()),
+        ("fft", (2**20,), "c8", ()),
         ("ifft", (10007,), "c8", ()),
         ("ifft", (9, 3), "i2", (12, 0, "ortho")),
         ("fft", (4, 1), "f4", ()),

@@ -291,7 +291,7 @@ CASES = {
         xp.unique(make((0, 2)), axis=0),
     ],
     "histogram2d": lambda xp, make: [
-        *xp.histogram2d(make((90,)), make((90,), 1, dtype="f8"), (3, 4), [(-1, 3)] * 2),
+        *xp.histogram2d(make((90,)), make((90,), 1, dtype="f8"), (4, 8), [(-1, 3)] * 2),
         *xp.histogram2d(make.plain((9,), 1, "f8"), make.plain((9,), 2, "f8"), 2, weights=make.plain((9,), dtype="f8")),
     ],
     "digitize": lambda xp, make: [
@@ -397,10 +397,12 @@ def expected_type(name, dtype, want):
     """NumPy's, but for the differences that docs/numpy.md lists."""
     if name == "angle" and dtype.kind in "biu" and dtype.itemsize == 1:
         return np.dtype("f4")
-    if name in FLOATING:
+    if name in FLOATING or (name == "vander" and dtype.kind in "fc"):
         return dtype if dtype.kind in "fc" else np.dtype("f8")
-    if name == "histogram2d" and want.shape == (3, 4):
+    if name == "histogram2d" and want.shape == (4, 8):
         return np.dtype("i8")
+    if name == "histogram2d" and want.shape == (5,) and dtype.kind == "f":
+        return dtype
     return np.dtype("?") if name == "conj" and dtype.kind == "b" else want.dtype
 
 

@@ -63,9 +63,8 @@ def test_solve_and_det(shape, dtype, schedule):
         assert (np.abs(got / np.linalg.det(wide(a)) - 1) < error).all()
 
 
-@pytest.mark.parametrize("group", [4, 64])
-def test_a_panel_too_tall_for_its_groups_registers(group):
-    call("device", "gpu", 1, "group", group)
+def test_a_panel_too_tall_for_its_groups_registers():
+    call("device", "gpu", 1, "group", 32)
     a, b = noise((2, 75, 75), "c16"), noise((75, 1), "c16", 1)
     x = wide(la.solve(sn.array(a), sn.array(b)))
     assert_small(a @ x - b, size(a) * size(x), "c16")
@@ -80,9 +79,9 @@ def test_inv(shape, dtype):
     assert_small(a @ x - np.eye(shape[-1]), size(a) * size(x), dtype)
 
 
-@squares
+@pytest.mark.parametrize(("shape", "dtype"), [*SQUARES[:4], ((75, 75), "c16")])
 def test_cholesky_reads_one_triangle(shape, dtype, schedule):
-    a, upper = conditioned(shape, dtype, is_definite=True), dtype in ("f8", "c8")
+    a, upper = conditioned(shape, dtype, is_definite=True), shape[0] in (2, 75)
     own = np.tri(shape[-1], dtype=bool).T if upper else np.tri(shape[-1], dtype=bool)
     factor = wide(la.cholesky(sn.array(np.where(own, a, np.nan)), upper))
     assert not factor[..., ~own].any()

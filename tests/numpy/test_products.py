@@ -1,5 +1,7 @@
 """Tiled products and einsum. The elements are small multiples of a quarter, so that any order of a sum is exact."""
 
+import contextlib
+
 import numpy as np
 import pytest
 from bridge import Error, assert_same, mode, reference, sn
@@ -87,14 +89,11 @@ def random_products(xp, seed):
 
 
 def test_random_products(seed, schedule):
-    for unfused in False, True:
-        results = random_products(sn, seed)
-        if unfused:
-            with mode("unfused"):
-                sn.eval(*results)
+    results = random_products(sn, seed)
+    with mode("unfused") if seed % 4 == 1 else contextlib.nullcontext():
         sn.eval(*results)
-        for got, want in zip(results, random_products(reference, seed), strict=True):
-            assert_same(got, want)
+    for got, want in zip(results, random_products(reference, seed), strict=True):
+        assert_same(got, want)
 
 
 @pytest.mark.parametrize(

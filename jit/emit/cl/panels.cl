@@ -1,8 +1,8 @@
 // Steps of blocked factorisations. T is a real number, or a complex one as a vector of two. Each function starts with the
 // number of its group, a batch of matrices that it writes, their two extents, and room in local memory.
 //
-// They are never inlined: a kernel's pointers are `restrict`, which would let accesses move past the barriers. Nor are
-// they static: PoCL 3.1 crashes once the address of local memory has been propagated into them.
+// Those that work in place are never inlined: a kernel's pointers are `restrict`, which would let accesses move past the
+// barriers. Nor are they static: PoCL 3.1 crashes once the address of local memory has been propagated into them.
 
 //: times
 INLINE T FN(times)(T a, T b) {
@@ -135,79 +135,90 @@ __attribute__((noinline)) void FN(factor_qr)(long group, global S* all, int widt
 }
 
 //: load_rows
-CALLED void FN(load_rows)(local T* block, global const T* first, long row_step, int column_step, int rows, int columns, int is_triangle,
-                          int id, int items) {
+INLINE void FN(load_rows)(local T* block, global const T* first, long row_step, int column_step, int rows, int columns,
+                          int is_triangle, int id, int items) {
   // Into 32 columns of rows of 65, with zeros after them. Of a triangle, only what is on or above the diagonal is read.
 #pragma unroll 4
-  for (int place = id; place < rows * 32; place += items) {
-    const int i = place / 32, c = place % 32;
-    block[i * 65 + c] = c < columns && (c >= i || !is_triangle) ? first[i * row_step + c * column_step] : (T)0;
+  for (int turn = 0; turn < (items < 256 ? rows * 32 : 1024); turn += items) {
+    const int i = (turn + id) / 32, c = (turn + id) % 32;
+    const T value = i < rows && c < columns && (c >= i || !is_triangle) ? first[i * row_step + c * column_step] : (T)0;
+    if (i < rows) block[i * 65 + c] = value;
   }
 }
 
 //: clear_below
-CALLED void FN(clear_below)(local T* block, int j, int rows, int is_unit, int is_hermitian, int id, int items) {
+INLINE void FN(clear_below)(local T* block, int j, int rows, int is_hermitian, int id, int items) {
   // A step of elimination in the block's second half, and for a Hermitian matrix in its first too. That has the factors
   // of the step in its row `j`. Eight items share a row.
-  const int lanes = min(items, 8), share = 32 / lanes;
-  local const T* pivot_row = block + j * 65;
+  const int lanes = items < 8 ? items : 8, share = 32 / lanes;
+  local const T* pivot_row = block + j * 65 + id % lanes * share;
   for (int i = j + 1 + id / lanes; i < rows; i += items / lanes) {
-    const T factor = is_hermitian ? FN(conjugate)(pivot_row[i]) / FN(real_part)(pivot_row[j])
-                     : is_unit    ? pivot_row[i]
-                                  : FN(over)(pivot_row[i], pivot_row[j]);
-    for (int first = id % lanes * share; first < (id % lanes + 1) * share; first += 4) {
+    local T* row = block + i * 65 + id % lanes * share;
+    const T factor = is_hermitian ? FN(conjugate)(block[j * 65 + i]) / FN(real_part)(block[j * 66]) : block[j * 65 + i];
+    for (int first = 0; first < share; first += 4) {
       T values[8];
-      for (int q = 0; q < 8; ++q) {
-        const int c = first + q % 4 + q / 4 * 32;
-        values[q] = FN(less_product)(block[i * 65 + c], factor, pivot_row[c]);
-      }
-      for (int q = is_hermitian ? 0 : 4; q < 4; ++q) block[i * 65 + first + q] = values[q];
-      for (int q = 4; q < 8; ++q) block[i * 65 + first + q + 28] = values[q];
+#pragma unroll
+      for (int q = is_hermitian ? 0 : 4; q < 8; ++q)
+        values[q] = FN(less_product)(row[first + q % 4 + q / 4 * 32], factor, pivot_row[first + q % 4 + q / 4 * 32]);
+#pragma unroll
+      for (int q = is_hermitian ? 0 : 4; q < 8; ++q) row[first + q % 4 + q / 4 * 32] = values[q];
     }
+    if (items == 256) break;
   }
 }
 
 //: solve_triangle
-__attribute__((noinline)) void FN(solve_triangle)(long group, global S* all, int rows, int columns, local S* room, global const S* sides,
-                                                  global const S* triangles, int triangle_columns, int pitch, int is_upper, int is_unit) {
+INLINE void FN(solve_triangle)(long group, global S* all, int rows, int columns, local S* room, int items,
+                               global const S* sides, global const S* triangles, int triangle_columns, int pitch,
+                               int is_upper, int is_unit) {
   // By rows, 32 columns for a group. The triangle is by columns, at the start of a matrix that may be larger.
   // Taken from its far end, an upper triangle is a lower one.
-  const int id = get_local_id(0), items = get_local_size(0), shares = (columns + 31) / 32, first = group % shares * 32;
+  const int id = get_local_id(0), shares = (columns + 31) / 32, first = group % shares * 32;
   const long start = is_upper ? rows - 1 : 0, origin = (group / shares * rows + start) * columns + first;
   const long step = is_upper ? -1 : 1;
   local T* block = (local T*)room;
   global const T* triangle = (global const T*)triangles + (group / shares * triangle_columns + start) * pitch + start;
   FN(load_rows)(block, triangle, step * pitch, step, rows, rows, true, id, items);
   FN(load_rows)(block + 32, (global const T*)sides + origin, step * columns, 1, rows, columns - first, false, id, items);
-  for (int j = 0; j < rows; ++j) {
-    barrier(CLK_LOCAL_MEM_FENCE);
-    FN(clear_below)(block, j, rows, is_unit, false, id, items);
+  barrier(CLK_LOCAL_MEM_FENCE);
+  for (int place = id; place < rows * 32 && !is_unit; place += items) {
+    const int i = place / 32, c = place % 32;
+    if (i < c && c < rows) block[i * 65 + c] = FN(over)(block[i * 65 + c], block[i * 66]);
   }
   barrier(CLK_LOCAL_MEM_FENCE);
+  for (int j = 0; j < rows; ++j) {
+    FN(clear_below)(block, j, rows, false, id, items);
+    barrier(CLK_LOCAL_MEM_FENCE);
+  }
   for (int place = id; place < rows * 32; place += items) {
     const int i = place / 32, c = place % 32;
+    if (first + c >= columns) continue;
     const T value = block[i * 65 + 32 + c];
-    if (first + c < columns) ((global T*)all)[origin + i * step * columns + c] = is_unit ? value : FN(over)(value, block[i * 66]);
+    ((global T*)all)[origin + i * step * columns + c] = is_unit ? value : FN(over)(value, block[i * 66]);
   }
 }
 
 //: factor_cholesky
-__attribute__((noinline)) void FN(factor_cholesky)(long group, global S* all, int rows, int columns, local S* room, global const S* given) {
+INLINE void FN(factor_cholesky)(long group, global S* all, int rows, int columns, local S* room, int items,
+                                global const S* given) {
   // The first rows of the upper factor, 32 columns for a group, of which each also eliminates in the corner. Where the
   // matrix is not positive definite, the diagonal is not positive.
-  const int id = get_local_id(0), items = get_local_size(0), shares = (columns + 31) / 32, first = group % shares * 32;
+  const int id = get_local_id(0), shares = (columns + 31) / 32, first = group % shares * 32;
   const long origin = group / shares * rows * columns;
   local T* block = (local T*)room;
-  FN(load_rows)(block, (global const T*)given + origin, columns, 1, rows, rows, true, id, items);
-  FN(load_rows)(block + 32, (global const T*)given + origin + first, columns, 1, rows, columns - first, first == 0, id, items);
-  for (int j = 0; j < rows; ++j) {
-    barrier(CLK_LOCAL_MEM_FENCE);
-    FN(clear_below)(block, j, rows, false, true, id, items);
-  }
+  global const T* a = (global const T*)given + origin;
+  FN(load_rows)(block, a, columns, 1, rows, rows, true, id, items);
+  FN(load_rows)(block + 32, a + first, columns, 1, rows, columns - first, first == 0, id, items);
   barrier(CLK_LOCAL_MEM_FENCE);
+  for (int j = 0; j < rows; ++j) {
+    FN(clear_below)(block, j, rows, true, id, items);
+    barrier(CLK_LOCAL_MEM_FENCE);
+  }
   for (int place = id; place < rows * 32; place += items) {
     const int i = place / 32, c = first + place % 32;
+    if (c >= columns) continue;
     const S root = sqrt(FN(real_part)(block[i * 66]));
-    if (c < columns) ((global T*)all)[origin + (long)i * columns + c] = c > i ? block[i * 65 + 32 + place % 32] / root : FN(of_real)(c == i ? root : 0);
+    ((global T*)all)[origin + (long)i * columns + c] =
+        c > i ? block[i * 65 + 32 + place % 32] / root : FN(of_real)(c == i ? root : 0);
   }
 }

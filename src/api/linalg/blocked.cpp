@@ -100,14 +100,22 @@ Term solve_lower(const Term& lower, Term sides, bool has_unit_diagonal) {
 }
 
 Term cholesky_factor(const Term& matrices) {
-  // Rows are brought up to date only at their turn, which spares the lower triangle.
-  const int64_t panel_width = width_for(matrices);
+  // Rows are brought up to date only at their turn, which spares the lower triangle: first a band of them by all before
+  // it, and then each panel by those before it in the band.
+  const int64_t width = width_for(matrices), height = 4 * width, size = matrices.extent(-1);
   Term upper = matrices.filled(matrices.shape(), 0);
-  for (int64_t begin = 0; begin < matrices.extent(-1); begin += panel_width) {
-    const slice done(begin), own(begin, begin + panel_width), right(begin, none);
-    Term rows = matrices.block(own, right);
-    if (begin > 0) rows = rows - product(upper.block(done, own).adjoint(), upper.block(done, right));
-    upper = written(upper, own, right, from_parts(work_on(Work::cholesky, rows)));
+  const auto updated = [&](const Term& rows, int64_t from, int64_t begin) {
+    const Term done = upper.block(slice(from, begin), slice(begin, none));
+    return from == begin ? rows : rows - product(done.along(2, slice(rows.extent(-2))).adjoint(), done);
+  };
+  for (int64_t top = 0; top < size; top += height) {
+    const Term band = updated(matrices.block(slice(top, top + height), slice(top, none)), 0, top);
+    for (int64_t own = 0; own < band.extent(-2); own += width) {
+      const int64_t begin = top + own;
+      const Term rows = updated(band.block(slice(own, own + width), slice(own, none)), top, begin);
+      upper =
+          written(upper, slice(begin, begin + width), slice(begin, none), from_parts(work_on(Work::cholesky, rows)));
+    }
   }
   return upper;
 }
