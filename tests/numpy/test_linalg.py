@@ -296,3 +296,10 @@ def test_a_nan_spoils_only_its_own_matrix(shape, dtype):
 def test_bad_arguments_name_their_cause(work, cause):
     with pytest.raises(Error, match=cause):
         work(sn.array(np.ones((2, 3), "f4")))
+
+
+@pytest.mark.parametrize("name", ["inv", "cholesky", "qr", "solve_triangular"])
+def test_a_matrix_too_large_for_the_device_is_refused_at_once(name):
+    a = sn.full((2**24, 2**24), 1, "f4")
+    with pytest.raises(Error, match="is larger than"):
+        getattr(la, name)(*[a] * (2 if name == "solve_triangular" else 1))

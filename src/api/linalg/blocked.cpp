@@ -14,6 +14,9 @@ using Work = ops::Panel::Work;
 /// The largest elements would otherwise need more than the 32 kB of local memory that any device has.
 int64_t width_for(const Term& matrices) { return ops::Panel::max_width / (matrices.type() == DType::c128 ? 2 : 1); }
 
+/// Before any step is recorded: for matrices far too large, that alone would take hours.
+void check_room_for(const Term& matrices) { matrices.context().check_fits(matrices.size() * size_of(matrices.type())); }
+
 /// With a last axis for the parts of an element, as a panel's kernel takes and gives matrices.
 Term in_parts(const Term& matrices) {
   return is_complex(matrices.type()) ? Term(interleaved(matrices)).reshaped(matrices.shape() + Shape{2})
@@ -42,6 +45,7 @@ Term written(const Term& whole, const slice& rows, const slice& columns, const T
 }  // namespace
 
 Elimination::Elimination(Term matrices) : sign_(matrices.filled({matrices.shape()[0]}, 1)) {
+  check_room_for(matrices);
   const int64_t count = matrices.shape()[0];
   for (int64_t height = matrices.extent(-2); height > 0; height = matrices.extent(-2)) {
     const int64_t width = std::min(height, width_for(matrices));
@@ -86,6 +90,7 @@ Term Elimination::solution() const {
 }
 
 Term solve_lower(const Term& lower, Term sides, bool has_unit_diagonal) {
+  check_room_for(lower);
   const int64_t panel_width = width_for(lower);
   Term x = sides.filled(sides.shape(), 0);
   for (int64_t begin = 0; begin < lower.extent(-1); begin += panel_width) {
@@ -100,6 +105,7 @@ Term solve_lower(const Term& lower, Term sides, bool has_unit_diagonal) {
 }
 
 Term cholesky_factor(const Term& matrices) {
+  check_room_for(matrices);
   // Rows are brought up to date only at their turn, which spares the lower triangle: first a band of them by all before
   // it, and then each panel by those before it in the band.
   const int64_t width = width_for(matrices), height = 4 * width, size = matrices.extent(-1);
@@ -123,6 +129,7 @@ Term cholesky_factor(const Term& matrices) {
 Reflections::Reflections(const Term& matrices)
     : upper_(matrices.filled(
           {matrices.shape()[0], std::min(matrices.extent(-2), matrices.extent(-1)), matrices.extent(-1)}, 0)) {
+  check_room_for(matrices);
   const int64_t panel_width = width_for(matrices);
   // No square of an element then overflows. A column's scale changes only its own part of R.
   const Term scale = scale_of(matrices, 1);
