@@ -53,8 +53,9 @@ find_path(VKFFT_INCLUDE_DIR vkFFT.h PATH_SUFFIXES vkFFT)
 if(SINTER_USE_VKFFT AND VKFFT_INCLUDE_DIR AND UNIX)
   target_compile_definitions(sinter_runtime PRIVATE SINTER_HAS_VKFFT)
   target_include_directories(sinter_runtime SYSTEM PRIVATE ${VKFFT_INCLUDE_DIR})
-  # Its 30,000 lines only print programs, and would take minutes to optimise.
-  set_source_files_properties(src/runtime/transforms.cpp PROPERTIES COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU,Clang>:-O0>)
+  # Its 30,000 lines only print programs, and would take minutes to optimise. It takes 2^64 for "no limit", through a double.
+  set_source_files_properties(src/runtime/transforms.cpp PROPERTIES COMPILE_OPTIONS
+                              "$<$<CXX_COMPILER_ID:GNU,Clang>:-O0;-fno-sanitize=float-cast-overflow>")
 else()
   message(STATUS "sinter: without vkFFT.h, Fourier transforms are errors")
 endif()
