@@ -3,6 +3,8 @@ project(sinter VERSION 0.1.0 DESCRIPTION "NumPy-like arrays, fused into OpenCL k
 
 option(SINTER_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(SINTER_INSTALL "Install the libraries and their package files" ${PROJECT_IS_TOP_LEVEL})
+option(SINTER_BUILD_PYTHON "Build the Python package" OFF)
+option(SINTER_BUILD_JAVA "Build sinter.jar" OFF)
 option(SINTER_USE_MPI "Build sinter::mpi if MPI is installed" ON)
 set(SINTER_USE_CLBLAST OFF CACHE INTERNAL "Accepted, and has no effect")
 option(SINTER_USE_VKFFT "Use VkFFT if it is installed" ON)
@@ -61,6 +63,7 @@ else()
 endif()
 
 include(cmake/components.cmake)
+include(cmake/bindings.cmake)
 if(SINTER_INSTALL)
   include(cmake/install.cmake)
 endif()

@@ -11,7 +11,7 @@ if(SINTER_SANITIZE)
   add_link_options(-fsanitize=${SINTER_SANITIZE})
 endif()
 if(SINTER_SANITIZE STREQUAL "address,undefined")
-  # Python loads the tests' bridge, which then needs a runtime that is a library.
+  # Python loads the package's extension, which then needs a runtime that is a library.
   execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-runtime-dir OUTPUT_VARIABLE runtimes OUTPUT_STRIP_TRAILING_WHITESPACE)
   add_link_options(-shared-libsan -Wl,-rpath,${runtimes})
 endif()

@@ -1,6 +1,6 @@
 find_package(Catch2 REQUIRED)
 find_package(PNG REQUIRED)
-find_package(Python3 REQUIRED COMPONENTS Interpreter)
+find_package(Python REQUIRED COMPONENTS Interpreter)
 find_program(OCLGRIND oclgrind)
 
 function(sinter_test_target kind name)
@@ -41,9 +41,6 @@ if(EXISTS ${OpenCL_INCLUDE_DIR}/CL/cl_layer.h)
   sinter_warnings(fault_layer)
 endif()
 
-sinter_test_target(module sinter_bridge SOURCES numpy/bridge.cpp numpy/bridge_functions.cpp numpy/bridge_extensions.cpp
-                   USES sinter_eval_headers)
-target_compile_options(sinter_bridge PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-O0>)
 sinter_test_target(program probe SOURCES programs/probe.cpp USES sinter::image)
 sinter_test_target(program distances SOURCES programs/distances.cpp)
 sinter_test_target(program strain SOURCES programs/strain.cpp USES sinter::image)
@@ -61,7 +58,7 @@ endforeach()
 add_test(NAME devices COMMAND sinter_tests [devices])
 set_tests_properties(devices PROPERTIES ENVIRONMENT "POCL_DEVICES=pthread pthread")
 
-set(pytest ${Python3_EXECUTABLE} -B -m pytest -q -rs -p no:cacheprovider)
+set(pytest ${Python_EXECUTABLE} -B -m pytest -q -rs -p no:cacheprovider)
 file(GLOB scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} numpy/test_*.py programs/test_*.py)
 foreach(script IN LISTS scripts)
   string(REGEX REPLACE "test_(.*)\\.py" "\\1" name ${script})
@@ -100,7 +97,7 @@ endif()
 set_tests_properties(programs/filters numpy/linalg numpy/primitives numpy/library numpy/programs fusion PROPERTIES COST 100)
 
 get_directory_property(tests TESTS)
-set_property(TEST ${tests} APPEND PROPERTY ENVIRONMENT SINTER_CACHE_DIR= SINTER_TEST_BRIDGE=$<TARGET_FILE:sinter_bridge>
+set_property(TEST ${tests} APPEND PROPERTY ENVIRONMENT SINTER_CACHE_DIR= PYTHONPATH=${PROJECT_BINARY_DIR}/bindings/python
              SINTER_TEST_PROGRAMS=${PROJECT_BINARY_DIR} CMAKE_COMMAND=${CMAKE_COMMAND})
 
 # A sanitized module needs its runtime to be loaded before Python, whose own leaks are not ours to find.

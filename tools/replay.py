@@ -26,7 +26,7 @@ def corpus(build: Path) -> dict[str, list[str]]:
 
 
 def environment(build: Path, target: str) -> dict[str, str]:
-    return os.environ | {"SINTER_DRY_RUN": target, "SINTER_TEST_BRIDGE": str(build / "tests/libsinter_bridge.so")}
+    return os.environ | {"SINTER_DRY_RUN": target, "PYTHONPATH": str(build / "bindings/python")}
 
 
 def dump(build: Path, into: Path) -> None:

@@ -121,25 +121,17 @@ struct Cure {
   char text[length]{};  // NOLINT(modernize-avoid-c-arrays): it then prints as one
 };
 
-/// Arrays promote among themselves first; scalars are weak.
+template <class X>
+inline constexpr OperandType operand_type{element_type<X>(), is_array<X>};
+
 template <class... X>
 constexpr DType common_type() {
-  DType arrays = DType::boolean;
-  DType integers = DType::boolean;
-  DType reals = DType::boolean;
-  for (const auto& [type, strong] : {std::pair(element_type<X>(), is_array<X>)...}) {
-    DType& common = strong ? arrays : is_inexact(type) ? reals : integers;
-    common = promote(common, type);
-  }
-  if (is_inexact(reals)) return promote_weak(arrays, reals);
-  if (!(is_array<X> || ...)) return integers;
-  return promote_weak(arrays, integers == DType::boolean ? integers : DType::i64);
+  return common_type(std::array<OperandType, sizeof...(X)>{operand_type<X>...});
 }
 
 template <Opcode opcode, class... X>
 constexpr DType working_type_for() {
-  constexpr DType working =
-      (is_array<X> && ...) ? working_type(opcode, element_type<X>()...) : working_type(opcode, common_type<X...>());
+  constexpr DType working = working_type(opcode, std::array{operand_type<X>...});
   static_assert(accepts(opcode, working), "sinter: this operation is not defined for these element types");
   return working;
 }
@@ -149,13 +141,6 @@ auto apply(X&... x) {
   constexpr DType working = working_type_for<opcode, X...>();
   std::array<Operand, sizeof...(X)> operands{to_masked_operand(x)...};
   return Access::wrap<TypeOf<result_type(opcode, working)>>(masked::apply(opcode, working, operands));
-}
-
-/// NumPy's `same_kind` rule for `a += b` and its like.
-constexpr bool keeps_kind(DType result, DType target) {
-  if (is_inexact(target)) return is_complex(target) || !is_complex(result);
-  if (result == DType::boolean) return true;
-  return is_signed(target) ? is_integer(result) : is_unsigned(target) && is_unsigned(result);
 }
 
 #define SINTER_COMPOUND_ASSIGNMENTS(DEFINE) \

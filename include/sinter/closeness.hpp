@@ -9,6 +9,7 @@ namespace sinter {
 
 namespace detail {
 Handle isclose(DType type, Operand a, Operand b, double relative, double absolute, bool equal_nan);
+bool array_equal(const Handle& a, const Handle& b, bool equal_nan);
 }  // namespace detail
 
 /// Where `abs(a - b) <= atol + rtol * abs(b)`. An infinity is close only to itself.
@@ -29,7 +30,7 @@ bool allclose(A a, B b, double rtol = 1e-5, double atol = 1e-8, bool equal_nan =
 /// Whether the shapes and all the elements are equal. Waits for the answer.
 template <class T, class U>
 bool array_equal(const Array<T>& a, const Array<U>& b, bool equal_nan = false) {
-  return a.shape() == b.shape() && all(equal_nan ? a == b || (isnan(a) && isnan(b)) : a == b).item();
+  return detail::array_equal(detail::share(a), detail::share(b), equal_nan);
 }
 
 }  // namespace sinter

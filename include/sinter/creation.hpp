@@ -65,6 +65,7 @@ Array<T> listed_beside(const Array<U>& like, std::span<const T> values) {
 }
 
 Handle eye(DType type, std::int64_t rows, std::int64_t columns, std::int64_t diagonal);
+Handle logspace(DType type, double start, double stop, std::int64_t count, bool endpoint, double base);
 Handle triangle(Handle array, std::int64_t diagonal, bool upper);
 
 }  // namespace detail
@@ -238,8 +239,7 @@ Array<T> linspace(double start, double stop, I count, bool endpoint = true) {
 /// Powers of `base`, with evenly spaced exponents.
 template <std::floating_point T = double, std::integral I>
 Array<T> logspace(double start, double stop, I count, bool endpoint = true, double base = 10) {
-  Array<T> exponents = linspace<T>(start, stop, count, endpoint);
-  return detail::apply<detail::Opcode::pow>(base, exponents);
+  return detail::wrap<T>(detail::logspace(detail::dtype_of<T>, start, stop, detail::to_int64(count), endpoint, base));
 }
 
 }  // namespace sinter

@@ -17,6 +17,18 @@ class ShapeError : public Error {
   using Error::Error;
 };
 
+/// An axis that the array does not have.
+class AxisError : public ShapeError {
+ public:
+  using ShapeError::ShapeError;
+};
+
+/// A number that the element type which it must take cannot hold.
+class OverflowError : public Error {
+ public:
+  using Error::Error;
+};
+
 /// An index outside an array, or a malformed slice.
 class IndexError : public Error {
  public:
@@ -58,6 +70,13 @@ class BuildError : public Error {
 class FileError : public Error {
  public:
   using Error::Error;
+  FileError(const std::string& message, int code) : Error(message), code_(code) {}
+
+  /// The `errno`, if it was the system that refused; else 0.
+  int code() const { return code_; }
+
+ private:
+  int code_ = 0;
 };
 
 }  // namespace sinter

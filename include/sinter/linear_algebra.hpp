@@ -15,6 +15,8 @@ Handle matmul(Handle a, Handle b);
 Handle dot(Handle a, Handle b);
 Handle tensordot(Handle a, Handle b, std::int64_t count);
 Handle tensordot(Handle a, Handle b, const Axes& of_a, const Axes& of_b);
+Handle inner(Handle a, Handle b);
+Handle outer(Handle a, Handle b);
 Handle vecdot(Handle a, Handle b, std::int64_t axis);
 Handle einsum(std::string_view subscripts, std::span<const Handle> operands);
 }  // namespace detail
@@ -53,8 +55,7 @@ Array<detail::Promoted<T, U>> vecdot(Array<T> a, Array<U> b, std::int64_t axis =
 /// Over the last axis of each.
 template <class T, class U>
 Array<detail::Promoted<T, U>> inner(Array<T> a, Array<U> b) {
-  if (a.ndim() == 0 || b.ndim() == 0) return dot(std::move(a), std::move(b));
-  return tensordot(std::move(a), std::move(b), -1, -1);
+  return detail::wrap<detail::Promoted<T, U>>(detail::inner(detail::Access::take(a), detail::Access::take(b)));
 }
 
 /// Sums of products in Einstein's notation, as `einsum("bij,bjk->bik", a, b)`. It takes the operands two at a time, in
@@ -68,7 +69,7 @@ requires(sizeof...(T) > 0) auto einsum(std::string_view subscripts, Array<T>... 
 /// Each element of `a`, down the rows, times each of `b`.
 template <class T, class U>
 Array<detail::Promoted<T, U>> outer(Array<T> a, Array<U> b) {
-  return ravel(std::move(a))(slice(), newaxis) * ravel(std::move(b));
+  return detail::wrap<detail::Promoted<T, U>>(detail::outer(detail::Access::take(a), detail::Access::take(b)));
 }
 
 }  // namespace sinter

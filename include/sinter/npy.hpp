@@ -3,6 +3,7 @@
 // NumPy's .npy files. A path is a string or a std::filesystem::path.
 
 #include <concepts>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -25,7 +26,8 @@ struct Path {
   std::string text;
 };
 
-Handle load(DType type, const Path& path);
+/// With no type, the file's own.
+Handle load(std::optional<DType> type, const Path& path);
 void save(const Path& path, DType type, const Handle& array);
 
 }  // namespace detail

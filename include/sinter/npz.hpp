@@ -12,7 +12,7 @@ namespace sinter {
 class NamedArray;
 
 namespace detail {
-Handle load_named(DType type, const Path& path, const std::string& name);
+Handle load_named(std::optional<DType> type, const Path& path, const std::string& name);
 void savez(const Path& path, const std::vector<NamedArray>& arrays, bool compressed);
 }  // namespace detail
 
@@ -20,14 +20,13 @@ void savez(const Path& path, const std::vector<NamedArray>& arrays, bool compres
 class NamedArray {
  public:
   template <class T>
-  NamedArray(std::string name, const Array<T>& array)
-      : name_(std::move(name)), type_(detail::dtype_of<T>), array_(detail::share(array)) {}
+  NamedArray(std::string name, const Array<T>& array) : NamedArray(std::move(name), detail::share(array)) {}
+  NamedArray(std::string name, detail::Handle array) : name_(std::move(name)), array_(std::move(array)) {}
 
  private:
   friend void detail::savez(const detail::Path& path, const std::vector<NamedArray>& arrays, bool compressed);
 
   std::string name_;
-  detail::DType type_;
   detail::Handle array_;
 };
 

@@ -36,6 +36,12 @@ Handle diff(Handle array, std::int64_t order, std::int64_t axis);
 Handle gradient(Handle array, Operand spacing, const Axes& axis);
 Handle interp(Handle x, Handle xs, Handle ys, const Scalar* left, const Scalar* right);
 Handle convolve(Handle a, Handle b, Overlap overlap);
+Handle correlate(Handle a, Handle b, Overlap overlap);
+
+constexpr DType trapezoid_type(DType heights, OperandType spacing) {
+  return to_quotient(spacing.is_strong ? promote(heights, spacing.type) : heights);
+}
+constexpr DType vander_type(DType type) { return is_inexact(type) ? type : promote(type, DType::i64); }
 
 }  // namespace detail
 
@@ -71,8 +77,7 @@ Array<T> cumulative_min(Array<T> a, const Axes& axis = none) {
 /// The integral by the trapezoidal rule. `spacing` is a number, or the coordinates.
 template <class T, detail::ArrayOrNumber S = int>
 auto trapezoid(Array<T> y, S spacing = 1, std::int64_t axis = -1) {
-  constexpr detail::DType type =
-      to_quotient(detail::is_array<S> ? detail::common_type<Array<T>, S>() : detail::dtype_of<T>);
+  constexpr detail::DType type = trapezoid_type(detail::dtype_of<T>, detail::operand_type<S>);
   return detail::wrap<detail::TypeOf<type>>(
       detail::trapezoid(type, detail::Access::take(y), detail::to_operand(spacing), axis));
 }
@@ -98,7 +103,7 @@ auto polyval(const Array<P>& coefficients, X x) {
 /// The powers of a vector as `count` columns, the highest first.
 template <class T>
 auto vander(Array<T> x, std::int64_t count) {
-  using Power = std::conditional_t<detail::is_inexact(detail::dtype_of<T>), T, detail::Promoted<T, std::int64_t>>;
+  using Power = detail::TypeOf<vander_type(detail::dtype_of<T>)>;
   return detail::wrap<Power>(detail::vander(detail::share(astype<Power>(std::move(x))), count));
 }
 
@@ -166,9 +171,8 @@ Array<detail::Promoted<T, U>> convolve(Array<T> a, Array<U> b, Overlap overlap =
 /// `a` against the conjugate of `b`, at each shift.
 template <class T, class U>
 auto correlate(Array<T> a, Array<U> b, Overlap overlap = Overlap::valid) {
-  // With the longer one second, NumPy leans the other way.
-  if (b.size() > a.size()) return flip(convolve(conj(std::move(b)), flip(std::move(a)), overlap));
-  return convolve(std::move(a), conj(flip(std::move(b))), overlap);
+  return detail::wrap<detail::Promoted<T, U>>(
+      detail::correlate(detail::Access::take(a), detail::Access::take(b), overlap));
 }
 
 /// To so many decimal places, by way of a product with that power of ten.

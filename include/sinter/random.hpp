@@ -9,6 +9,8 @@
 namespace sinter {
 
 namespace detail {
+struct Draws;
+
 Handle normal_cdf(Handle x);
 Handle normal_quantile(Handle probabilities);
 
@@ -177,6 +179,8 @@ class Generator {
   }
 
  private:
+  friend struct detail::Draws;
+
   enum class Distribution : std::uint8_t {
     uniform,
     normal,

@@ -56,6 +56,7 @@ struct Subscript {
   /// Indices, or a mask.
   template <std::integral T>
   Subscript(const Array<T>& picks) : kind(Kind::array), array(share(picks)) {}
+  explicit Subscript(Handle picks) : kind(Kind::array), array(std::move(picks)) {}
 
   Kind kind;
   slice range;

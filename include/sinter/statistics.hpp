@@ -55,8 +55,13 @@ Handle average(Handle array, Handle weights, const Axes& axes, KeepDims keep);
 Handle histogram_between(Handle array, Handle edges, Handle weights);
 Handle bincount(Handle array, Handle weights, std::int64_t least_length);
 
+Handle ptp(const Handle& array, const Axes& axes, KeepDims keep);
+
+constexpr DType quantile_type(DType array, OperandType levels) {
+  return levels.is_strong ? promote(to_quotient(array), levels.type) : to_quotient(array);
+}
 template <class T, class Q>
-using Quantile = TypeOf<to_quotient(is_array<Q> ? common_type<Array<Average<T>>, Q>() : dtype_of<T>)>;
+using Quantile = TypeOf<quantile_type(dtype_of<T>, operand_type<Q>)>;
 
 }  // namespace detail
 
@@ -123,7 +128,7 @@ SINTER_QUANTILE(nanpercentile, 100, true)
 /// The largest less the least.
 template <detail::Real T>
 requires(!std::is_same_v<T, bool>) Array<T> ptp(const Array<T>& a, const Axes& axes = none, KeepDims keep = {}) {
-  return max(a, axes, keep) - min(a, axes, keep);
+  return detail::wrap<T>(detail::ptp(detail::share(a), axes, keep));
 }
 
 template <class T>

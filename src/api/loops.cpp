@@ -161,7 +161,7 @@ Scanned scan(const std::function<Scanned(Handles, Handles)>& body, Handles state
   // With no steps, the body is still needed for the shapes of its outputs.
   Loop loop("scan", context, 0, steps);
   Handles now = loop.carry(std::move(state));
-  const std::array<Subscript, 1> here{wrap<int64_t>(loop.counter())};
+  const std::array<Subscript, 1> here{Subscript(loop.counter())};
   Handles rows;
   for (const Handle& input : inputs)
     rows.push_back(steps > 0 ? subscript(input, here)

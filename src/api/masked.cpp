@@ -30,12 +30,12 @@ class Selected {
 
   /// Nothing, once they are gathered.
   std::optional<Spread> spread() {
-    const std::scoped_lock lock(mutex_);
+    const std::unique_lock lock = locked();
     return gathered_ ? std::nullopt : std::optional(spread_);
   }
 
   const Handle& gathered() {
-    const std::scoped_lock lock(mutex_);
+    const std::unique_lock lock = locked();
     if (gathered_) return gathered_;
     const bool mode = std::exchange(lazy::modes().fast_math, fast_math_);
     try {
@@ -51,6 +51,16 @@ class Selected {
   }
 
  private:
+  /// Another thread may hold it through a wait.
+  std::unique_lock<std::mutex> locked() {
+    std::unique_lock lock(mutex_, std::try_to_lock);
+    if (!lock) {
+      runtime::prepare_to_wait();
+      lock.lock();
+    }
+    return lock;
+  }
+
   std::mutex mutex_;
   Spread spread_;
   std::function<Handle()> gather_;

@@ -61,7 +61,7 @@ Bits to_bits(const Scalar& scalar, DType type, std::string_view caller) {
     const Scalar integer = !scalar.is_real ? scalar : as_integer(whole);
     if (side_of_range(integer, type) == 0) return truncate(type, integer.bits);
   }
-  throw Error(fmt::format("{}: {} does not fit {}", caller, spelled(scalar), name_of(type)));
+  throw OverflowError(fmt::format("{}: {} does not fit {}", caller, spelled(scalar), name_of(type)));
 }
 
 }  // namespace sinter::detail

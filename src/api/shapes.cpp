@@ -39,7 +39,7 @@ Shape common_shape(const Shape& a, const Shape& b, std::string_view caller) {
 size_t resolve_axis(int64_t axis, size_t rank, std::string_view caller, const Shape& shape) {
   const auto count = static_cast<int64_t>(rank);
   if (axis < -count || axis >= count) {
-    throw ShapeError(fmt::format("{}: axis {} is out of range for the shape {}", caller, axis, to_string(shape)));
+    throw AxisError(fmt::format("{}: axis {} is out of range for the shape {}", caller, axis, to_string(shape)));
   }
   return static_cast<size_t>(axis < 0 ? axis + count : axis);
 }

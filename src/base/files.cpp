@@ -25,7 +25,7 @@ constexpr std::uint64_t max_read_bytes = 1 << 30;
 std::error_code last_error() { return {errno, std::generic_category()}; }
 
 void check_written(const std::error_code& error, const std::string& path) {
-  if (error) throw FileError(fmt::format("cannot write {}: {}", path, error.message()));
+  if (error) throw FileError(fmt::format("cannot write {}: {}", path, error.message()), error.value());
 }
 
 /// Closes the file.
@@ -81,9 +81,9 @@ std::string to_utf8(const fs::path& path) {
 InputFile::InputFile(std::string path) : path_(std::move(path)) {
   std::error_code error;
   remaining_ = fs::file_size(native_path(path_), error);
-  if (error) fail(error.message());
-  std::FILE* const opened = os::open(native_path(path_), "rb");
-  if (opened == nullptr) fail(last_error().message());
+  std::FILE* const opened = error ? nullptr : os::open(native_path(path_), "rb");
+  if (opened == nullptr && !error) error = last_error();
+  if (error) fail(error.message(), error.value());
   file_.reset(opened, [](std::FILE* file) { std::fclose(file); });
   source_ = [opened](void* data, std::uint64_t size) { return std::fread(data, 1, size, opened); };
 }
@@ -120,7 +120,9 @@ void InputFile::skip(std::uint64_t size, std::string_view what) {
   remaining_ -= size;
 }
 
-void InputFile::fail(std::string_view cause) const { throw FileError(fmt::format("cannot read {}: {}", path_, cause)); }
+void InputFile::fail(std::string_view cause, int code) const {
+  throw FileError(fmt::format("cannot read {}: {}", path_, cause), code);
+}
 
 DraftFile::DraftFile(std::string destination, std::span<const std::string_view> parts, Readers readers)
     : destination_(std::move(destination)), target_(native_path(destination_)) {

@@ -42,7 +42,7 @@ class InputFile {
   /// Not for a file that lies within another.
   void skip(std::uint64_t size, std::string_view what);
 
-  [[noreturn]] void fail(std::string_view cause) const;
+  [[noreturn]] void fail(std::string_view cause, int code = 0) const;
 
  private:
   std::string path_;

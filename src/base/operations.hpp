@@ -22,7 +22,6 @@ inline constexpr OpcodeInfo operation_table[] = {
 #define SINTER_OP(name, arity, rule, result, complex, cost, ulp, real, sint, uint, mask) \
   {#name, arity, cost, ulp, {real, sint, uint, mask}},
 #include "sinter/detail/operations.def"
-#undef SINTER_OP
 };
 
 constexpr const OpcodeInfo& info(Opcode opcode) { return operation_table[static_cast<size_t>(opcode)]; }

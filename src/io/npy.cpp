@@ -70,14 +70,14 @@ detail::Handle read_npy_rows(InputFile& file, const NpyHeader& header, DType typ
   return detail::cast(header.fortran_order ? detail::permute_dims(std::move(array), none) : std::move(array), type);
 }
 
-detail::Handle read_npy(InputFile& file, DType type) {
+detail::Handle read_npy(InputFile& file, std::optional<DType> type) {
   const NpyHeader header = read_npy_header(file);
-  return read_npy_rows(file, header, type, all_rows(header.shape));
+  return read_npy_rows(file, header, type.value_or(header.type), all_rows(header.shape));
 }
 
 }  // namespace io
 
-detail::Handle detail::load(DType type, const Path& path) {
+detail::Handle detail::load(std::optional<DType> type, const Path& path) {
   InputFile file(path.text);
   return io::read_npy(file, type);
 }

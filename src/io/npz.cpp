@@ -7,6 +7,7 @@
 
 #include "api/host.hpp"
 #include "base/host_memory.hpp"
+#include "graph/node.hpp"
 #include "io/npy.hpp"
 #include "sinter/error.hpp"
 
@@ -88,7 +89,7 @@ class Archive {
 
 std::vector<std::string> npz_names(const detail::Path& path) { return Archive(path.text).names(); }
 
-detail::Handle detail::load_named(DType type, const Path& path, const std::string& name) {
+detail::Handle detail::load_named(std::optional<DType> type, const Path& path, const std::string& name) {
   const uint64_t file_bytes = InputFile(path.text).remaining();
   const Archive archive(path.text);
   zip_stat_t stat;
@@ -125,8 +126,8 @@ void detail::savez(const Path& path, const std::vector<NamedArray>& arrays, bool
     const std::string member = member_for(each.name_);
     if (zip_name_locate(archive.get(), member.c_str(), 0) >= 0)
       archive.fail(fmt::format("two arrays are named '{}'", each.name_));
-    const std::string& bytes =
-        contents.emplace_back(download_bytes(each.array_, io::write_npy_header(each.type_, shape_of(each.array_))));
+    const std::string& bytes = contents.emplace_back(
+        download_bytes(each.array_, io::write_npy_header(each.array_->op.type, shape_of(each.array_))));
     zip_source_t* source = zip_source_buffer(archive.get(), bytes.data(), bytes.size(), 0);
     archive.check(source != nullptr);
     const zip_int64_t index = zip_file_add(archive.get(), member.c_str(), source, ZIP_FL_ENC_UTF_8);
@@ -153,7 +154,9 @@ namespace {
 }  // namespace
 
 std::vector<std::string> npz_names(const detail::Path& path) { fail_without_libzip(path); }
-detail::Handle detail::load_named(DType, const Path& path, const std::string&) { fail_without_libzip(path); }
+detail::Handle detail::load_named(std::optional<DType>, const Path& path, const std::string&) {
+  fail_without_libzip(path);
+}
 void detail::savez(const Path& path, const std::vector<NamedArray>&, bool) { fail_without_libzip(path); }
 
 #endif

@@ -13,6 +13,7 @@
 #include "base/op.hpp"
 #include "base/source.hpp"
 #include "base/target.hpp"
+#include "runtime/waiter.hpp"
 
 namespace sinter::detail::runtime {
 
@@ -72,6 +73,7 @@ class Context {
   /// Guards the pending graph on this device.
   std::mutex& graph_mutex() {
     check_not_forked();  // a thread that is gone may hold it
+    prepare_to_wait();
     return graph_mutex_;
   }
 

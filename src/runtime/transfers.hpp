@@ -19,6 +19,8 @@ class Transfers {
 
   /// Returns the events of the copies that may not have ended.
   std::vector<cl::Event> upload(const cl::Buffer& memory, const char* data, size_t bytes);
+  /// Whether that waits for all the work that is queued.
+  bool waits_to_upload(size_t bytes) const { return bytes > small_bytes && !is_staged(bytes); }
   void download(const cl::Buffer& memory, size_t offset, char* data, size_t bytes);
   /// Frees the pinned memory, which is made again when it is needed.
   void release();

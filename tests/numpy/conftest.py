@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from bridge import call
+from harness import sn, use_device
 
 
 def pytest_addoption(parser):
@@ -15,7 +15,7 @@ def pytest_generate_tests(metafunc):
 
 @pytest.fixture(autouse=True)
 def own_device():
-    call("device")
+    use_device()
     with np.errstate(all="ignore"):
         yield
 
@@ -23,11 +23,11 @@ def own_device():
 @pytest.fixture(params=["gpu", "cpu"])
 def schedule(request):
     """Runs a test under both schedules. Calling the fixture narrows the device's description further."""
-    if request.param == "cpu" and call("is_gpu") == "1":
+    if request.param == "cpu" and sn.current_device().is_gpu:
         pytest.skip("the CPU schedule needs a CPU")
 
     def narrow(**limits):
-        call("device", "gpu", int(request.param == "gpu"), *(word for pair in limits.items() for word in pair))
+        use_device(gpu=int(request.param == "gpu"), **limits)
 
     narrow()
     return narrow

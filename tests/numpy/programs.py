@@ -9,7 +9,8 @@ import random
 import sys
 
 import numpy as np
-from bridge import BORDERS, DTYPES, Error, call, sn
+from harness import BORDERS, DTYPES, sn, use_device
+from sinter import Error
 
 EDGES = [1, 2, 3, 4, 5, 7, 8, 15, 16, 17, 31, 32, 33, 63, 64, 65]
 WIDE = [24, 31, 32, 61, 64, 127, 128, 130, 255, 257, 496, 513, 1030]
@@ -39,7 +40,7 @@ def operand(xp, rng, shape, fresh):
         return fresh(shape)
     if kind == "constant":
         one = fresh(())
-        return xp.full(shape, (one if isinstance(one, np.ndarray) else one.numpy()).item(), one.dtype)
+        return xp.full(shape, one.item(), one.dtype)
     if kind == "broadcast":
         return xp.broadcast_to(fresh(tuple(rng.choice([1, 1, n]) for n in shape)), shape)
     inner = [rng.choice([1, min(n, 3), rng.randrange(n) + 1]) for n in shape]
@@ -698,7 +699,7 @@ FAMILIES += [small_steps, planes, logged_totals, fixed_scatters, lattices, rows_
 
 def plan(family, seed):
     """For `./dev replay`. A dry run's reads are made up, so a program may find that its shapes do not fit."""
-    call("device", *(["large", 1] if seed % 4 else []))
+    use_device(**({"large": 1} if seed % 4 else {}))
     with contextlib.suppress(Error, IndexError, ValueError):
         sn.eval(*family(sn, random.Random(seed)))
 

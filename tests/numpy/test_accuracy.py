@@ -2,7 +2,8 @@
 
 import numpy as np
 import pytest
-from bridge import Array, Error, assert_same, call, reference, sn
+from harness import assert_same, reference, sn
+from sinter import Array, Error
 from values import sample
 
 floats = pytest.mark.parametrize("dtype", ["f4", "f8"])
@@ -31,9 +32,9 @@ def test_places_that_do_not_vary_are_all_counted(make, schedule):
 def test_float_weights_do_not_drift(fp64, schedule):
     schedule(fp64=fp64)
     places, weights = sn.array(np.zeros(10**6, "i8")), sn.array(np.full(10**6, 0.1, "f4"))
-    assert sn.bincount(places, weights).numpy() == pytest.approx([100000], rel=1e-7)
+    assert np.asarray(sn.bincount(places, weights)) == pytest.approx([100000], rel=1e-7)
     if fp64:
-        counts, _ = sn.histogram(places.astype("f8"), 1, (0, 1), weights)
+        counts, _ = sn.histogram(places.astype("f8"), 1, (0, 1), weights=weights)
         assert_same(counts, np.array([100000], "f4"))
 
 
@@ -64,7 +65,7 @@ def test_products_at_the_ends_of_the_range(dtype):
     sizes = np.array([0, limits.smallest_subnormal, limits.tiny, 0.3, 1, -3, limits.max, np.inf, np.nan], dtype)
     pairs = np.stack(np.meshgrid(sizes, sizes), -1)
     assert_same(sn.prod(sn.array(pairs), 2), np.prod(pairs, 2))
-    assert sn.prod(sn.arange(0, 64, 1, dtype)).numpy() == 0
+    assert np.asarray(sn.prod(sn.arange(0, 64, 1, dtype))) == 0
 
 
 @floats
@@ -77,7 +78,9 @@ def test_a_variance_beside_nan_or_infinity_is_nan(dtype, schedule):
 @pytest.mark.parametrize(("shape", "axis"), [((7,), 0), ((70007,), 0), ((301, 140), 0), ((301, 140), 1)])
 def test_a_variance_does_not_depend_on_the_mean(shape, axis, schedule):
     a = np.resize(np.array([0, 1, 3, 2, 7, 0, 1], "f4"), shape[::-1]).T + np.float32(1e6)
-    np.testing.assert_allclose(sn.var(sn.array(a), axis).numpy(), np.var(a.astype("f8"), axis), rtol=2e-6, atol=1e-9)
+    np.testing.assert_allclose(
+        np.asarray(sn.var(sn.array(a), axis)), np.var(a.astype("f8"), axis), rtol=2e-6, atol=1e-9
+    )
 
 
 @pytest.mark.parametrize("dtype", ["c8", "c16"])
@@ -88,7 +91,7 @@ def test_whole_powers_of_complex_numbers_are_exact(dtype):
     exponents = np.array([[0], [1], [2], [5], [12]], dtype)
     assert_same(sn.pow(sn.array(z), sn.array(exponents)) + 0, z**exponents + 0)
     for exponent in [-6, sn.array(np.array([-6], dtype)), 99]:
-        want = z[2:3] ** (exponent.numpy() if isinstance(exponent, Array) else exponent)
+        want = z[2:3] ** (np.asarray(exponent) if isinstance(exponent, Array) else exponent)
         assert_same(sn.pow(sn.array(z[2:3]), exponent) + 0, want + 0)
 
 
@@ -108,14 +111,13 @@ def test_negative_powers_reach_both_ends_of_the_range(dtype, exponent):
     results = np.array([limits.tiny / 4096, limits.tiny / 100, limits.tiny, limits.max / 1.1], np.longdouble)
     bases = (results ** (1 / np.longdouble(exponent))).astype(dtype)
     want = (bases.astype(np.longdouble) ** exponent).astype(dtype)
-    got = sn.pow(sn.array(bases), exponent).numpy()
+    got = np.asarray(sn.pow(sn.array(bases), exponent))
     np.testing.assert_allclose(got, want, rtol=2 * limits.eps, atol=limits.smallest_subnormal)
 
 
 def correlated(covariance, count=20000):
-    call("seed", 1)
     mean = sn.array(np.zeros(len(covariance), covariance.dtype))
-    return Array("draw", covariance.dtype.name, [count], "multivariate_normal", mean, sn.array(covariance)).numpy()
+    return np.asarray(sn.random.default_rng(1).multivariate_normal(mean, covariance, count))
 
 
 def by_index(size, function):
@@ -145,8 +147,7 @@ def test_nearly_singular_covariances_are_kept(covariance, other):
 @pytest.mark.parametrize("rank", [2, 5])
 def test_correlated_draws_are_choleskys_factor_times_the_normals(rank):
     factor = np.tril(np.random.default_rng(2).integers(1, 5, (5, 5)))[:, :rank].astype("f8")
-    call("seed", 1)
-    normals = Array("draw", "normal64", [9, 5]).numpy()
+    normals = np.asarray(sn.random.default_rng(1).standard_normal((9, 5)))
     np.testing.assert_allclose(correlated(factor @ factor.T, 9), normals[:, :rank] @ factor.T, atol=1e-12)
 
 

@@ -4,17 +4,17 @@ import random
 
 import numpy as np
 import pytest
-from bridge import Array, assert_same, call, mode, reference, sn
+from harness import assert_same, reference, sn
 from programs import anything, indexing, rows, stencils
+from sinter import _core
 
 
 def block(a, first, end):
-    return a._rearranged("narrow", first, end)
+    return _core._narrow(a, first, end)
 
 
 def words(shape):
-    call("seed", 3)
-    return Array("draw", "bits", shape)
+    return sn.random.default_rng(3).bits(shape)
 
 
 @pytest.mark.parametrize("family", [anything, indexing, rows, stencils])
@@ -31,9 +31,9 @@ def test_no_step_is_made_whole_even_unfused():
     far = 2**40
     paths = sn.cumsum(words((far, 4)) % 8, 1) + sn.reshape(sn.arange(0, 4 * far, 1, "u8"), (far, 4))
     paths = sn.pad(sn.assigned(paths, slice(2, 4), 0), [(1, 1), (0, 0)], "reflect")
-    with mode("unfused"):
-        got = block(sn.sum(sn.sort(paths, 1), axis=1), 0, 7).numpy()
-    want = np.cumsum(words((6, 4)).numpy() % 8, 1) + np.arange(24, dtype="u8").reshape(6, 4)
+    with sn.unfused():
+        got = np.asarray(block(sn.sum(sn.sort(paths, 1), axis=1), 0, 7))
+    want = np.cumsum(np.asarray(words((6, 4))) % 8, 1) + np.arange(24, dtype="u8").reshape(6, 4)
     want[2:4] = 0
     assert_same(got, np.pad(want, [(1, 0), (0, 0)], "reflect").sum(1))
 
@@ -41,8 +41,8 @@ def test_no_step_is_made_whole_even_unfused():
 @pytest.mark.parametrize("first", [1, 38])
 def test_reductions_of_a_block_that_starts_within_a_run_of_draws(schedule, first):
     schedule(large=1)
-    want = words((1500,)).numpy()[first:]
+    want = np.asarray(words((1500,)))[first:]
     own = block(words((1500,)), first, 1500)
     results = sn.sum(own), sn.argmin(own), sn.var(own.astype("f8"))
     sn.eval(*results)
-    assert [result.numpy() for result in results] == [want.sum(), want.argmin(), pytest.approx(want.var())]
+    assert [np.asarray(result) for result in results] == [want.sum(), want.argmin(), pytest.approx(want.var())]

@@ -2,11 +2,10 @@
 
 import numpy as np
 import pytest
-from bridge import apply, assert_same, call, sn
+from harness import OPERATIONS, assert_same, sn
 from values import as_complex
 
-ROWS = [row.split() for row in call("operations").splitlines()]
-ARITY = {name: int(arity) for name, arity, _, takes in ROWS if takes == "1" and name not in ("cast", "where")}
+ARITY = {name: arity for name, (arity, _, takes_complex) in OPERATIONS.items() if takes_complex}
 TYPES = [np.dtype("c8"), np.dtype("c16")]
 # The standard leaves these to the arithmetic where a part is not finite, and NumPy's own answers vary with the CPU.
 FINITE_ONLY = {"pow", "expm1", "log1p"}
@@ -49,17 +48,17 @@ def assert_close_parts(got, want, z, name):
 def test_functions_of_one_number(dtype):
     z = grid(dtype)
     on_device = sn.array(z)
-    results = {name: apply(name, on_device) for name, arity in ARITY.items() if arity == 1}
+    results = {name: getattr(sn, name)(on_device) for name, arity in ARITY.items() if arity == 1}
     sn.eval(*results.values())
     for name, result in results.items():
-        got, plain = result.numpy(), getattr(np, name)(z)
+        got, plain = np.asarray(result), getattr(np, name)(z)
         assert got.dtype == plain.dtype, name
         if name == "abs":
             np.testing.assert_allclose(got, plain, rtol=4 * np.finfo(dtype).eps)
         elif plain.dtype.kind == "b" or name in ("negative", "positive", "round"):
             assert_same(got, plain, name)
         elif name == "square":
-            assert_same(got, sn.multiply(on_device, on_device).numpy())
+            assert_same(got, np.asarray(sn.multiply(on_device, on_device)))
         else:
             chosen = abs(z) < (100 if name == "expm1" else np.inf) if name in FINITE_ONLY else slice(None)
             assert_close_parts(got[chosen], exact(name, [z]).astype(dtype)[chosen], z[chosen], name)
@@ -71,10 +70,10 @@ def test_functions_of_two_numbers(dtype):
     values = as_complex(*np.meshgrid(parts, parts)).ravel()
     a, b = (each.ravel() for each in np.meshgrid(values, values))
     x, y = sn.array(a), sn.array(b)
-    results = {name: apply(name, x, y) for name, arity in ARITY.items() if arity == 2}
+    results = {name: getattr(sn, name)(x, y) for name, arity in ARITY.items() if arity == 2}
     sn.eval(*results.values())
     for name, result in results.items():
-        got, want = result.numpy(), getattr(np, name)(a, b)
+        got, want = np.asarray(result), getattr(np, name)(a, b)
         if name in ("divide", "pow"):
             chosen = np.isfinite(a) & np.isfinite(b) if name == "pow" else slice(None)
             assert_close_parts(got[chosen], want[chosen], a[chosen], name)
@@ -88,4 +87,4 @@ def test_scalars_are_weak():
         assert_same(sn.array(a) * (2 + 3j), a * (2 + 3j))
     z = np.array([1 + 2j, -3j], "c8")
     for exponent in (2, 3, -1, 0.5, 1.5, 1j):
-        np.testing.assert_allclose((sn.array(z) ** exponent).numpy(), z**exponent, rtol=1e-6, strict=True)
+        np.testing.assert_allclose(np.asarray(sn.array(z) ** exponent), z**exponent, rtol=1e-6, strict=True)

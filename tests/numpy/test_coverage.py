@@ -13,7 +13,8 @@ ROOT = Path(__file__).parents[2]
 
 def public_functions():
     """What the headers declare outside `detail`, at the start of a line or through a macro."""
-    names = set()
+    table = (ROOT / "include/sinter/detail/operations.def").read_text()
+    names = set(re.findall(r"^SINTER_(?:OP|BUILTIN|ALIAS)\((\w+)", table, re.MULTILINE))
     for header in (ROOT / "include/sinter").glob("**/*.hpp"):
         text = re.sub(
             r"namespace (sinter::)?detail \{.*?\n\}(  // namespace (sinter::)?detail)\n",

@@ -2,8 +2,9 @@
 
 import numpy as np
 import pytest
-from bridge import Array, Error, call, sn
+from harness import sn
 from scipy import special, stats
+from sinter import Error
 
 COUNT = 400_000
 TAILS = np.array([2e-5, 1e-4, 1e-3, 1e-2])
@@ -20,8 +21,8 @@ FAMILIES = {
 floats = pytest.mark.parametrize("dtype", ["float32", "float64"])
 
 
-def draw(dtype, shape, name, *parameters):
-    return Array("draw", dtype, shape, name, *parameters).numpy()
+def draw(rng, dtype, shape, name, *parameters):
+    return np.asarray(getattr(rng, name)(*parameters, size=shape, dtype=dtype))
 
 
 def assert_fits(values, distribution, context):
@@ -38,9 +39,9 @@ def assert_fits(values, distribution, context):
 @pytest.mark.parametrize("name", FAMILIES)
 def test_draws_fit_their_distribution(name, dtype):
     reference, cases = FAMILIES[name]
-    call("seed", 1)
+    rng = sn.random.default_rng(1)
     for parameters in cases:
-        values = draw(dtype, [COUNT], name, *parameters)
+        values = draw(rng, dtype, [COUNT], name, *parameters)
         assert_fits(values, reference(*parameters), parameters)
         assert abs(np.corrcoef(values[1:], values[:-1])[0, 1]) < 5 / COUNT**0.5, parameters
 
@@ -51,30 +52,30 @@ def test_the_fit_would_notice_a_missing_tail():
 
 
 def test_parameters_may_be_arrays_and_lie_at_their_limits():
-    call("seed", 2)
-    values = draw("float32", [COUNT, 2], "gammas", sn.array(np.float32([0.5, 4])))
+    rng = sn.random.default_rng(2)
+    values = draw(rng, "float32", [COUNT, 2], "gamma", sn.array(np.float32([0.5, 4])))
     assert_fits(values[:, 0], stats.gamma(0.5), 0.5)
     assert_fits(values[:, 1], stats.gamma(4), 4)
     for want, *case in [(0, "poisson", 0), (0, "binomial", 9, 0), (9, "binomial", 9, 1), (0, "gamma", 0, 1)]:
-        assert (draw("float32", [COUNT], *case) == want).all(), case
+        assert (draw(rng, "float32", [COUNT], *case) == want).all(), case
 
 
 def test_choice_and_permutation():
-    call("seed", 3)
+    rng = sn.random.default_rng(3)
     items, weights = np.float32([0, 1, 2, 3, 4]), np.float32([0, 5, 1e-3, 2, 0])
-    weighted = draw("float32", [COUNT], "choice", sn.array(items), sn.array(weights))
+    weighted = np.asarray(rng.choice(items, COUNT, p=weights))
     assert set(weighted) == {1, 2, 3}
     assert_fits(weighted, stats.rv_discrete(values=(items, weights / weights.sum(dtype="f8"))), "weighted")
-    assert_fits(draw("float32", [COUNT], "choice", sn.array(items)), stats.randint(0, 5), "even")
-    order = draw("float32", [], "permutation", sn.array(np.arange(10000, dtype="f4")))
+    assert_fits(np.asarray(rng.choice(items, COUNT)), stats.randint(0, 5), "even")
+    order = np.asarray(rng.permutation(np.arange(10000, dtype="f4")))
     np.testing.assert_array_equal(np.sort(order), np.arange(10000))
     assert stats.chisquare(np.histogram2d(order, np.arange(10000), 8)[0].ravel(), ddof=14).pvalue > 1e-4
 
 
 def test_multivariate_normals_have_their_covariance():
-    call("seed", 4)
+    rng = sn.random.default_rng(4)
     mean, covariance = np.array([1.0, -2, 0]), np.array([[2, 0.6, 2], [0.6, 1, 0.6], [2, 0.6, 2]])
-    values = draw("float64", [COUNT], "multivariate_normal", sn.array(mean), sn.array(covariance))
+    values = np.asarray(rng.multivariate_normal(mean, covariance, COUNT))
     for direction in np.random.default_rng(1).normal(size=(5, 3)):
         spread = np.sqrt(direction @ covariance @ direction)
         assert_fits(values @ direction, stats.norm(direction @ mean, spread), direction)
@@ -85,27 +86,27 @@ def test_the_normal_cdf_and_its_inverse(dtype):
     eps, tiny = np.finfo(dtype).eps, np.finfo(dtype).tiny
     p = np.concatenate([np.geomspace(tiny * 1e3, 0.5, 500), np.linspace(0, 1, 1001), [-1, 2, np.nan]]).astype(dtype)
     x = special.ndtri(p.astype("f8"))
-    np.testing.assert_allclose(draw(dtype, [], "quantile", sn.array(p)), x, rtol=16 * eps)
+    np.testing.assert_allclose(sn.normal_quantile(p), x, rtol=16 * eps)
     x = x.astype(dtype)
     # The slope magnifies the rounding of x by x squared.
-    np.testing.assert_allclose(
-        draw(dtype, [], "cdf", sn.array(x)), special.ndtr(x.astype("f8")), rtol=-4 * np.log(tiny) * eps
-    )
+    np.testing.assert_allclose(sn.normal_cdf(x), special.ndtr(x.astype("f8")), rtol=-4 * np.log(tiny) * eps)
 
 
 def test_bad_parameters_are_errors():
-    call("seed", 5)
+    rng = sn.random.default_rng(5)
     pair, skew = sn.array(np.float32([1, -1])), sn.array(np.float32([[1, 2], [2, 1]]))
     for cause, *case in [
         ("scale must", "exponential", -1),
         ("sigma must", "lognormal", 0, -1),
         ("p must", "bernoulli", 1.5),
         ("a must", "beta", 0, 1),
-        ("mean must", "poisson", "nan"),
+        ("mean must", "poisson", np.nan),
         ("n must be whole", "binomial", 2.5, 0.5),
-        ("form must", "gammas", pair),
-        ("weights must", "choice", pair, pair),
-        ("semidefinite", "multivariate_normal", pair, skew),
+        ("form must", "gamma", pair),
     ]:
         with pytest.raises(Error, match=cause):
-            draw("float32", [2], *case)
+            draw(rng, "float32", [2], *case)
+    with pytest.raises(Error, match="weights must"):
+        np.asarray(rng.choice(pair, 2, p=pair))
+    with pytest.raises(Error, match="semidefinite"):
+        rng.multivariate_normal(pair, skew, 2)

@@ -2,7 +2,8 @@
 
 import numpy as np
 import pytest
-from bridge import ALL_DTYPES, Error, assert_same, sn
+from harness import ALL_DTYPES, assert_same, sn
+from sinter import Error
 from values import sample
 
 
@@ -10,7 +11,7 @@ def assert_near(got, want, terms):
     """In the mean square, an FFT's error grows with the logarithm of its length."""
     assert got.shape == want.shape
     bound = 3 * np.finfo(got.dtype).eps * np.log2(2 * terms)
-    assert np.linalg.norm(got.numpy() - want) <= bound * np.linalg.norm(want)
+    assert np.linalg.norm(np.asarray(got) - want) <= bound * np.linalg.norm(want)
 
 
 @pytest.mark.parametrize(

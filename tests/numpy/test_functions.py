@@ -4,16 +4,11 @@ import itertools
 
 import numpy as np
 import pytest
-from bridge import ALL_DTYPES, DTYPES, apply, assert_same, call, sn
 from builtins_reference import FUNCTIONS
+from harness import ALL_DTYPES, DTYPES, OPERATIONS, assert_same, sn
 from values import all_pairs, awkward
 
-INTERNAL = {"cast", "where", "user"}
-TABLE = {
-    name: (int(arity), int(ulp))
-    for name, arity, ulp, _ in map(str.split, call("operations").splitlines())
-    if name not in INTERNAL
-}
+TABLE = {name: (arity, ulp) for name, (arity, ulp, _) in OPERATIONS.items()}
 EXACT = [name for name, (_, ulp) in TABLE.items() if ulp == 0]
 ROUNDED = [name for name, (_, ulp) in TABLE.items() if ulp > 0]
 
@@ -47,9 +42,9 @@ def test_exact_functions(dtype, schedule):
         arity = TABLE[name][0]
         if (want := expected(name, *[a, b, c][:arity])) is None:
             with pytest.raises(TypeError):
-                apply(name, *on_device[:arity])
+                getattr(sn, name)(*on_device[:arity])
         else:
-            results[name] = apply(name, *on_device[:arity]), want
+            results[name] = getattr(sn, name)(*on_device[:arity]), want
     if dtype.kind != "f":
         results["pow"] = (
             on_device[0] ** sn.array(b & ~dtype.type(0) if dtype.kind != "i" else b & 127),
@@ -62,7 +57,7 @@ def test_exact_functions(dtype, schedule):
             name,
             dtype,
         ) == ("nextafter", "f2"):
-            np.testing.assert_array_equal(got.numpy(), want, strict=True)
+            np.testing.assert_array_equal(np.asarray(got), want, strict=True)
         else:
             assert_same(got, want, name)
 
@@ -78,9 +73,9 @@ def test_rounded_functions_keep_their_bounds_and_ignore_their_neighbours(dtype, 
 
     def run(a, b):
         operands = [sn.array(a), sn.array(b)]
-        results = [apply(name, *operands[: TABLE[name][0]]) for name in ROUNDED]
+        results = [getattr(sn, name)(*operands[: TABLE[name][0]]) for name in ROUNDED]
         sn.eval(*results)
-        return [result.numpy() for result in results]
+        return [np.asarray(result) for result in results]
 
     for name, got, shuffled in zip(ROUNDED, run(a, b), run(a[order], b[order]), strict=True):
         arity, ulp = TABLE[name]
@@ -98,7 +93,7 @@ def test_rounded_functions_keep_their_bounds_and_ignore_their_neighbours(dtype, 
 @pytest.mark.parametrize("dtype", ["f4", "f8"])
 def test_remainders_are_exact_at_any_distance(dtype, schedule):
     a, b = np.frombuffer(np.random.default_rng(2).bytes(80000), dtype).reshape(2, -1)
-    results = [apply(name, sn.array(a), sn.array(b)) for name in ("fmod", "remainder")]
+    results = [getattr(sn, name)(sn.array(a), sn.array(b)) for name in ("fmod", "remainder")]
     sn.eval(*results)
     assert_same(results[0], np.fmod(a, b))
     assert_same(results[1], np.remainder(a, b))
@@ -110,14 +105,14 @@ def test_promotion():
     for name, a, b in itertools.product(names, arrays, [*arrays, 2, True]):
         want = expected(name, a, b) if name != "hypot" or isinstance(b, np.ndarray) else None
         if want is not None and not (name == "less" and np.result_type(a, b).kind == "c"):
-            got = apply(name, sn.array(a), sn.array(b) if isinstance(b, np.ndarray) else b)
+            got = getattr(sn, name)(sn.array(a), sn.array(b) if isinstance(b, np.ndarray) else b)
             assert got.dtype == want.dtype, (name, a.dtype, b)
 
 
 def test_signed_and_unsigned_compare_exactly():
     a, b = all_pairs(awkward(np.dtype("i8")), np.array([0, 1, 2**63 - 1, 2**63, 2**64 - 1], "u8"))
     cases = [(name, *pair) for name in ["less", "equal", "not_equal", "greater_equal"] for pair in [(a, b), (b, a)]]
-    results = [apply(name, sn.array(x), sn.array(y)) for name, x, y in cases]
+    results = [getattr(sn, name)(sn.array(x), sn.array(y)) for name, x, y in cases]
     sn.eval(*results)
     for got, (name, x, y) in zip(results, cases, strict=True):
         assert_same(got, getattr(np, name)(x, y), name)
@@ -153,7 +148,7 @@ def test_small_powers():
     results = [x**exponent for exponent in exponents]
     sn.eval(*results)
     for got, exponent in zip(results, exponents, strict=True):
-        np.testing.assert_allclose(got.numpy(), a**exponent, rtol=4e-7, atol=1e-37, err_msg=str(exponent))
+        np.testing.assert_allclose(np.asarray(got), a**exponent, rtol=4e-7, atol=1e-37, err_msg=str(exponent))
 
 
 def test_ranges():
@@ -177,7 +172,7 @@ def test_ranges():
         (0, 3, 50, "f2"),
         (0, 3, 5, "c8"),
     ]:
-        assert_same(sn.linspace(*numbers, dtype), np.linspace(*numbers, dtype=dtype))
+        assert_same(sn.linspace(*numbers, dtype=dtype), np.linspace(*numbers, dtype=dtype))
 
 
 @pytest.mark.parametrize(
@@ -191,4 +186,4 @@ def test_sums_and_variances_are_accurate(shape, axis, schedule):
     sn.eval(*results.values())
     for name, got in results.items():
         want = getattr(np, name)(a.astype("f8"), axis=axis)
-        np.testing.assert_allclose(got.numpy(), want, rtol=4e-7 if name in ("sum", "mean") else 4e-5, err_msg=name)
+        np.testing.assert_allclose(np.asarray(got), want, rtol=4e-7 if name in ("sum", "mean") else 4e-5, err_msg=name)

@@ -8,7 +8,8 @@ import warnings
 
 import numpy as np
 import pytest
-from bridge import ALL_DTYPES, Array, Error, reference, sn
+from harness import ALL_DTYPES, reference, sn
+from sinter import Array, Error
 from values import sample
 
 SPECIAL = 0.12
@@ -411,7 +412,8 @@ def compare(name, dtype, with_values):
         warnings.simplefilter("ignore")
         expected = [np.asarray(each) for each in CASES[name](reference, Inputs(reference, dtype))]
     results = CASES[name](sn, Inputs(sn, dtype))
-    assert all(isinstance(result, Array) for result in results)
+    assert all(isinstance(result, (Array, bool)) for result in results)
+    results = [sn.asarray(result) for result in results]
     assert [(got.dtype, got.shape) for got in results] == [
         (expected_type(name, dtype, want), want.shape) for want in expected
     ], dtype
@@ -419,7 +421,7 @@ def compare(name, dtype, with_values):
         return
     sn.eval(*results)
     for number, (result, want) in enumerate(zip(results, expected, strict=True)):
-        got, where = result.numpy(), f"{dtype}, result {number}"
+        got, where = np.asarray(result), f"{dtype}, result {number}"
         if name in ROUNDING and want.dtype.kind in "fc":
             eps = max(np.finfo(each).eps for each in (dtype, want.dtype) if each.kind in "fc")
             np.testing.assert_allclose(got, want, rtol=16 * eps, atol=16 * eps, err_msg=where)
@@ -446,13 +448,13 @@ def test_function(name, request):
 @pytest.mark.parametrize(
     ("work", "cause"),
     [
-        (lambda a: sn.nanargmax(sn.array(np.full((2, 3), np.nan, "f4")), 1).numpy(), "nothing but NaN"),
+        (lambda a: np.asarray(sn.nanargmax(sn.array(np.full((2, 3), np.nan, "f4")), 1)), "nothing but NaN"),
         (lambda a: sn.quantile(a, 1.5), r"outside \[0, 1\]"),
-        (lambda a: sn.percentile(a, sn.array([50.0, -1])).numpy(), r"outside \[0, 100\]"),
+        (lambda a: np.asarray(sn.percentile(a, sn.array([50.0, -1]))), r"outside \[0, 100\]"),
         (lambda a: sn.histogram(a, 0), "count of bins"),
         (lambda a: sn.histogram(a / 0), "not a finite range"),
         (lambda a: sn.histogram(a, 10**4, (1e6, 1e6 + 1)), "cannot hold the edges"),
-        (lambda a: sn.histogram(a, sn.array([1.0, 0]))[0].numpy(), "less than the one before"),
+        (lambda a: np.asarray(sn.histogram(a, sn.array([1.0, 0]))[0]), "less than the one before"),
         (lambda a: sn.bincount(sn.array([1, -2])), "-2 is negative"),
         (lambda a: sn.repeat(a, sn.array([1, -1]), 0), "negative"),
         (lambda a: sn.repeat(a, -1), "negative"),
@@ -469,8 +471,8 @@ def test_function(name, request):
         (lambda a: sn.nonzero(a[0, 0]), "no axes"),
         (lambda a: sn.top_k(a, 4), "cannot take 4 from an axis of 3"),
         (lambda a: sn.split(a, 2, 1), "3 elements do not make 2 equal parts"),
-        (lambda a: sn.digitize(a, sn.array([0.0, 2, 1])).numpy(), "must rise throughout, or fall"),
-        (lambda a: sn.average(a, 1, a[0] * 0).numpy(), "add up to 0"),
+        (lambda a: np.asarray(sn.digitize(a, sn.array([0.0, 2, 1]))), "must rise throughout, or fall"),
+        (lambda a: np.asarray(sn.average(a, 1, a[0] * 0)), "add up to 0"),
         (lambda a: sn.average(a, 0, a[0]), r"weights of shape \(3,\)"),
         (lambda a: sn.cov(a[None]), "more than two axes"),
         (lambda a: sn.diag(a[None]), "a vector or a matrix"),
@@ -488,8 +490,8 @@ def test_bad_arguments_name_their_cause(work, cause):
 def test_a_partition_has_none_larger_before_its_place(dtype):
     a = sample((3, 50), dtype)
     for parts in (
-        sn.partition(sn.array(a), (7, -2)).numpy(),
-        np.take_along_axis(a, sn.argpartition(sn.array(a), (7, -2)).numpy(), 1),
+        np.asarray(sn.partition(sn.array(a), (7, -2))),
+        np.take_along_axis(a, np.asarray(sn.argpartition(sn.array(a), (7, -2))), 1),
     ):
         np.testing.assert_array_equal(np.sort(parts), np.sort(a))
         for kth in 7, -2:
@@ -506,7 +508,9 @@ def test_special_functions_keep_their_digits_at_both_ends(name, dtype):
     x = np.concatenate([x, -x])
     eps = np.finfo(dtype).eps
     want = getattr(reference, name)(x.astype("f8"))
-    np.testing.assert_allclose(getattr(sn, name)(sn.array(x)).numpy(), want, rtol=8 * eps, atol=eps * (name == "sinc"))
+    np.testing.assert_allclose(
+        np.asarray(getattr(sn, name)(sn.array(x))), want, rtol=8 * eps, atol=eps * (name == "sinc")
+    )
 
 
 @pytest.mark.parametrize(("points", "degree", "columns"), [(5000, 6, ()), (7, 2, (3,)), (3, 0, ())])
@@ -514,5 +518,5 @@ def test_polyfit(points, degree, columns):
     random = np.random.default_rng(0)
     x, y = random.uniform(50, 150, points), random.normal(size=(points, *columns)).astype("f4")
     np.testing.assert_allclose(
-        sn.polyfit(sn.array(x), sn.array(y), degree).numpy(), np.polyfit(x, y, degree), rtol=1e-6, strict=True
+        np.asarray(sn.polyfit(sn.array(x), sn.array(y), degree)), np.polyfit(x, y, degree), rtol=1e-6, strict=True
     )

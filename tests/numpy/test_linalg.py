@@ -3,7 +3,8 @@
 import numpy as np
 import pytest
 import scipy.linalg
-from bridge import ALL_DTYPES, Error, LinAlgError, assert_same, call, sn
+from harness import ALL_DTYPES, assert_same, sn, use_device
+from sinter import Error, LinAlgError
 from values import sample
 
 la = sn.linalg
@@ -15,7 +16,7 @@ def adjoint(a):
 
 
 def wide(a):
-    values = a if isinstance(a, np.ndarray) else a.numpy()
+    values = np.asarray(a)
     return values.astype(np.result_type(values, "f8"))
 
 
@@ -64,7 +65,7 @@ def test_solve_and_det(shape, dtype, schedule):
 
 
 def test_a_panel_too_tall_for_its_groups_registers():
-    call("device", "gpu", 1, "group", 32)
+    use_device(gpu=1, group=32)
     a, b = noise((2, 75, 75), "c16"), noise((75, 1), "c16", 1)
     x = wide(la.solve(sn.array(a), sn.array(b)))
     assert_small(a @ x - b, size(a) * size(x), "c16")
@@ -83,7 +84,7 @@ def test_inv(shape, dtype):
 def test_cholesky_reads_one_triangle(shape, dtype, schedule):
     a, upper = conditioned(shape, dtype, is_definite=True), shape[0] in (2, 75)
     own = np.tri(shape[-1], dtype=bool).T if upper else np.tri(shape[-1], dtype=bool)
-    factor = wide(la.cholesky(sn.array(np.where(own, a, np.nan)), upper))
+    factor = wide(la.cholesky(sn.array(np.where(own, a, np.nan)), upper=upper))
     assert not factor[..., ~own].any()
     assert_small((adjoint(factor) @ factor if upper else factor @ adjoint(factor)) - a, size(a), dtype)
 
@@ -99,7 +100,7 @@ def test_cholesky_reads_one_triangle(shape, dtype, schedule):
 )
 def test_solve_triangular(shape, dtype, upper, unit):
     a, b = noise(shape, dtype), noise((shape[-1], 35), dtype, 1)
-    x = wide(la.solve_triangular(sn.array(a), sn.array(b), upper, unit))
+    x = wide(la.solve_triangular(sn.array(a), sn.array(b), lower=not upper, unit_diagonal=unit))
     a = np.where(np.eye(shape[-1]) * unit, 1, np.triu(a) if upper else np.tril(a))
     assert_small(a @ x - b, size(a) * size(x), dtype)
 
@@ -148,7 +149,7 @@ def test_eigh(shape, dtype):
     values, vectors = map(wide, la.eigh(sn.array(np.tril(a))))
     assert_orthonormal(vectors, dtype)
     assert_small(a @ vectors - vectors * values[..., None, :], size(a), dtype)
-    for got in values, wide(la.eigvalsh(sn.array(np.triu(a)), True)):
+    for got in values, wide(la.eigvalsh(sn.array(np.triu(a)), "U")):
         assert_small((got - np.linalg.eigvalsh(wide(a)))[..., None], size(a), dtype)
 
 
@@ -180,21 +181,21 @@ def test_eig(dtype):
 def test_least_squares_of_dependent_columns(rows, columns, dtype):
     a, b = noise((rows, columns), dtype), noise((rows, 2), dtype, 1)
     a[:, 2] = 2 * a[:, 1]
-    x, residuals, rank, values = (each.numpy() for each in la.lstsq(sn.array(a), sn.array(b)))
+    x, residuals, rank, values = (np.asarray(each) for each in la.lstsq(sn.array(a), sn.array(b)))
     want = np.linalg.lstsq(a, b)
     near = {"rtol": 300 * np.finfo(dtype).eps, "atol": 300 * np.finfo(dtype).eps}
-    assert rank == want[2] == la.matrix_rank(sn.array(a)).numpy()
+    assert rank == want[2] == np.asarray(la.matrix_rank(sn.array(a)))
     np.testing.assert_allclose(x, want[0], **near, strict=True)
     np.testing.assert_allclose(values, want[3], **near)
     np.testing.assert_allclose(residuals, np.linalg.norm(a @ wide(x) - b, axis=0) ** 2, **near)
-    np.testing.assert_allclose(la.pinv(sn.array(a)).numpy(), scipy.linalg.pinv(a), **near)
+    np.testing.assert_allclose(np.asarray(la.pinv(sn.array(a))), scipy.linalg.pinv(a), **near)
 
 
 def test_tolerances_decide_the_rank():
     a = np.diag([1, 1e-3, 1e-6])
-    assert_same(la.matrix_rank(sn.array([a, a]), sn.array([1e-2, 1e-4])), [1, 2])
-    np.testing.assert_allclose(la.pinv(sn.array(a), 1e-4).numpy(), np.diag([1, 1e3, 0]))
-    np.testing.assert_allclose(la.lstsq(sn.array(a), sn.array(np.ones(3)), 1e-2)[0].numpy(), [1, 0, 0])
+    assert_same(la.matrix_rank(sn.array([a, a]), rtol=sn.array([1e-2, 1e-4])), [1, 2])
+    np.testing.assert_allclose(np.asarray(la.pinv(sn.array(a), 1e-4)), np.diag([1, 1e3, 0]))
+    np.testing.assert_allclose(np.asarray(la.lstsq(sn.array(a), sn.array(np.ones(3)), 1e-2)[0]), [1, 0, 0])
 
 
 def small_calls(xp, a):
@@ -219,9 +220,9 @@ def test_norms_and_small_functions(dtype):
     results = small_calls(sn, sn.array(a))
     sn.eval(*results)
     for got, want in zip(results, small_calls(np, a), strict=True):
-        np.testing.assert_allclose(got.numpy(), want, rtol=1e-5, strict=True)
+        np.testing.assert_allclose(np.asarray(got), want, rtol=1e-5, strict=True)
     if dtype != "i4":
-        np.testing.assert_allclose(la.matrix_power(sn.array(a), -2).numpy(), np.linalg.matrix_power(a, -2), 1e-3)
+        np.testing.assert_allclose(np.asarray(la.matrix_power(sn.array(a), -2)), np.linalg.matrix_power(a, -2), 1e-3)
 
 
 CALLS = {
@@ -246,7 +247,7 @@ def test_types_and_empty_matrices(name):
                 assert got.shape == want.shape
                 assert got.dtype == (dtype if dtype == "f2" else want.dtype) or (name == "pinv" and a.size == 0)
                 if dtype == "i4":
-                    np.testing.assert_array_equal(got.numpy(), want)
+                    np.testing.assert_array_equal(np.asarray(got), want)
 
 
 @pytest.mark.parametrize(("order", "dtype"), [(4, "f4"), (37, "c8")])
@@ -261,9 +262,9 @@ def test_a_bad_matrix_is_named_when_it_is_read(order, dtype):
         la.solve_tridiagonal(diagonal * 0, diagonal, diagonal * 0, diagonal),
     ):
         with pytest.raises(LinAlgError, match=r"matrix at \(1, 2\) is singular"):
-            sn.sum(result).numpy()
+            np.asarray(sn.sum(result))
     with pytest.raises(LinAlgError, match=r"cholesky: the matrix at \(1, 2\) is not positive definite"):
-        la.cholesky(x).numpy()
+        np.asarray(la.cholesky(x))
     assert_same(sn.abs(la.det(x)), np.abs(np.linalg.det(a)))
 
 
@@ -273,7 +274,7 @@ def test_a_nan_spoils_only_its_own_matrix(shape, dtype):
     a[0, 2, 1], a[0, 1, 2] = np.nan, np.inf
     x = sn.array(a)
     for result in la.solve(x, x[1, :, :2]), la.slogdet(x)[1], la.qr(x)[1], la.eigh(x)[0], la.svdvals(x):
-        values = result.numpy()
+        values = np.asarray(result)
         assert np.isnan(values[0]).any() and np.isfinite(values[1:]).all()
 
 
@@ -286,9 +287,9 @@ def test_a_nan_spoils_only_its_own_matrix(shape, dtype):
         (lambda a: la.lstsq(a, a[0]), r"do not suit a right side"),
         (lambda a: la.solve_tridiagonal(a, a, a, a[:, :2]), r"solve_tridiagonal: .*\(2, 2\)"),
         (lambda a: la.matrix_power(a[:, :2].astype("i4"), -1), "use astype"),
-        (lambda a: la.cross(a, a, 0), "does not have 3 elements"),
-        (lambda a: la.matrix_norm(a, 3), "the order 3"),
-        (lambda a: la.vector_norm(a, None, "fro"), "must be a number"),
+        (lambda a: la.cross(a, a, axis=0), "does not have 3 elements"),
+        (lambda a: la.matrix_norm(a, ord=3), "the order 3"),
+        (lambda a: la.vector_norm(a, ord="fro"), "must be a number"),
         (lambda a: la.norm(a[None], 1), "name one or two axes"),
         (lambda a: la.svd(sn.broadcast_to(a[:1, :1], (2**15, 2**15))), r"at most 2\^28"),
     ],

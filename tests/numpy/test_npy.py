@@ -2,11 +2,12 @@ import io
 
 import numpy as np
 import pytest
-from bridge import ALL_DTYPES, Array, FileError, assert_same, call, sn
+from harness import ALL_DTYPES, assert_same, sn
+from sinter import FileError
 
 
 def load(path, dtype):
-    return Array("load", np.dtype(dtype), path)
+    return sn.load(path, dtype=dtype)
 
 
 def as_bytes(a, version=None):
@@ -19,7 +20,7 @@ def as_bytes(a, version=None):
 def test_numpy_reads_what_is_saved(dtype, tmp_path):
     for shape in [(), (0, 3), (5,), (2, 3, 4)]:
         a = np.asarray(np.random.default_rng(1).integers(0, 100, shape)).astype(dtype)
-        call("save", sn.array(a), tmp_path / "a.npy")
+        sn.save(tmp_path / "a.npy", sn.array(a))
         assert_same(np.load(tmp_path / "a.npy"), a)
         assert_same(load(tmp_path / "a.npy", dtype), a)
     assert [path.name for path in tmp_path.iterdir()] == ["a.npy"]
@@ -89,11 +90,11 @@ def test_a_failed_save_leaves_the_old_file(tmp_path):
     resource.setrlimit(resource.RLIMIT_FSIZE, (50000, limits[1]))
     try:
         with pytest.raises(FileError, match="too large"):
-            call("save", large, path)
+            sn.save(path, large)
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
     assert [each.read_bytes() for each in tmp_path.iterdir()] == [GOOD]
     with pytest.raises(FileError, match="No such file"):
-        call("save", large, tmp_path / "missing" / "a.npy")
+        sn.save(tmp_path / "missing" / "a.npy", large)
     with pytest.raises(FileError, match="No such file"):
         load(tmp_path / "missing.npy", "f4")

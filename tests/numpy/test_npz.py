@@ -2,19 +2,22 @@ import zipfile
 
 import numpy as np
 import pytest
-from bridge import ALL_DTYPES, FileError, assert_same, one, sn
+from harness import ALL_DTYPES, assert_same, sn
+from sinter import FileError
+from sinter._table import row
 from values import sample
 
 
 def load(path, name, dtype):
-    return one("load_named", sn.full((), 0, dtype), path, name)
+    return sn.load(path, dtype=dtype)[name]
 
 
 @pytest.mark.parametrize("compressed", [False, True])
 @pytest.mark.parametrize("dtype", ALL_DTYPES, ids=str)
 def test_numpy_and_sinter_read_each_others_archives(dtype, compressed, tmp_path):
     a, step, path = sample((30, 40), dtype, special=0.1), np.array(7), tmp_path / "a.npz"
-    assert one("savez", sn.array(a), path, compressed, "größe", "step", sn.array(step)).numpy()
+    (sn.savez_compressed if compressed else sn.savez)(path, größe=a, step=step)
+    assert sn.load(path).files == ["größe", "step"]
     assert {member.compress_type for member in zipfile.ZipFile(path).infolist()} == {
         zipfile.ZIP_DEFLATED if compressed else zipfile.ZIP_STORED
     }
@@ -34,6 +37,8 @@ def test_a_bad_archive_is_an_error_that_names_the_cause(tmp_path):
     np.savez(path, x=np.arange(1000.0), y=np.ones(2))
     good = path.read_bytes()
     with pytest.raises(FileError, match=r"no array named 'z', but has \[x, y\]"):
+        row("load")(path, "z")
+    with pytest.raises(KeyError, match="no array named 'z'"):
         load(path, "z", "f8")
     with pytest.raises(FileError, match="'x' in .*a.npz: it holds float64"):
         load(path, "x", "f4")
@@ -52,10 +57,10 @@ def test_a_bad_archive_is_an_error_that_names_the_cause(tmp_path):
 def test_a_failed_save_leaves_the_old_archive(tmp_path):
     path, a = tmp_path / "a.npz", sn.array(np.arange(3))
     path.write_bytes(b"old")
-    with pytest.raises(FileError, match="two arrays are named 'x'"):
-        one("savez", a, path, False, "x", "x", a)
+    with pytest.raises(FileError, match="two arrays are named 'arr_0'"):
+        sn.savez(path, a, arr_0=a)
     with pytest.raises(IndexError):
-        one("savez", a, path, False, "x", "y", a[sn.array([3])])
+        sn.savez(path, x=a, y=a[sn.array([3])])
     assert [each.read_bytes() for each in tmp_path.iterdir()] == [b"old"]
     with pytest.raises(FileError, match="cannot write .*missing"):
-        one("savez", a, tmp_path / "missing" / "a.npz", False, "x", "y", a)
+        sn.savez(tmp_path / "missing" / "a.npz", x=a, y=a)

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from bridge import assert_same, reference, sn
+from harness import assert_same, reference, sn
 from values import sample
 
 
@@ -39,7 +39,7 @@ def test_column_sums_of_arrays_that_outgrow_the_cache(schedule):
 
 def test_a_long_scan_stays_accurate():
     a = np.random.default_rng(1).random(1 << 22, "f4")
-    np.testing.assert_allclose(sn.cumsum(sn.array(a)).numpy(), np.cumsum(a, dtype="f8"), rtol=4e-6)
+    np.testing.assert_allclose(np.asarray(sn.cumsum(sn.array(a))), np.cumsum(a, dtype="f8"), rtol=4e-6)
 
 
 @pytest.mark.parametrize(
@@ -50,7 +50,7 @@ def test_sorts(shape, dtype, schedule):
     a = keys(shape, dtype)
     x = sn.array(a)
     assert_same(sn.argsort(x), reference.argsort(a))
-    got = sn.sort(x).numpy()
+    got = np.asarray(sn.sort(x))
     np.testing.assert_array_equal(got, np.sort(a.astype("f4") if dtype == "f2" else a))
     bits = f"u{a.itemsize}"
     assert_same(np.sort(got.view(bits)), np.sort(a.view(bits)), "a sort changes no bit, of a NaN either")
@@ -85,7 +85,7 @@ def test_scattered_sums_are_accurate_at_every_scale(dtype, schedule):
     values = np.concatenate(
         [random.random(900).astype(dtype) * scales[places[:900]], [-np.inf, np.inf, -np.inf, np.nan]], dtype=dtype
     )
-    got = sn.accumulated(sn.full((9,), -0.0, dtype), sn.array(places), sn.array(values)).numpy()
+    got = np.asarray(sn.accumulated(sn.full((9,), -0.0, dtype), sn.array(places), sn.array(values)))
     want = reference.accumulated(np.full(9, -0.0, np.longdouble), places, values).astype(dtype)
     np.testing.assert_allclose(got, want, rtol=8 * limits.eps)
     assert np.signbit(got[8])
@@ -128,7 +128,7 @@ def test_scattered_extremes(name, dtype, schedule):
         keys((20001,), dtype),
     )
     got = getattr(sn, name)(sn.array(a), sn.array(places), sn.array(values))
-    np.testing.assert_array_equal(got.numpy(), getattr(reference, name)(a, places, values))
+    np.testing.assert_array_equal(np.asarray(got), getattr(reference, name)(a, places, values))
 
 
 @pytest.mark.parametrize(("shape", "axis"), [((100003,), 0), ((700, 37), 0)])

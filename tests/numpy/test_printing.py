@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from bridge import ALL_DTYPES, sn
+from harness import ALL_DTYPES, sn
 from values import as_complex
 
 SHAPES = [(), (1,), (5,), (40,), (3, 4), (2, 30), (2, 2, 3), (1001,), (40, 40), (7, 2, 90), (0, 3)]
@@ -21,9 +21,12 @@ def test_arrays_print_as_numpy_prints_them(dtype):
         else:
             a = random.integers(-(2**62), 2**62, shape) >> random.integers(0, 62)
         a = np.asarray(a % 2 if dtype.kind == "b" else a).astype(dtype)
-        assert str(sn.array(a)) == str(a)
+        assert sn.array_str(a) == str(sn.array(a)) == str(a)
+        assert repr(sn.array(a)) == repr(a)
 
 
 def test_printing_a_huge_array_computes_only_its_corners():
     row, shape = np.arange(2**20), (2**20, 2**20)
-    assert str(sn.broadcast_to(sn.array(row), shape)) == str(np.broadcast_to(row, shape))
+    got, want = sn.broadcast_to(row, shape), np.broadcast_to(row, shape)
+    assert sn.array_str(got) == str(got) == str(want)
+    assert repr(got) == repr(want)

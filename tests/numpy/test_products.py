@@ -4,7 +4,8 @@ import contextlib
 
 import numpy as np
 import pytest
-from bridge import Error, assert_same, mode, reference, sn
+from harness import assert_same, reference, sn
+from sinter import Error
 from values import sample
 
 
@@ -90,7 +91,7 @@ def random_products(xp, seed):
 
 def test_random_products(seed, schedule):
     results = random_products(sn, seed)
-    with mode("unfused") if seed % 4 == 1 else contextlib.nullcontext():
+    with sn.unfused() if seed % 4 == 1 else contextlib.nullcontext():
         sn.eval(*results)
     for got, want in zip(results, random_products(reference, seed), strict=True):
         assert_same(got, want)
@@ -114,7 +115,7 @@ def test_random_products(seed, schedule):
 def test_einsum(subscripts, shapes, dtype):
     operands = [sample(shape, dtype, seed) for seed, shape in enumerate(shapes)]
     got, want = sn.einsum(subscripts, *map(sn.array, operands)), np.einsum(subscripts, *operands)
-    np.testing.assert_array_equal(got.numpy(), want, strict=True)
+    np.testing.assert_array_equal(np.asarray(got), want, strict=True)
 
 
 def test_einsum_finds_the_cheap_order():

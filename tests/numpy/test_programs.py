@@ -1,8 +1,9 @@
 import random
 
 import pytest
-from bridge import Error, assert_same, call, mode, reference, sn
+from harness import assert_same, reference, sn, use_device
 from programs import FAMILIES, columns, stencils
+from sinter import Error
 
 
 def check(family, seed):
@@ -34,8 +35,8 @@ def test_programs_that_have_tripped_a_driver(family, number, schedule):
 
 @pytest.mark.parametrize("family", FAMILIES)
 def test_small_devices_give_the_same_bits(family, seed):
-    limits = [("group", 12, "arguments", 256), ("local", 1024), ("fp64", 0, "group", 1), ("local", 8192, "fp64", 0)]
-    call("device", "gpu", 1, "large", 1, *limits[(seed + FAMILIES.index(family)) % 4])
+    limits = [{"group": 12, "arguments": 256}, {"local": 1024}, {"fp64": 0, "group": 1}, {"local": 8192, "fp64": 0}]
+    use_device(gpu=1, large=1, **limits[(seed + FAMILIES.index(family)) % 4])
     try:
         check(family, seed + 1_000_000)
     except Error as error:
@@ -48,5 +49,5 @@ def test_small_devices_give_the_same_bits(family, seed):
 def test_unfused_programs_give_the_same_bits(family, seed):
     if seed % 4 != 0:
         pytest.skip("every fourth seed is enough")
-    with mode("unfused"):
+    with sn.unfused():
         check(family, seed)

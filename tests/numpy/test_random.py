@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from bridge import Array, assert_same, call, sn
+from harness import assert_same, sn
 
 SEED = 0x0123456789ABCDEF
 
@@ -44,28 +44,31 @@ def test_the_reference_gives_random123s_published_answers(counter, key, output):
 
 @pytest.mark.parametrize("count", [70, 40002])
 def test_draws_follow_their_definition(count, schedule):
-    call("seed", SEED)
-    draws = [Array("draw", kind, [count]) for kind in ["bits", "uniform32", "uniform64", "normal32", "normal64"]]
-    draws += [Array("draw", "integers", [count], -5, 12), Array("draw", "integers", [count], -(2**62), 2**62 + 12345)]
+    rng = sn.random.default_rng(SEED)
+    draws = [rng.bits(count), rng.random(count, "f4"), rng.uniform(size=count)]
+    draws += [rng.standard_normal(count, "f4"), rng.normal(size=count)]
+    draws += [rng.integers(-5, 12, count), rng.integers(-(2**62), 2**62 + 12345, count)]
     sn.eval(*draws)
     assert_same(draws[0], words(0, count))
     assert_same(draws[1], (words(1, count) >> 8).astype("f4") * 2**-24)
     assert_same(draws[2], (words(2, 2 * count).view("u8") >> 11) * 2.0**-53)
-    np.testing.assert_allclose(draws[3].numpy(), box_muller((words(3, count) >> 8) * 2.0**-24), rtol=1e-6, atol=1e-7)
     np.testing.assert_allclose(
-        draws[4].numpy(), box_muller((words(4, 2 * count).view("u8") >> 11) * 2.0**-53), atol=1e-14
+        np.asarray(draws[3]), box_muller((words(3, count) >> 8) * 2.0**-24), rtol=1e-6, atol=1e-7
     )
-    assert draws[5].numpy().tolist() == [-5 + (17 * word >> 64) for word in words(5, 2 * count).view("u8").tolist()]
+    np.testing.assert_allclose(
+        np.asarray(draws[4]), box_muller((words(4, 2 * count).view("u8") >> 11) * 2.0**-53), atol=1e-14
+    )
+    assert np.asarray(draws[5]).tolist() == [-5 + (17 * word >> 64) for word in words(5, 2 * count).view("u8").tolist()]
     fractions = [int.from_bytes(block.tobytes(), "little") for block in words(6, 4 * count).reshape(-1, 4)]
-    assert draws[6].numpy().tolist() == [-(2**62) + ((2**63 + 12345) * fraction >> 128) for fraction in fractions]
+    assert np.asarray(draws[6]).tolist() == [-(2**62) + ((2**63 + 12345) * fraction >> 128) for fraction in fractions]
 
 
 @pytest.mark.parametrize(("block", "extreme"), [(12717215, 0), (4217597, 2**24 - 1)])
 def test_normals_of_the_least_and_the_greatest_uniform(block, extreme):
     uniform = words(0, 4, block) >> 8
     assert extreme in uniform[::2]
-    call("seed", SEED)
-    got = Array("draw", "normal32", [2**26])[4 * block : 4 * block + 4].numpy()
+    rng = sn.random.default_rng(SEED)
+    got = np.asarray(rng.standard_normal([2**26], "f4")[4 * block : 4 * block + 4])
     np.testing.assert_allclose(got, box_muller(uniform * 2.0**-24), rtol=1e-6)
 
 
@@ -77,17 +80,17 @@ def test_draws_are_the_same_through_views_and_reductions(schedule):
         lambda xp, a: xp.sum(a),
         lambda xp, a: xp.max(a, axis=1),
     ]:
-        call("seed", SEED)
-        assert_same(read(sn, Array("draw", "bits", want.shape)), read(np, want))
-    call("seed", SEED)
-    assert_same(Array("draw", "bits", [2**40])[2**39 : 2**39 + 64], words(0, 64, 2**37))
+        rng = sn.random.default_rng(SEED)
+        assert_same(read(sn, rng.bits(want.shape)), read(np, want))
+    rng = sn.random.default_rng(SEED)
+    assert_same(rng.bits([2**40])[2**39 : 2**39 + 64], words(0, 64, 2**37))
 
 
 def test_extreme_words_give_usable_numbers():
     # Among 2^27 words, the top 24 bits take both of their extreme values.
-    call("seed", SEED)
-    uniform, normal = Array("draw", "uniform32", [2**27]), Array("draw", "normal32", [2**27])
+    rng = sn.random.default_rng(SEED)
+    uniform, normal = rng.random([2**27], "f4"), rng.standard_normal([2**27], "f4")
     results = [sn.min(uniform), sn.max(uniform), sn.max(sn.abs(normal))]
     sn.eval(*results)
-    assert [result.numpy() for result in results[:2]] == [0, 1 - 2**-24]
-    assert 5 < results[2].numpy() <= np.float32(np.sqrt(-2 * np.log(2.0**-24))) * (1 + 1e-6)
+    assert [np.asarray(result) for result in results[:2]] == [0, 1 - 2**-24]
+    assert 5 < np.asarray(results[2]) <= np.float32(np.sqrt(-2 * np.log(2.0**-24))) * (1 + 1e-6)

@@ -4,7 +4,8 @@ import random
 
 import numpy as np
 import pytest
-from bridge import ALL_DTYPES, Error, FileError, assert_same, one, sn
+from harness import ALL_DTYPES, assert_same, sn
+from sinter import Error, FileError
 from values import awkward, sample
 
 TABLE = np.array([[1.5, -2, 300], [0.25, 5e-7, 6]])
@@ -13,12 +14,10 @@ CLEAN = "1.5 -2 300\n0.25 5e-7 6\n"
 
 @pytest.fixture
 def load(tmp_path):
-    def load_text(contents, dtype="f8", delimiter="\0", decimal="\0", skiprows=0, usecols=(), ndmin=0, missing=False):
+    def load_text(contents, dtype="f8", **layout):
         path = tmp_path / "table.txt"
         path.write_bytes(contents if isinstance(contents, bytes) else contents.encode())
-        return one(
-            "loadtxt", sn.full((), 0, dtype), path, ord(delimiter), ord(decimal), skiprows, usecols, ndmin, missing
-        )
+        return sn.loadtxt(path, dtype, **layout)
 
     return load_text
 
@@ -195,7 +194,7 @@ def test_a_value_that_the_type_cannot_hold_is_an_error(contents, dtype, load):
 def test_numpy_and_sinter_read_each_others_text(dtype, load, tmp_path):
     values = sample(60, dtype, special=0.3) if dtype.kind == "c" else awkward(dtype)
     a = np.stack([values, values[::-1]], 1)
-    one("savetxt", sn.array(a), tmp_path / "a.csv", ord(","), True, 0)
+    sn.savetxt(tmp_path / "a.csv", a, delimiter=",", header="first\nsecond")
     assert (tmp_path / "a.csv").read_text().startswith("# first\n# second\n")
     assert_same(np.loadtxt(tmp_path / "a.csv", dtype, delimiter=","), a)
     assert_same(load((tmp_path / "a.csv").read_bytes(), dtype), a)
@@ -206,5 +205,5 @@ def test_numpy_and_sinter_read_each_others_text(dtype, load, tmp_path):
 
 def test_digits(tmp_path):
     for digits, text in [(0, "0.1\n0.33333334\n"), (3, "0.1\n0.333\n")]:
-        one("savetxt", sn.array(np.array([0.1, 1 / 3], "f4")), tmp_path / "a.txt", ord(" "), False, digits)
+        sn.savetxt(tmp_path / "a.txt", np.array([0.1, 1 / 3], "f4"), digits=digits)
         assert (tmp_path / "a.txt").read_text() == text
