@@ -66,7 +66,7 @@ def main() -> None:
 
     context, results = time_sinter(options.program, options.workloads or list(workloads.WORKLOADS))
     kind = context["device_kind"]
-    for peer in PEERS[kind]:
+    for peer in ["sinter", *PEERS[kind]]:
         if importlib.util.find_spec(peer) is None:
             print(f"{peer} is not installed, so it is left out", file=sys.stderr)
         else:

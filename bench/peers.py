@@ -241,12 +241,28 @@ class Torch(NumPyLike):
             self.module.cuda.synchronize()
 
 
+class Sinter(NumPyLike):
+    """Our own package, to show what Python costs."""
+
+    def erf(self, a: Array) -> Array:
+        return self.module.erf(a)
+
+    def top_k(self, a: Array, k: int) -> Array:
+        return self.module.top_k(a, k).values
+
+    def wait(self, results: Any) -> None:
+        arrays = results if isinstance(results, (tuple, list)) else [results]
+        self.module.eval(*(each for each in arrays if isinstance(each, self.module.Array)))
+        self.module.sync()
+
+
 PEERS: dict[str, Callable[[bool], NumPyLike]] = {
     "numpy": functools.partial(NumPyLike, "numpy"),
     "numexpr": functools.partial(NumExpr, "numpy"),
     "cupy": functools.partial(NumPyLike, "cupy"),
     "jax": Jax,
     "torch": Torch,
+    "sinter": functools.partial(Sinter, "sinter"),
 }
 
 

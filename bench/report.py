@@ -17,6 +17,7 @@ PEER_NAMES = {
     "jax": "JAX",
     "torch": "torch.compile",
 }
+OURS = {"unfused": "sinter, unfused", "sinter": "sinter, Python", "fused": "sinter"}
 GROUPS = {
     "Kernels": workloads.CORE,
     "Numerical schemes": workloads.SCHEMES,
@@ -44,13 +45,13 @@ def _times(results: Results, names: list[str], peers: list[str]) -> str:
     lines = []
     for name in names:
         rows = results[name]
-        times = [rows[column]["ms"] if column in rows else None for column in [*peers, "unfused", "fused"]]
+        times = [rows[column]["ms"] if column in rows else None for column in [*peers, *OURS]]
         lines.append([name, *map(_figure, times), _figure(lead(rows))])
     if leads := [value for name in names if (value := lead(results[name])) is not None]:
         lines.append(
-            ["**Geometric mean**", *[""] * (len(peers) + 2), f"**{_figure(statistics.geometric_mean(leads))}**"]
+            ["**Geometric mean**", *[""] * (len(peers) + len(OURS)), f"**{_figure(statistics.geometric_mean(leads))}**"]
         )
-    return _markdown(["Workload", *(PEER_NAMES[peer] for peer in peers), "sinter, unfused", "sinter", "Lead"], lines)
+    return _markdown(["Workload", *(PEER_NAMES[peer] for peer in peers), *OURS.values(), "Lead"], lines)
 
 
 def table(context: dict[str, Any], results: Results) -> str:

@@ -49,6 +49,13 @@ sinter_test_target(program exit_with_work SOURCES programs/exit_with_work.cpp)
 sinter_test_target(module exit_with_work_module SOURCES programs/exit_with_work.cpp)
 set_target_properties(exit_with_work_module PROPERTIES OUTPUT_NAME exit_with_work)
 
+enable_language(C)
+add_executable(c_test c/abi_test.c)
+target_link_libraries(c_test PRIVATE sinter::c Threads::Threads)
+set_target_properties(c_test PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
+target_compile_options(c_test PRIVATE -Wall -Wextra -Wpedantic -Wconversion $<$<BOOL:${SINTER_WARNINGS_AS_ERRORS}>:-Werror>)
+add_test(NAME c COMMAND c_test)
+
 foreach(tag jit api values scaling fusion planning loops opencl)
   add_test(NAME ${tag} COMMAND sinter_tests [${tag}])
 endforeach()
@@ -59,14 +66,23 @@ add_test(NAME devices COMMAND sinter_tests [devices])
 set_tests_properties(devices PROPERTIES ENVIRONMENT "POCL_DEVICES=pthread pthread")
 
 set(pytest ${Python_EXECUTABLE} -B -m pytest -q -rs -p no:cacheprovider)
-file(GLOB scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} numpy/test_*.py programs/test_*.py)
+file(GLOB scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} numpy/test_*.py programs/test_*.py python/test_*.py)
+if(NOT SINTER_BUILD_PYTHON)
+  list(FILTER scripts INCLUDE REGEX "^programs/")
+endif()
 foreach(script IN LISTS scripts)
   string(REGEX REPLACE "test_(.*)\\.py" "\\1" name ${script})
-  add_test(NAME ${name} COMMAND ${pytest} ${CMAKE_CURRENT_SOURCE_DIR}/${script})
+  # These try the binding on tiny arrays, with hundreds of kernels that Oclgrind builds ten times as fast as PoCL.
+  if(OCLGRIND AND NOT SINTER_SANITIZE AND name MATCHES "^python/(libraries|package|scripts|standard)")
+    add_test(NAME ${name} COMMAND ${CMAKE_COMMAND} -E env SINTER_DEVICE=0 ${OCLGRIND} ${pytest} ${CMAKE_CURRENT_SOURCE_DIR}/${script})
+  else()
+    add_test(NAME ${name} COMMAND ${pytest} ${CMAKE_CURRENT_SOURCE_DIR}/${script})
+  endif()
 endforeach()
-# Oclgrind checks every access. It also builds kernels ten times as fast as PoCL, so it can afford every element type.
+
+# Oclgrind checks every access, and can afford every element type.
 function(sinter_oclgrind_test name script)
-  if(OCLGRIND)
+  if(OCLGRIND AND SINTER_BUILD_PYTHON)
     add_test(NAME oclgrind/${name} COMMAND ${OCLGRIND} --data-races --uniform-writes ${pytest} -s
                                            ${CMAKE_CURRENT_SOURCE_DIR}/${script} ${ARGN})
     # It reports a fault in these words, and leaves the exit code alone.
@@ -84,7 +100,7 @@ sinter_oclgrind_test(products numpy/test_products.py -k "gpu and not left4 and n
 sinter_oclgrind_test(panels numpy/test_linalg.py -k "tall or gpu and (cholesky and shape3 or qr and shape0)")
 sinter_oclgrind_test(unwritten numpy/test_programs.py -k "gpu or small")
 sinter_oclgrind_test(filters programs/test_filters.py -k tiny --every-border)
-if(OCLGRIND)
+if(OCLGRIND AND SINTER_BUILD_PYTHON)
   set_property(TEST programs/filters APPEND PROPERTY ENVIRONMENT "PYTEST_ADDOPTS=-k 'not tiny'")
   set_property(TEST numpy/programs APPEND PROPERTY ENVIRONMENT "PYTEST_ADDOPTS=-k 'not small'")
   # It follows unwritten values only through unoptimised code, and only in buffers whose number no other has had.
@@ -94,9 +110,11 @@ if(OCLGRIND)
 endif()
 
 # The longest start first, so that no core waits at the end.
-set_tests_properties(programs/filters numpy/linalg numpy/primitives numpy/library numpy/programs fusion PROPERTIES COST 100)
-
 get_directory_property(tests TESTS)
+set(longest ${tests})
+list(FILTER longest INCLUDE REGEX "^(numpy/(linalg|programs|library)|programs/(filters|mpi)|loops|oclgrind/(programs|library))$")
+set_tests_properties(${longest} PROPERTIES COST 100)
+
 set_property(TEST ${tests} APPEND PROPERTY ENVIRONMENT SINTER_CACHE_DIR= PYTHONPATH=${PROJECT_BINARY_DIR}/bindings/python
              SINTER_TEST_PROGRAMS=${PROJECT_BINARY_DIR} CMAKE_COMMAND=${CMAKE_COMMAND})
 
@@ -104,6 +122,6 @@ set_property(TEST ${tests} APPEND PROPERTY ENVIRONMENT SINTER_CACHE_DIR= PYTHONP
 if(SINTER_SANITIZE MATCHES "address")
   execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=libclang_rt.asan-${CMAKE_SYSTEM_PROCESSOR}.so
                   OUTPUT_VARIABLE runtime OUTPUT_STRIP_TRAILING_WHITESPACE)
-  list(FILTER tests INCLUDE REGEX "^numpy/")
+  list(FILTER tests INCLUDE REGEX "^(numpy|python)/")
   set_property(TEST ${tests} APPEND PROPERTY ENVIRONMENT LD_PRELOAD=${runtime} ASAN_OPTIONS=detect_leaks=0)
 endif()

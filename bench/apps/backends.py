@@ -1,4 +1,4 @@
-"""One text of each program serves NumPy, CuPy and JAX. JAX gets its best form: one jit, with its own loops."""
+"""One text of each program serves NumPy, CuPy, sinter and JAX. JAX gets its best form: one jit, with its own loops."""
 
 from collections.abc import Callable
 from typing import Any
@@ -10,7 +10,7 @@ Work = Callable[[], list[float]]
 
 
 class Backend:
-    """NumPy or CuPy."""
+    """NumPy, CuPy or sinter."""
 
     def __init__(self, xp: Any) -> None:
         self.xp = xp

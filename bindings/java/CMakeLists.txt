@@ -18,7 +18,7 @@ target_include_directories(sinter_jni SYSTEM PRIVATE ${java_home}/include ${java
 
 file(GLOB sources CONFIGURE_DEPENDS sinter/*.java)
 set(javac ${Java_JAVAC_EXECUTABLE} --release 17 -encoding UTF-8 -Xlint:all -Werror)
-set(jar ${CMAKE_CURRENT_BINARY_DIR}/sinter.jar)
+set(jar ${PROJECT_BINARY_DIR}/sinter.jar)
 add_custom_command(
   OUTPUT ${jar}
   COMMAND ${CMAKE_COMMAND} -E rm -rf ${classes}
@@ -28,7 +28,7 @@ add_custom_command(
   DEPENDS ${sources} ${generated} sinter_jni)
 add_custom_target(sinter_jar ALL DEPENDS ${jar})
 
-set(javadoc ${CMAKE_CURRENT_BINARY_DIR}/sinter-javadoc.jar)
+set(javadoc ${PROJECT_BINARY_DIR}/sinter-javadoc.jar)
 add_custom_command(
   OUTPUT ${javadoc}
   COMMAND ${Java_JAVADOC_EXECUTABLE} -quiet -encoding UTF-8 -Xdoclint:all,-missing -Werror -d javadoc ${sources} ${generated}

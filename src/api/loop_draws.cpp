@@ -53,6 +53,9 @@ Handle with_earlier_steps(Handle number, const GeneratorParts& generator) {
         if (token.expired()) throw_not_in_order();
         return pass_over_steps(generator, first, steps);
       });
+      loop->if_abandoned.emplace_back([=] {
+        if (!token.expired()) pass_over_steps(generator, first, 0);
+      });
     }
     loop->streams.push_back({generator.seed, token, each});
     if (goes_on) number = Term(number) + Term(loop->steps_taken()).as(DType::u64) * Term(each);

@@ -49,6 +49,7 @@ LoopRecorder::LoopRecorder(runtime::Context& context, int64_t begin, int64_t ste
 }
 
 LoopRecorder::~LoopRecorder() {
+  for (const auto& put_back : if_abandoned) put_back();
   std::erase(open_recorders, this);
   if (open_recorders.empty()) named_moves.clear();
 }
@@ -93,6 +94,7 @@ std::vector<const Handle*> LoopRecorder::body_of(const Handles& next) const {
 
 LoopCall LoopRecorder::finish(const Handles& next) {
   std::erase(open_recorders, this);
+  if_abandoned.clear();
   const std::vector<const Handle*> nodes = body_of(next);
   std::unordered_map<const graph::Node*, jit::NodeId> places;
   const auto add = [&](const Handle& node, jit::TapeNode copy) {

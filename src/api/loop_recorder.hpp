@@ -70,6 +70,8 @@ class LoopRecorder {
     Handle draws_per_step;
   };
   std::vector<Stream> streams;
+  /// They put those generators back if the body throws.
+  std::vector<std::function<void()>> if_abandoned;
 
  private:
   Handle argument(DType type, const Shape& shape) const;

@@ -46,6 +46,17 @@ std::optional<jit::Index> moving_position(const Subscript& subscript, const Shap
   return index && index->range().within(0, whole[axis] - 1) ? index : std::nullopt;
 }
 
+/// The standard lets any extent of a mask be 0, and it then selects nothing.
+Handle fitted_mask(Handle mask, const Shape& whole, size_t first_axis) {
+  const Shape& own = mask->op.shape;
+  const Shape wanted = axes_between(whole, first_axis, first_axis + own.size());
+  if (!std::equal(own.begin(), own.end(), wanted.begin(), [](int64_t a, int64_t b) { return a == b || a == 0; })) {
+    throw IndexError(fmt::format("a mask of shape {} does not match the shape {} from axis {}", to_string(own),
+                                 to_string(whole), first_axis));
+  }
+  return own == wanted ? mask : filled(mask->context, DType::boolean, wanted, 0);
+}
+
 /// The value, with an axis for each of the whole array's, in the order in which the part lies there.
 Handle aligned(Handle value, const Selection& part) {
   const Shape& own = value->op.shape;
@@ -88,12 +99,8 @@ Selection::Selection(const Shape& whole, std::span<const Subscript> subscripts)
     if (const std::optional<jit::Index> start = moving_position(subscript, whole, rules.size())) {
       LoopRecorder::move_start(rules.emplace_back(AxisRule{0, 1, 1}), *start);
     } else if (subscript.array) {
-      const Pick& pick =
-          picks.emplace_back(Pick{subscript.array, shape.size(), axes_named_by(subscript), rules.size()});
-      if (pick.is_mask() && pick.array->op.shape != axes_between(whole, rules.size(), rules.size() + pick.span)) {
-        throw IndexError(fmt::format("a mask of shape {} does not match the shape {} from axis {}",
-                                     to_string(pick.array->op.shape), to_string(whole), rules.size()));
-      }
+      Pick& pick = picks.emplace_back(Pick{subscript.array, shape.size(), axes_named_by(subscript), rules.size()});
+      if (pick.is_mask()) pick.array = fitted_mask(std::move(pick.array), whole, rules.size());
       for (size_t i = 0; i < pick.span; ++i) take(slice());
     } else if (subscript.kind == Subscript::Kind::range) {
       take(subscript.range);

@@ -6,6 +6,8 @@ import re
 import shlex
 import shutil
 import subprocess
+import sys
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -106,6 +108,36 @@ def test_fetch_content_builds_only_the_library_and_leaks_no_flags(tmp_path):
     assert not re.search("^(BUILD_TESTING|CPACK_)", (build / "CMakeCache.txt").read_text(), re.MULTILINE)
     run("cmake", "--install", build, "--prefix", tmp_path / "prefix")
     assert not (tmp_path / "prefix").exists()
+
+
+def test_c_programs_need_no_cpp(prefix, tmp_path):
+    (tmp_path / "main.c").write_text(re.search("```c\n(.*?)```", (ROOT / "docs/c.md").read_text(), re.DOTALL)[1])
+    modules = next(prefix.rglob("pkgconfig"))
+    run(
+        "cc",
+        "main.c",
+        *shlex.split(run("pkg-config", "--cflags", "--libs", "sinter-c", PKG_CONFIG_PATH=str(modules))),
+        cwd=tmp_path,
+    )
+    assert run(tmp_path / "a.out", LD_LIBRARY_PATH=str(modules.parent)).startswith("14 77")
+    (tmp_path / "CMakeLists.txt").write_text(
+        "cmake_minimum_required(VERSION 3.22)\nproject(user C)\nfind_package(sinter REQUIRED COMPONENTS c)\n"
+        "add_executable(main main.c)\ntarget_link_libraries(main PRIVATE sinter::c)\n"
+    )
+    run("cmake", "-Bbuild", "-GNinja", f"-DCMAKE_PREFIX_PATH={prefix}", cwd=tmp_path)
+    run("cmake", "--build", "build", cwd=tmp_path)
+    assert run(tmp_path / "build/main").startswith("14 77")
+
+
+def test_a_wheel_from_the_git_url(tmp_path):
+    run(sys.executable, "-m", "venv", tmp_path / "venv")
+    pip, quick = tmp_path / "venv/bin/pip", "-Ccmake.define.CMAKE_CXX_FLAGS_RELEASE=-O0"
+    run(pip, "wheel", "--no-deps", quick, f"git+{ROOT.as_uri()}", cwd=tmp_path)
+    (wheel,) = tmp_path.glob("sinter-*.whl")
+    assert {name.split("/")[0].split("-")[0] for name in zipfile.ZipFile(wheel).namelist()} == {"sinter"}
+    assert {"sinter/py.typed", "sinter/linalg.pyi"} <= set(zipfile.ZipFile(wheel).namelist())
+    run(pip, "install", wheel)
+    assert run(tmp_path / "venv/bin/python", "-c", block("python"), cwd=tmp_path) == "3.142\n"
 
 
 def test_windows(tmp_path):

@@ -21,6 +21,10 @@ _VERSIONS = (None, "2021.12", "2022.12", "2023.12", "2024.12")
 _MAX_SHOWN = 1 << 20
 
 
+class _NeedsCopy(BufferError, ValueError):
+    """The standard names each of the two for it."""
+
+
 class Array(_core.Array):
     """A row-major array on a device. Operations on it are recorded, and run when a result is needed.
 
@@ -266,7 +270,7 @@ class Array(_core.Array):
             raise ValueError("__dlpack__: OpenCL has no streams")
         if dl_device is not None and dl_device[0] == _CPU:
             if copy is False:
-                raise ValueError("__dlpack__: the CPU can only have a copy of the elements")
+                raise _NeedsCopy("__dlpack__: the CPU can only have a copy of the elements")
             return self.__array__().__dlpack__(max_version=max_version)
         if dl_device is not None and tuple(dl_device) != self.__dlpack_device__():
             raise BufferError(f"__dlpack__: an array cannot be exported to the device {dl_device}")
@@ -299,7 +303,7 @@ def from_dlpack(x: Any, /, *, device: Any = None, copy: bool | None = None) -> A
     """An array of another library's. It goes through the host, and so is a copy."""
     if not isinstance(x, Array):
         if copy is False:
-            raise ValueError("from_dlpack: copy is false, but the elements must be copied to the device")
+            raise _NeedsCopy("from_dlpack: copy is false, but the elements must be copied to the device")
         x = numpy.from_dlpack(x) if x.__dlpack_device__()[0] == _CPU else numpy.from_dlpack(x, device="cpu")
     array: Array = row("asarray")(x, device=device, copy=copy)
     return array

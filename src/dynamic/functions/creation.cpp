@@ -18,8 +18,8 @@ namespace {
 
 using Type = std::optional<DType>;
 
-Handle converted(Argument given, Type type) {
-  Handle array = to_array(std::move(given.value), type ? &*type : nullptr);
+Handle converted(Value given, Type type) {
+  Handle array = to_array(std::move(given), type ? &*type : nullptr);
   return device_of(array) == current_device() ? array : to_device(masked::settled(array), current_device());
 }
 
@@ -27,11 +27,11 @@ Handle as_array(Argument given, Type type, std::optional<bool> copy) {
   const Handle* array = given.value.get<Handle>();
   if (copy == false && (!array || (type && type != type_of(*array)) || device_of(*array) != current_device()))
     throw Error("asarray: copy is false, but only an array of that type on that device needs no copy");
-  return converted(given, type);
+  return converted(std::move(given.value), type);
 }
 
 Handle filled_with(const Shape& shape, Argument value, Type type) {
-  return broadcast_to(masked::settled(converted(value, type)), shape);
+  return broadcast_to(masked::settled(converted(std::move(value.value), type)), shape);
 }
 
 template <int value>
@@ -94,13 +94,10 @@ Functions creation_functions() {
          return array;
        }},
       {"copy(x, *, device=None)", "A value of its own. It takes no memory until one of the two is written to.",
-       +[](Argument x) { return converted(x, {}); }},
+       +[](MaybeMasked x) { return converted(std::move(x.array), {}); }},
       {"astype(x, dtype, *, copy=True, device=None)",
        "In another element type. Floats become integers by truncation, and saturate. Integers wrap.",
-       +[](MaybeMasked x, DType type, bool /*copy*/) {
-         Value array = std::move(x.array);
-         return converted({array, "astype", "x"}, type);
-       }},
+       +[](MaybeMasked x, DType type, bool /*copy*/) { return converted(std::move(x.array), type); }},
       {"zeros(shape, dtype=None, *, device=None)", "Zeros. They take no memory until they are written to.",
        constant<0>},
       {"ones(shape, dtype=None, *, device=None)", "Ones. They take no memory until they are written to.", constant<1>},
