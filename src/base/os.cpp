@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include <cerrno>
+#include <csignal>
 #include <cstring>
 
 #ifdef _WIN32
@@ -34,6 +35,7 @@ bool may_write(const std::filesystem::path& path) { return _waccess(path.c_str()
 void copy_owner(const std::filesystem::path& /*from*/, const std::filesystem::path& /*to*/) {}
 long process_id() { return _getpid(); }
 void after_fork_in_child(void (* /*action*/)()) {}
+KeptSignalHandlers::KeptSignalHandlers() = default;
 
 #else
 
@@ -70,6 +72,18 @@ void copy_owner(const std::filesystem::path& from, const std::filesystem::path& 
 long process_id() { return getpid(); }
 void after_fork_in_child(void (*action)()) { pthread_atfork(nullptr, nullptr, action); }
 
+KeptSignalHandlers::KeptSignalHandlers() {
+  for (int number = 1; number < NSIG; ++number) {
+    struct sigaction own {};
+    if (sigaction(number, nullptr, &own) == 0 && own.sa_handler != SIG_DFL)
+      restorers_.emplace_back([=] { sigaction(number, &own, nullptr); });
+  }
+}
+
 #endif
+
+KeptSignalHandlers::~KeptSignalHandlers() {
+  for (const auto& restore : restorers_) restore();
+}
 
 }  // namespace sinter::os

@@ -5,6 +5,8 @@
 #include <cstdint>
 #include <cstdio>
 #include <filesystem>
+#include <functional>
+#include <vector>
 
 namespace sinter::os {
 
@@ -24,5 +26,17 @@ void copy_owner(const std::filesystem::path& from, const std::filesystem::path& 
 long process_id();
 /// Has `action` run in each child that `fork` makes from now on.
 void after_fork_in_child(void (*action)());
+
+/// When it ends, it puts back the handlers of signals that the program had when it began.
+class KeptSignalHandlers {
+ public:
+  KeptSignalHandlers();
+  ~KeptSignalHandlers();
+  KeptSignalHandlers(const KeptSignalHandlers&) = delete;
+  KeptSignalHandlers& operator=(const KeptSignalHandlers&) = delete;
+
+ private:
+  std::vector<std::function<void()>> restorers_;
+};
 
 }  // namespace sinter::os

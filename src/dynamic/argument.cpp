@@ -136,14 +136,14 @@ DType Convert<DType>::from(const Argument& argument) {
 
 Device Convert<Device>::from(const Argument& argument) {
   if (const auto* device = argument.value.get<Device>()) return *device;
-  const auto* kind = argument.value.get<std::string>();
-  if (kind == nullptr || (*kind != "cpu" && *kind != "gpu")) argument.refuse("a device, 'cpu' or 'gpu'");
+  const auto* wish = argument.value.get<std::string>();
+  if (wish == nullptr || (*wish != "cpu" && *wish != "gpu")) argument.refuse("a device, 'cpu' or 'gpu'");
   std::vector<Device> all = devices();
   all.insert(all.begin(), current_device());
   for (const Device& device : all) {
-    if (device.is_gpu() == (*kind == "gpu")) return device;
+    if (device.is_gpu() == (*wish == "gpu")) return device;
   }
-  throw DeviceError(fmt::format("{}: there is no OpenCL device of the kind '{}'", argument.function, *kind));
+  throw DeviceError(fmt::format("{}: there is no OpenCL device of the kind '{}'", argument.function, *wish));
 }
 
 Generator* Convert<Generator*>::from(const Argument& argument) {

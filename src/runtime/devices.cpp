@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/os.hpp"
 #include "runtime/open.hpp"
 #include "sinter/error.hpp"
 
@@ -85,6 +86,8 @@ Discovery discover() {
   Discovery all;
   std::vector<std::pair<DeviceInfo, Target>> found;
   cl_int failure = CL_SUCCESS;
+  // PoCL and LLVM take over most signals as they start. Java then divides by zero with no exception.
+  const os::KeptSignalHandlers handlers;
   for (const cl::Platform& platform : all_platforms()) {
     std::vector<cl::Device> devices;
     if (const cl_int status = platform.getDevices(CL_DEVICE_TYPE_ALL, &devices); status != CL_SUCCESS) failure = status;

@@ -96,6 +96,11 @@ final class ArrayTest {
     fails(SinterException.class, "too many", () -> Sinter.ones(1L << 40).toByteArray());
   }
 
+  /** Java needs its own handlers of signals for this, and a driver may take them. */
+  private static void signals() {
+    fails(ArithmeticException.class, "zero", () -> same(1 / (matrix().ndim() - 2), null));
+  }
+
   private static void scopes() {
     Array freed;
     Array kept;
@@ -149,6 +154,7 @@ final class ArrayTest {
       buffers();
       draws();
       errors();
+      signals();
       scopes();
       threads();
       memory();

@@ -52,6 +52,16 @@ def test_a_wait_lets_other_threads_run_and_answers_ctrl_c(script, wait):
             process.kill()
 
 
+def test_the_driver_leaves_the_programs_signal_handlers(run):
+    code = """
+        import signal
+        signal.signal(signal.SIGUSR1, lambda *_: print("handled"))
+        sn.ones(1)
+        signal.raise_signal(signal.SIGUSR1)
+    """
+    assert run(code) == "handled\n"
+
+
 def test_spawned_workers_compute_and_forked_ones_say_why_not(run):
     code = """
         import multiprocessing

@@ -36,7 +36,7 @@ class Function(_core.Function):
 def _record_type(function: Function) -> Any:
     name = function.__name__.title().replace("_", "") + "Result"
     made = collections.namedtuple(name, function._results)  # type: ignore[misc]
-    made.__reduce__ = lambda self: (_record, (function, *self))  # type: ignore[assignment, method-assign, misc]
+    made.__reduce__ = lambda self: (_record, (function, *self))  # type: ignore[method-assign, misc]
     return made
 
 
