@@ -3,8 +3,6 @@
 
 sinter_layer(dynamic src/dynamic USES io)
 target_include_directories(sinter_dynamic SYSTEM PRIVATE ${FAST_FLOAT_INCLUDE_DIR})
-# Its hundreds of rows only pass arguments on, and build twice as fast so.
-target_compile_options(sinter_dynamic PRIVATE $<$<AND:$<CXX_COMPILER_ID:GNU,Clang>,$<CONFIG:Release>>:-O1>)
 if(TARGET sinter::image)
   target_compile_definitions(sinter_dynamic PRIVATE SINTER_HAS_PICTURES)
   target_link_libraries(sinter_dynamic PRIVATE OpenCL::OpenCL)

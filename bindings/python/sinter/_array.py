@@ -35,6 +35,9 @@ class Array(_core.Array):
     __module__ = "sinter"
     __array_priority__ = 100  # NumPy's operators then leave a mixed operation to ours
 
+    def __init_subclass__(cls) -> None:
+        raise TypeError("sinter.Array has no subclasses")
+
     all = row("all")
     any = row("any")
     argmax = row("argmax")

@@ -20,6 +20,13 @@ const Function& named() {
   return function;
 }
 
+Variable& variable_of(nb::handle self) {
+  if (Variable* variable = variable_in(self)) return *variable;
+  throw dynamic::TypeError("it is no sinter array");
+}
+
+Handle array_in(nb::handle self) { return variable_of(self).array; }
+
 /// Whether an operator should leave the other operand to that one's own.
 bool is_foreign(nb::handle other) {
   PyObject* const raw = other.ptr();
@@ -29,20 +36,30 @@ bool is_foreign(nb::handle other) {
 }
 
 template <class... Objects>
-Value result_of(const Function& function, Objects... objects) {
+Handle result_of(const Function& function, Objects... objects) {
   Call call(function);
   (call.add(nb::handle(objects)), ...);
-  return call.run();
+  return std::move(*call.run().get<Handle>());
+}
+
+/// Null if an operand is foreign.
+Handle combination(const Function& function, nb::handle a, nb::handle b) {
+  std::optional<dynamic::TypedOperand> left = plain_operand(a);
+  std::optional<dynamic::TypedOperand> right = plain_operand(b);
+  if (!left || !right || !function.opcode) return is_foreign(a) || is_foreign(b) ? nullptr : result_of(function, a, b);
+  std::array both{std::move(*left), std::move(*right)};
+  return waiting([&] { return dynamic::apply_typed(*function.opcode, both); });
 }
 
 nb::object combined(const Function& function, nb::handle a, nb::handle b) {
-  return is_foreign(a) || is_foreign(b) ? nb::not_implemented() : object_of(result_of(function, a, b));
+  Handle result = combination(function, a, b);
+  return result ? object_of(std::move(result)) : nb::not_implemented();
 }
 
 nb::object combined_in_place(const Function& function, nb::handle self, nb::handle other) {
-  Variable& target = *variable_in(self);
+  Variable& target = variable_of(self);
   if (target.is_scalar || is_foreign(other)) return combined(function, self, other);
-  update(target, [&] { return stored_into(target, result_of(function, self, other)); });
+  update(target, [&](const Handle& before) { return stored_into(before, combination(function, self, other)); });
   return nb::borrow(self);
 }
 
@@ -68,36 +85,47 @@ PyObject* compare(PyObject* a, PyObject* b, int comparison) {
   return all[static_cast<size_t>(comparison)](a, b);
 }
 
-Value with_subscripts(Call& call, nb::handle index) {
+Handle with_subscripts(Call& call, nb::handle index) {
   if (!PyTuple_Check(index.ptr())) call.add(index);
   for (Py_ssize_t i = 0; PyTuple_Check(index.ptr()) && i < PyTuple_GET_SIZE(index.ptr()); ++i)
     call.add(nb::handle(PyTuple_GET_ITEM(index.ptr(), i)));
-  return call.run();
+  return std::move(*call.run().get<Handle>());
+}
+
+Handle part_at(const Handle& array, nb::handle index) {
+  if (const auto plain = plain_subscripts(index))
+    return waiting([&] { return subscript(masked::settled(array), *plain); });
+  Call call(named<"subscript">());
+  call.add(array);
+  return with_subscripts(call, index);
+}
+
+Handle written_at(const Handle& array, nb::handle index, nb::handle value) {
+  std::optional<dynamic::TypedOperand> operand = plain_operand(value);
+  if (const auto plain = operand ? plain_subscripts(index) : std::nullopt)
+    return waiting([&] { return assign(masked::settled(array), *plain, operand->settled()); });
+  Call call(named<"assign">());
+  call.add(array);
+  call.add(value);
+  return with_subscripts(call, index);
 }
 
 PyObject* get_item(PyObject* self, PyObject* index) {
   return guarded([&] {
-    Call call(named<"subscript">());
-    call.add(nb::handle(self));
-    nb::object part = object_of(with_subscripts(call, index));
-    variable_in(part)->is_part = true;
+    nb::object part = object_of(part_at(array_in(self), index));
+    nb::inst_ptr<Variable>(part)->is_part = true;
     return part;
   });
 }
 
 int set_item(PyObject* self, PyObject* index, PyObject* value) {
   const nb::object done = nb::steal(guarded([&] {
-    Variable& target = *variable_in(self);
+    Variable& target = variable_of(self);
     if (value == nullptr) throw Error("an array's elements cannot be deleted: use delete");
     // From 3.14 on, a named object may have just one reference too.
     if (PY_VERSION_HEX < 0x030e0000 && target.is_part && Py_REFCNT(self) == 1)
       throw dynamic::TypeError("a slice is a value and no view, so a[i][j] = x would be lost: write a[i, j] = x");
-    update(target, [&] {
-      Call call(named<"assign">());
-      call.add(target.array);
-      call.add(nb::handle(value));
-      return with_subscripts(call, index);
-    });
+    update(target, [&](const Handle& before) { return written_at(before, index, value); });
     return nb::none();
   }));
   return done.is_valid() ? 0 : -1;
@@ -135,11 +163,6 @@ const PyType_Slot array_slots[] = {SINTER_OPERATOR(add, "add"),
                                    {0, nullptr}};
 
 #undef SINTER_OPERATOR
-
-Handle array_in(nb::handle self) {
-  if (const Variable* variable = variable_in(self)) return variable->array;
-  throw dynamic::TypeError("it is no sinter array");
-}
 
 Handle settled_in(nb::handle self) {
   const Handle array = array_in(self);
@@ -219,10 +242,10 @@ void bind_array(nb::module_& module) {
              const Handle array = array_in(self);
              waiting([&] { return dynamic::download_into(array, host.data(), host.nbytes()), true; });
            })
-      .def("_become", [](nb::handle self, nb::handle other) { nb::cast<Variable&>(self).array = array_in(other); })
+      .def("_become", [](nb::handle self, nb::handle other) { variable_of(self).array = array_in(other); })
       .def("_as_part",
            [](nb::handle self) {
-             nb::cast<Variable&>(self).is_part = true;
+             variable_of(self).is_part = true;
              return self;
            })
       .def("_lend", lent);

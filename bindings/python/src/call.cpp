@@ -47,6 +47,16 @@ slice::Bound bound_in(PyObject* end) {
   return value;
 }
 
+slice slice_in(PyObject* object) {
+  const auto* part = reinterpret_cast<PySliceObject*>(object);
+  return {bound_in(part->start), bound_in(part->stop), bound_in(part->step)};
+}
+
+/// NumPy's `float64` is a float too, but has a type of its own.
+bool is_plain_number(PyObject* object) {
+  return PyFloat_CheckExact(object) || PyLong_Check(object) || PyComplex_CheckExact(object);
+}
+
 /// Anything that NumPy takes for a type.
 DType type_in(nb::handle object) {
   const nb::object dtype =
@@ -101,12 +111,10 @@ Value Call::run() {
 Value Call::value_of(nb::handle object, Kind kind, int depth) {
   PyObject* const raw = object.ptr();
   if (const Variable* variable = variable_in(object)) return variable->array;
-  if (PyFloat_CheckExact(raw) || PyLong_Check(raw) || PyComplex_CheckExact(raw)) return *number_in(object);
+  if (is_plain_number(raw)) return *number_in(object);
   if (raw == Py_None) return none;
   if (raw == Py_Ellipsis) return ellipsis;
-  if (!PySlice_Check(raw)) return value_of_other(object, kind, depth);
-  const auto* part = reinterpret_cast<PySliceObject*>(raw);
-  return slice{bound_in(part->start), bound_in(part->stop), bound_in(part->step)};
+  return PySlice_Check(raw) ? slice_in(raw) : value_of_other(object, kind, depth);
 }
 
 Value Call::value_of_other(nb::handle object, Kind kind, int depth) {
@@ -142,11 +150,41 @@ dynamic::Callback Call::callback_of(nb::handle callable) {
   };
 }
 
-nb::object object_of(Value value, bool makes_scalars) {
-  if (auto* array = value.get<Handle>()) {
-    const bool is_scalar = makes_scalars && !dynamic::is_masked(*array) && shape_of(*array).empty();
-    return new_array({std::move(*array), is_scalar});
+std::optional<dynamic::TypedOperand> plain_operand(nb::handle object) {
+  if (const Variable* variable = variable_in(object))
+    return {{variable->array, {dynamic::type_of(variable->array), true}}};
+  if (!is_plain_number(object.ptr())) return std::nullopt;
+  const Literal number = *number_in(object);
+  return {{number.value, {number.type, false}}};
+}
+
+std::optional<std::vector<Subscript>> plain_subscripts(nb::handle index) {
+  PyObject* whole = index.ptr();
+  const bool is_tuple = PyTuple_Check(whole);
+  const std::span items(is_tuple ? PySequence_Fast_ITEMS(whole) : &whole, is_tuple ? nb::len(index) : 1);
+  std::vector<Subscript> subscripts;
+  subscripts.reserve(items.size());
+  for (PyObject* item : items) {
+    if (PyLong_CheckExact(item)) {
+      subscripts.emplace_back(bound_in(item).value);
+    } else if (PySlice_Check(item)) {
+      subscripts.emplace_back(slice_in(item));
+    } else if (item == Py_None) {
+      subscripts.emplace_back(newaxis);
+    } else {
+      return std::nullopt;
+    }
   }
+  return subscripts;
+}
+
+nb::object object_of(Handle array, bool makes_scalars) {
+  const bool is_scalar = makes_scalars && shape_of(array).empty() && !dynamic::is_masked(array);
+  return new_array({std::move(array), is_scalar});
+}
+
+nb::object object_of(Value value, bool makes_scalars) {
+  if (auto* array = value.get<Handle>()) return object_of(std::move(*array), makes_scalars);
   if (auto* items = value.get<List>()) {
     nb::list objects;
     for (Value& item : *items) objects.append(object_of(std::move(item), makes_scalars));
@@ -160,12 +198,10 @@ nb::object object_of(Value value, bool makes_scalars) {
   return number->value.is_real ? nb::cast(number->value.real) : nb::cast(static_cast<int64_t>(number->value.bits));
 }
 
-Value stored_into(const Variable& target, Value value) {
+Handle stored_into(const Handle& target, Value value) {
   static const dynamic::Function& store = dynamic::function_named("store");
-  Call call(store);
-  call.add(target.array);
-  call.add(std::move(value));
-  return call.run();
+  std::array<Value, 2> both{target, std::move(value)};
+  return waiting([&] { return std::move(*store(both).get<Handle>()); });
 }
 
 }  // namespace sinter::detail::python

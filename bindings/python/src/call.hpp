@@ -31,24 +31,31 @@ class Call {
   Gil gil_;
 };
 
+// Most operands and subscripts are plain ones, and an operator is a third quicker if those need no `Call`.
+/// An array, or one of Python's own numbers.
+std::optional<dynamic::TypedOperand> plain_operand(nb::handle object);
+/// Integers, slices and new axes.
+std::optional<std::vector<Subscript>> plain_subscripts(nb::handle index);
+
 /// A list becomes a tuple.
 nb::object object_of(dynamic::Value value, bool makes_scalars = true);
+nb::object object_of(Handle array, bool makes_scalars = true);
 
 /// Gives `target` the value that `compute` makes of its present one. If another thread writes to it meanwhile, that is
 /// done again, so no write is lost.
 template <class Compute>
 void update(Variable& target, const Compute& compute) {
-  for (Handle before; before != target.array;) {
-    before = target.array;
-    dynamic::Value after = compute();
+  while (true) {
+    const Handle before = target.array;
+    Handle after = compute(before);
     if (target.array != before) continue;
-    target.array = std::move(*after.get<Handle>());
+    target.array = std::move(after);
     return;
   }
 }
 
 /// `target[...] = value`, under NumPy's rule for the kinds of `out`.
-dynamic::Value stored_into(const Variable& target, dynamic::Value value);
+Handle stored_into(const Handle& target, dynamic::Value value);
 
 /// For the slots of types, which must not throw.
 template <class Action>

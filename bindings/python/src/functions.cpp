@@ -46,13 +46,13 @@ Variable& target_in(nb::handle object, const Function& function) {
 
 nb::object written_out(const Function& function, Value result, const Output& output) {
   Variable& target = target_in(output.out, function);
-  update(target, [&] {
-    if (!output.where.is_valid()) return stored_into(target, result);
+  update(target, [&](const Handle& before) {
+    if (!output.where.is_valid()) return stored_into(before, result);
     Call call(dynamic::function_named("where"));
     call.add(output.where);
     call.add(result);
     call.add(output.out);
-    return stored_into(target, call.run());
+    return stored_into(before, call.run());
   });
   return nb::borrow(output.out);
 }
@@ -68,7 +68,8 @@ nb::object called(nb::handle self, nb::handle arguments, nb::handle keywords) {
   const nb::handle first = nb::len(arguments) > 0 ? PyTuple_GET_ITEM(arguments.ptr(), 0) : nullptr;
   Output output;
   if (function.is_in_place()) {
-    update(target_in(first, function), [&] { return result_of(function, arguments, keywords, output); });
+    update(target_in(first, function),
+           [&](const Handle& /*before*/) { return *result_of(function, arguments, keywords, output).get<Handle>(); });
     return nb::none();
   }
   Value result = result_of(function, arguments, keywords, output);
