@@ -3,14 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <chrono>
 #include <cstring>
-#include <thread>
 
 #include "base/host_memory.hpp"
 #include "runtime/counters.hpp"
 #include "runtime/open.hpp"
 #include "runtime/trace.hpp"
+#include "runtime/waits.hpp"
 #include "sinter/error.hpp"
 
 namespace sinter::detail::runtime {
@@ -48,32 +47,6 @@ bool refuses_group(cl_int status) {
   return status == CL_INVALID_WORK_GROUP_SIZE || status == CL_INVALID_WORK_ITEM_SIZE || status == CL_OUT_OF_RESOURCES;
 }
 
-/// As `wait`, but false if this thread's waiter is interrupted first. No driver's own wait can be, so then it polls.
-bool wait_for(const cl::Event& event, const cl::CommandQueue& queue) {
-  using namespace std::chrono_literals;
-  if (Waiter* waiter = Waiter::current(); waiter != nullptr && queue.flush() == CL_SUCCESS) {
-    const auto start = std::chrono::steady_clock::now();
-    for (cl_int state = CL_QUEUED;
-         event.getInfo(CL_EVENT_COMMAND_EXECUTION_STATUS, &state) == CL_SUCCESS && state > CL_COMPLETE;) {
-      if (waiter->is_interrupted()) return false;
-      // A sleep overruns by some 60 µs. After the first 2 ms, none adds more than 5% to the wait.
-      const auto waited = std::chrono::steady_clock::now() - start;
-      waited < 2ms ? std::this_thread::yield()
-                   : std::this_thread::sleep_for(std::min<std::chrono::nanoseconds>(waited / 64, 10ms));
-    }
-  }
-  return event.wait() == CL_SUCCESS;
-}
-
-/// Before a call that blocks until the queue is empty, so that a waiter can be interrupted. A failure shows in that
-/// call.
-void let_drain(const cl::CommandQueue& queue) {
-  if (Waiter::current() == nullptr) return;
-  prepare_to_wait();
-  if (cl::Event last; queue.enqueueMarkerWithWaitList(nullptr, &last) == CL_SUCCESS && !wait_for(last, queue))
-    prepare_to_wait();
-}
-
 }  // namespace
 
 // `atexit` is too late. The destructors of a thread's own variables run before any global's.
@@ -102,7 +75,15 @@ void Context::Open::note_launch(const cl::Event& event, bool marks, const std::s
     std::unique_lock lock(mutex);
     const cl::Event earlier = std::exchange(mark, event);
     lock.unlock();
-    if (earlier() != nullptr) wait_for(earlier, queue);
+    if (earlier() != nullptr) wait_for(earlier, queue, device);
+  }
+}
+
+void Context::Open::await_launches() {
+  prepare_to_wait();
+  if (const std::int64_t count = launches; count != launches_awaited) {
+    let_drain(queue, device);
+    launches_awaited = count;
   }
 }
 
@@ -184,7 +165,7 @@ void Context::upload(Buffer& buffer, const void* data, std::int64_t bytes) {
   finish_when_thread_ends();
   const TraceSpan span("copy", "upload");
   Open& state = open();
-  if (state.transfers.waits_to_upload(static_cast<size_t>(bytes))) let_drain(state.queue);
+  if (state.transfers.waits_to_upload(static_cast<size_t>(bytes))) state.await_launches();
   for (cl::Event& event :
        state.transfers.upload(state.memory_of(buffer), static_cast<const char*>(data), static_cast<size_t>(bytes)))
     state.log.add(std::move(event), {{{buffer.id(), true}}});
@@ -202,7 +183,7 @@ void Context::download(const Buffer& buffer, std::int64_t offset, void* data, st
     return;
   }
   const TraceSpan span("copy", "wait and download");
-  let_drain(open().queue);
+  open().await_launches();
   open().transfers.download(open().memory_of(buffer), static_cast<size_t>(offset), static_cast<char*>(data),
                             static_cast<size_t>(bytes));
   if (tracing()) open().trace_launches();
@@ -246,7 +227,7 @@ void Context::launch(BuiltKernel& built, std::span<const KernelArgument> argumen
     ++counters.launches;
 
     // The launch stands, so nothing below may throw. A failure shows at the next wait.
-    if (built.is_unsaved && wait_for(event, state.queue)) state.programs.note_first_run(built);
+    if (built.is_unsaved && wait_for(event, state.queue, device_)) state.programs.note_first_run(built);
     state.note_launch(event, marks, label, queued);
     state.log.add(std::move(event), accesses);
   }
@@ -261,6 +242,7 @@ void Context::run(const Transform& transform, const Buffer& input, Buffer& resul
   const TraceSpan span("kernel", "queue a Fourier transform");
   Open& state = open();
   state.transforms.run(transform, state.memory_of(input), state.memory_of(result), state.pool, state.queue);
+  state.launches_awaited = -1;
   cl::Event event;
   if (state.log.needs_events())
     check(state.queue.enqueueMarkerWithWaitList(nullptr, &event), "running an FFT", device_);
@@ -279,7 +261,7 @@ void Context::finish() {
   lock.unlock();
   queues.push_back(state.queue);
   for (const cl::CommandQueue& queue : queues) {
-    let_drain(queue);
+    let_drain(queue, device_);
     check(queue.finish(), "waiting for queued work", device_);
   }
   if (tracing()) state.trace_launches();

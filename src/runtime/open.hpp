@@ -30,6 +30,8 @@ struct Context::Open {
   bool counts_to_mark();
   /// Traces a launch, and at a mark waits for the one before. It does not throw.
   void note_launch(const cl::Event& event, bool marks, const std::string& label, double queued);
+  /// `let_drain`, unless no kernel has been queued since the last one.
+  void await_launches();
   /// Takes the launches that have ended into the trace.
   void trace_launches();
 
@@ -49,7 +51,7 @@ struct Context::Open {
     double queued;
   };
 
-  std::atomic<std::int64_t> launches = 0;
+  std::atomic<std::int64_t> launches = 0, launches_awaited = 0;
   std::mutex mutex;  // for what follows
   std::vector<cl::CommandQueue> other_queues;
   cl::Event mark;
