@@ -118,6 +118,12 @@ set_tests_properties(${longest} PROPERTIES COST 100)
 set_property(TEST ${tests} APPEND PROPERTY ENVIRONMENT SINTER_CACHE_DIR= PYTHONPATH=${PROJECT_BINARY_DIR}/bindings/python
              SINTER_TEST_PROGRAMS=${PROJECT_BINARY_DIR} CMAKE_COMMAND=${CMAKE_COMMAND})
 
+# Most of the tests' time is PoCL's building, and a third of that is its first round of optimising. Only the tests of
+# exact results keep that round, and those of whole programs, which compute for longer than they build.
+set(quickly_built ${tests})
+list(FILTER quickly_built EXCLUDE REGEX "^(numpy/(functions|programs|random)|programs/(apps|monte_carlo|ports))$")
+set_property(TEST ${quickly_built} APPEND PROPERTY ENVIRONMENT POCL_EXTRA_BUILD_FLAGS=-cl-opt-disable)
+
 # A sanitized module needs its runtime to be loaded before Python, whose own leaks are not ours to find.
 if(SINTER_SANITIZE MATCHES "address")
   execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=libclang_rt.asan-${CMAKE_SYSTEM_PROCESSOR}.so
