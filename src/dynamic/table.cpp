@@ -21,6 +21,7 @@ constexpr std::pair<std::string_view, std::string_view> aliases[] = {
     {"cross", "linalg.cross"},
     {"empty", "zeros"},
     {"empty_like", "zeros_like"},
+    {"fix", "trunc"},
     {"linalg.matmul", "matmul"},
     {"linalg.matrix_transpose", "matrix_transpose"},
     {"linalg.tensordot", "tensordot"},
@@ -30,9 +31,9 @@ constexpr std::pair<std::string_view, std::string_view> aliases[] = {
     {"transpose", "permute_dims"},
 };
 
-constexpr std::string_view dressed[] = {"accumulate", "assign",    "elementwise", "fori_loop",        "load",
-                                        "reduction",  "save",      "savez",       "savez_compressed", "scan",
-                                        "store",      "subscript", "while_loop"};
+constexpr std::string_view dressed[] = {"accumulate", "assign", "elementwise", "fori_loop", "load",
+                                        "reduction",  "save",   "savetxt",     "savez",     "savez_compressed",
+                                        "scan",       "store",  "subscript",   "while_loop"};
 
 Functions sorted_functions() {
   std::map<std::string_view, Function> named;

@@ -154,6 +154,7 @@ def test_generators():
     rng.shuffle(a)
     rng.shuffle(items)
     assert sorted(a.tolist()) == list(range(9)) != a.tolist() and sorted(items) == list("abcdefghi") != items
+    assert len({each.state for each in [rng, *rng.spawn(2), *rng.spawn(2)]}) == 5
     sn.random.seed(7)
     same(sn.random.rand(2, 2), np.asarray(sn.random.default_rng(7).random((2, 2))))
     with pytest.raises(ValueError, match="seed -1"):
@@ -226,6 +227,9 @@ def test_files_have_numpys_endings(tmp_path):
     sn.save(tmp_path / "größe", a)
     sn.savez(tmp_path / "both", a, last=1.5)
     same(sn.load(tmp_path / "größe.npy"), a)
+    sn.savetxt(tmp_path / "table", [[1, 2.5]], "%.2f", ";")
+    assert (tmp_path / "table").read_text() == "1.00;2.50\n"
+    same(sn.loadtxt(tmp_path / "table", unpack=True, ndmin=2), [[1], [2.5]])
     with sn.load((tmp_path / "both.npz").rename(tmp_path / "both.data")) as archive:
         assert {name: each.tolist() for name, each in archive.items()} == {"arr_0": [0, 1, 2, 3], "last": 1.5}
 

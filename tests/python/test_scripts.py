@@ -49,6 +49,11 @@ np.fft.fft(v), np.abs(np.fft.rfft2(a)), np.fft.fftfreq(4, 0.5), np.angle(1j), np
 np.allclose(a, a + 1e-9), np.array_equal(v, [3, 1, 4, 1, 5]), np.isclose(1, 1.1), np.count_nonzero(a), bool(v[0] > 2)
 f'{a.mean():.2f} {v[0]:03d} {v} {f[1]}', '%.1f %d' % (a.max(), v[0]), round(f[1] * 3), str(a), repr(f), list(range(v[0]))
 {x: 1 for x in v}[4], len(set(v)), max(v), sum(v), sorted(v)[0], np.zeros(v[0]), np.zeros(v[:2]), [0, 1][v[1]]
+np.float_power(v, -1), np.modf(f * 3), np.fix(f * 3), np.isposinf([np.inf, 1]), np.isneginf(v), np.diag_indices(2), np.unwrap(v * 2.)
+np.hanning(5), np.hamming(4), np.blackman(6), np.hanning(1), np.block([[a, a], [np.ones(8)]]), np.block([1, v]), np.zeros(2, order='F')
+a.reshape(2, 6, order='F'), a.ravel('F'), np.meshgrid(v, f, [1], sparse=True), np.lib.stride_tricks.sliding_window_view(v, 2)
+np.apply_along_axis(np.sum, 0, a), np.apply_along_axis(np.diag, 0, a), list(np.ndenumerate(v))[1], np.testing.assert_equal(v, v)
+np.frombuffer(b'ab', np.uint8), np.fromiter(range(3), float), np.finfo('f4').resolution
 np.issubdtype(v.dtype, np.integer), isinstance(a, np.ndarray), np.finfo(float).eps, np.result_type(v, f).name, a.dtype == np.float64
 """.strip().splitlines()
 

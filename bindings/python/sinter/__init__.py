@@ -49,11 +49,14 @@ from numpy import (  # isort: skip
     unsignedinteger as unsignedinteger,
 )
 
-from sinter import fft as fft, image as image, linalg as linalg, random as random
+from sinter import fft as fft, image as image, lib as lib, linalg as linalg, random as random, testing as testing
 from sinter._array import (
     Array as Array,
     copyto as copyto,
     from_dlpack as from_dlpack,
+    frombuffer as frombuffer,
+    fromiter as fromiter,
+    ndenumerate as ndenumerate,
     ndim as ndim,
     shape as shape,
     size as size,
@@ -74,9 +77,23 @@ from sinter._errors import (
     OutOfMemory as OutOfMemory,
     ShapeError as ShapeError,
 )
-from sinter._files import load as load, save as save, savez as savez, savez_compressed as savez_compressed
+from sinter._files import (
+    load as load,
+    save as save,
+    savetxt as savetxt,
+    savez as savez,
+    savez_compressed as savez_compressed,
+)
 from sinter._functions import *  # noqa: F403
-from sinter._grids import c_ as c_, fromfunction as fromfunction, ix_ as ix_, mgrid as mgrid, ogrid as ogrid, r_ as r_
+from sinter._grids import (
+    apply_along_axis as apply_along_axis,
+    c_ as c_,
+    fromfunction as fromfunction,
+    ix_ as ix_,
+    mgrid as mgrid,
+    ogrid as ogrid,
+    r_ as r_,
+)
 from sinter._loops import fori_loop as fori_loop, scan as scan, while_loop as while_loop
 from sinter._modes import default_device as default_device, fast_math as fast_math, stats as stats, unfused as unfused
 from sinter._opencl import elementwise as elementwise, reduction as reduction

@@ -95,13 +95,13 @@ class Array(_core.Array):
         """The same elements on one axis."""
         return self.ravel()
 
-    def ravel(self) -> "Array":
+    def ravel(self, order: str = "C") -> "Array":
         """The same elements on one axis."""
-        return _part(row("ravel")(self))
+        return _part(row("ravel")(self, order))
 
-    def reshape(self, *shape: Any) -> "Array":
-        """The same elements in row-major order. One extent may be -1."""
-        return _part(row("reshape")(self, shape[0] if len(shape) == 1 else shape, copy=True))
+    def reshape(self, *shape: Any, order: str = "C") -> "Array":
+        """The same elements in another shape. One extent may be -1."""
+        return _part(row("reshape")(self, shape[0] if len(shape) == 1 else shape, order, copy=True))
 
     def transpose(self, *axes: Any) -> "Array":
         """With the axes in the given order, or else reversed."""
@@ -310,6 +310,23 @@ def from_dlpack(x: Any, /, *, device: Any = None, copy: bool | None = None) -> A
         x = numpy.from_dlpack(x) if x.__dlpack_device__()[0] == _CPU else numpy.from_dlpack(x, device="cpu")
     array: Array = row("asarray")(x, device=device, copy=copy)
     return array
+
+
+def frombuffer(buffer: Any, dtype: Any = float, count: int = -1, offset: int = 0) -> Array:
+    """A copy of a buffer's bytes, as elements."""
+    array: Array = row("asarray")(numpy.frombuffer(buffer, dtype, count, offset))
+    return array
+
+
+def fromiter(iterable: Any, dtype: Any, count: int = -1) -> Array:
+    """The numbers that an iterator gives."""
+    array: Array = row("asarray")(numpy.fromiter(iterable, dtype, count))
+    return array
+
+
+def ndenumerate(x: Any) -> Iterator[tuple[tuple[int, ...], Any]]:
+    """Each element with its coordinates. It waits for all of them, and gives NumPy's scalars."""
+    return numpy.ndenumerate(numpy.asarray(x))
 
 
 def shape(x: Any) -> tuple[int, ...]:

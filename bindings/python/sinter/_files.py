@@ -5,6 +5,8 @@ import zipfile
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+import numpy
+
 from sinter._array import Array
 from sinter._table import row
 
@@ -57,6 +59,17 @@ def _ending(file: Path, suffix: str) -> str:
 def save(file: Path, arr: Any) -> None:
     """Writes a .npy file, whole or not at all."""
     row("save")(_ending(file, ".npy"), arr)
+
+
+def savetxt(fname: Path, X: Any, fmt: Any = None, delimiter: str = " ", *, digits: int = 0, **more: Any) -> None:
+    """Writes a matrix, or a vector as a column. Each number has `digits`, or with 0 the fewest that read back as it.
+
+    With `fmt`, it is NumPy's function that writes, and takes its other options.
+    """
+    if fmt is None:
+        row("savetxt")(fname, X, delimiter=delimiter, digits=digits, **more)
+    else:
+        numpy.savetxt(fname, numpy.asarray(X), fmt, delimiter, **more)
 
 
 def _save_archive(how: str, file: Path, unnamed: tuple[Any, ...], named: dict[str, Any]) -> None:

@@ -1,4 +1,4 @@
-"""NumPy's shorthands for grids and ranges."""
+"""NumPy's shorthands for grids and ranges, and for calling a function over them."""
 
 from collections.abc import Callable
 from typing import Any
@@ -27,6 +27,15 @@ def ix_(*vectors: Any) -> tuple[Array, ...]:
 def fromfunction(function: Callable[..., Any], shape: Any, *, dtype: Any = float, **named: Any) -> Any:
     """Calls the function once, with each element's coordinates."""
     return function(*row("indices")(shape, dtype), **named)
+
+
+def apply_along_axis(func1d: Callable[..., Any], axis: int, arr: Any, *given: Any, **named: Any) -> Any:
+    """Calls the function on each line along an axis, one after another. Its results' axes take that one's place."""
+    lines = row("moveaxis")(arr, axis, -1)
+    results = row("stack")([func1d(line, *given, **named) for line in lines.reshape(-1, lines.shape[-1])])
+    own = range(results.ndim - 1)
+    places = [lines.ndim - 1 + i for i in own], [axis % lines.ndim + i for i in own]
+    return row("moveaxis")(results.reshape(lines.shape[:-1] + results.shape[1:]), *places)
 
 
 class Shorthand:

@@ -48,6 +48,12 @@ class FloatInfo:
     def tiny(self) -> float:
         return self.smallest_normal
 
+    def __getattr__(self, name: str) -> Any:
+        """NumPy's other figures."""
+        if name.startswith("_") or name == "dtype":
+            raise AttributeError(name)
+        return getattr(numpy.finfo(self.dtype), name)
+
 
 def finfo(type: Any, /) -> FloatInfo:
     """The limits of a floating type, as Python's floats."""

@@ -30,6 +30,12 @@ class Generator(_core.Generator):
         """A generator that is independent of this one, and of its other streams."""
         return type(self)(self._stream_seed(number))
 
+    def spawn(self, n_children: int) -> list["Generator"]:
+        """New generators, independent of this one and of each other. It takes one draw, so that each call differs."""
+        self.bits(0)
+        parent = self.stream(2**64 - self.state[1])
+        return [parent.stream(number) for number in range(n_children)]
+
     def shuffle(self, x: Array | list[Any]) -> None:
         """Shuffles along the first axis, in place."""
         x[:] = self.permutation(x) if isinstance(x, Array) else [x[i] for i in self.permutation(len(x)).tolist()]

@@ -32,6 +32,7 @@ Value result_of(const Function& function, nb::handle arguments, nb::handle keywo
   if (!keywords.is_valid()) return call.run();
   for (const auto [name, value] : nb::borrow<nb::dict>(keywords)) {
     const std::string_view keyword = keyword_in(name);
+    if (keyword == "order" && function.takes_device()) continue;  // with no views, a new array's layout cannot be seen
     nb::handle* own = keyword == "out" ? &output.out : keyword == "where" && function.opcode ? &output.where : nullptr;
     if (own == nullptr) call.add(keyword, value);
     if (own != nullptr && !value.is_none()) *own = value;

@@ -76,6 +76,17 @@ Handle diagonal_ones(int64_t rows, std::optional<int64_t> columns, int64_t k, Ty
   return eye(type.value_or(DType::f64), rows, columns.value_or(rows), k);
 }
 
+std::vector<Handle> grids(std::vector<Handle> arrays, Indexing indexing, bool is_sparse) {
+  const std::vector<Handle> given = arrays;
+  meshgrid(arrays, indexing);
+  for (size_t i = 0; is_sparse && i < arrays.size(); ++i) {
+    std::vector<int64_t> shape(arrays.size(), 1);
+    shape[indexing == Indexing::xy && i < 2 && arrays.size() > 1 ? 1 - i : i] = size_of(given[i]);
+    arrays[i] = reshape(given[i], shape);
+  }
+  return arrays;
+}
+
 template <bool is_upper>
 Handle triangular(Handle x, int64_t k) {
   return triangle(std::move(x), k, is_upper);
@@ -137,11 +148,8 @@ Functions creation_functions() {
          if (type && is_complex(*type)) throw TypeError("indices: coordinates cannot be complex");
          return indices(type.value_or(DType::i64), shape);
        }},
-      {"meshgrid(*arrays, indexing='xy') -> list", "Each array, spread over a grid that has an axis for each.",
-       +[](std::vector<Handle> arrays, Indexing indexing) {
-         meshgrid(arrays, indexing);
-         return arrays;
-       }},
+      {"meshgrid(*arrays, indexing='xy', sparse=False) -> list",
+       "Each array, spread over a grid that has an axis for each; or if `sparse`, only turned along its axis.", grids},
       {"vander(x, N=None, increasing=False)", "The powers of a vector as columns, the highest first.",
        +[](const Handle& x, std::optional<int64_t> count, bool increasing) {
          const Handle powers = vander(astype(x, vander_type(type_of(x))), count.value_or(size_of(x)));

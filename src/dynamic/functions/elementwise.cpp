@@ -44,6 +44,11 @@ bool all_close(TypedOperand a, TypedOperand b, double rtol, double atol, bool eq
   return wrap<bool>(Term(closeness(std::move(a), std::move(b), rtol, atol, equal_nan)).reduced(Reduction::all)).item();
 }
 
+template <int sign>
+Handle is_infinity(RealArray x) {
+  return Term(x).as(is_inexact(type_of(x)) ? type_of(x) : DType::f32) == sign * infinity;
+}
+
 template <Handle (*function)(Handle)>
 Handle of_reals(RealArray x) {
   return function(x);
@@ -78,6 +83,19 @@ Functions elementwise_functions() {
          const Term middle = as_type(at_zero, values.type(), values.context(), "heaviside");
          return choose(values == 0, middle, choose(is_nan(values), values, (values > 0).as(values.type())));
        }},
+      {"float_power(x1, x2)", "`pow`, in at least double precision.",
+       +[](Handle x1, Handle x2) {
+         const DType type = promote(promote(type_of(x1), type_of(x2)), DType::f64);
+         return to_array(call("pow", {cast(std::move(x1), type), std::move(x2)}));
+       }},
+      {"modf(x)", "The fractional parts, and the whole ones.",
+       +[](RealArray x) {
+         const Term values = Term(x).as(to_floating(type_of(x)));
+         const Term whole = map(Opcode::trunc, values);
+         return std::vector<Handle>{copysign(choose(isinf(values), 0, values - whole), values), whole};
+       }},
+      {"isposinf(x)", "Where it is positive infinity.", is_infinity<1>},
+      {"isneginf(x)", "Where it is negative infinity.", is_infinity<-1>},
       {"isclose(a, b, rtol=1e-05, atol=1e-08, equal_nan=False)", "Where `abs(a - b) <= atol + rtol * abs(b)`.",
        closeness},
       {"allclose(a, b, rtol=1e-05, atol=1e-08, equal_nan=False)", "Whether `isclose` holds throughout. It waits.",

@@ -18,14 +18,15 @@ char character_in(const Text& text, std::string_view what) {
 }
 
 Handle table_in(const std::string& path, std::optional<DType> type, const Text& comments, const Text& delimiter,
-                int64_t skipped, std::optional<std::vector<int64_t>> columns, int rank, const Text& decimal,
-                std::optional<Literal> missing) {
+                int64_t skipped, std::optional<std::vector<int64_t>> columns, bool is_unpacked, int rank,
+                const Text& decimal, std::optional<Literal> missing) {
   TextLayout layout{character_in(delimiter, "the delimiter"),        character_in(decimal, "the decimal mark"),
                     character_in(comments, "the mark of a comment"), skipped,
                     columns.value_or(std::vector<int64_t>()),        rank};
   if (missing && missing->type == DType::boolean) layout.missing = missing->value.bits != 0;
   if (missing && missing->type != DType::boolean) layout.missing = to_real(missing->value);
-  return loadtxt(type.value_or(DType::f64), path, layout);
+  const Handle table = loadtxt(type.value_or(DType::f64), path, layout);
+  return is_unpacked ? permute_dims(table, none) : table;
 }
 
 template <bool is_compressed>
@@ -56,7 +57,8 @@ Functions file_functions() {
          const std::vector<std::string> names = npz_names(path);
          return List(names.begin(), names.end());
        }},
-      {"loadtxt(file|fname, dtype=None, comments='#', delimiter=None, *, skiprows=0, usecols=None, ndmin=0, "
+      {"loadtxt(file|fname, dtype=None, comments='#', delimiter=None, *, skiprows=0, usecols=None, unpack=False, "
+       "ndmin=0, "
        "decimal=None, "
        "missing=None, device=None)",
        "Reads a table of numbers. It finds the delimiter and the decimal mark, and passes over titles and headers.",

@@ -179,6 +179,12 @@ Functions indexing_functions() {
       {"unravel_index(indices, shape)", "For each axis of `shape`, the coordinates of flat positions.",
        +[](WholeArray positions, const Shape& shape) { return unravel_index(positions, shape); }},
       {"ravel_multi_index(multi_index, dims)", "The flat positions of coordinates.", flat_positions},
+      {"diag_indices(n, ndim=2)", "The coordinates of the main diagonal.",
+       +[](int64_t n, int rank) {
+         if (rank < 0 || rank > max_rank)
+           throw ShapeError(fmt::format("diag_indices: an array cannot have {} axes", rank));
+         return std::vector(static_cast<size_t>(rank), arange(DType::i64, 0, n, 1));
+       }},
       {"tril_indices(n, k=0, m=None)", "The coordinates on and below a diagonal. It waits.", triangle_indices<false>},
       {"triu_indices(n, k=0, m=None)", "The coordinates on and above a diagonal. It waits.", triangle_indices<true>},
   };

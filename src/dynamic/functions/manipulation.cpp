@@ -11,6 +11,15 @@ namespace {
 
 using Arrays = std::vector<Handle>;
 
+/// Whether the first axis runs fastest, as in Fortran.
+bool is_column_major(const Argument& order) { return choice_of(order, "C F") == 1; }
+
+Handle reshaped(Handle x, Shape shape, Argument order, std::optional<bool> /*copy*/) {
+  if (!is_column_major(order)) return reshape(std::move(x), shape);
+  std::reverse(&shape[0], &shape[0] + shape.size());
+  return permute_dims(reshape(permute_dims(std::move(x), none), shape), none);
+}
+
 Handle concatenated(Arrays arrays, const Axes& axis, std::optional<DType> type) {
   for (Handle& array : arrays) array = astype(array, type.value_or(type_of(array)));
   arrays = in_one_type(std::move(arrays));
@@ -27,6 +36,22 @@ template <size_t rank>
 Handle at_least(Handle x) {
   while (shape_of(x).size() < std::min<size_t>(rank, 2)) x = expand_dims(std::move(x), 0);
   return shape_of(x).size() < rank ? expand_dims(std::move(x), -1) : x;
+}
+
+/// The innermost lists are joined along the last axis, those that hold them along the one before, and so on.
+Handle of_blocks(Argument given) {
+  List* items = given.value.get<List>();
+  if (items == nullptr) return as<Handle>(given);
+  size_t depth = 1;
+  for (const List* inner = items; !inner->empty() && inner->front().get<List>(); ++depth)
+    inner = inner->front().get<List>();
+  Arrays blocks;
+  size_t rank = depth;
+  for (Value& item : *items) rank = std::max(rank, shape_of(blocks.emplace_back(of_blocks(given.with(item)))).size());
+  for (Handle& block : blocks) {
+    while (shape_of(block).size() < rank) block = expand_dims(std::move(block), 0);
+  }
+  return concatenated(std::move(blocks), rank - depth, {});
 }
 
 template <bool must_divide>
@@ -76,9 +101,10 @@ Arrays broadcast_together(Arrays arrays) {
 
 Functions manipulation_functions() {
   return {
-      {"reshape(x, shape, *, copy=None)", "The same elements in row-major order. One extent may be -1.",
-       +[](Handle x, const Shape& shape, std::optional<bool> /*copy*/) { return reshape(std::move(x), shape); }},
-      {"ravel(x)", "The same elements on one axis.", +[](Handle x) -> Handle { return Term(std::move(x)).flat(); }},
+      {"reshape(x, shape, order='C', *, copy=None)", "The same elements in another shape. One extent may be -1.",
+       reshaped},
+      {"ravel(x, order='C')", "The same elements on one axis.",
+       +[](const Handle& x, Argument order) { return reshaped(x, size_of(x), order, {}); }},
       {"permute_dims(x, axes=None)", "With the axes in the given order, or else reversed.", permute_dims},
       {"moveaxis(x, source, destination)", "With some axes in new places. The others keep their order.", moveaxis},
       {"swapaxes(x, axis1, axis2)", "With two axes swapped.", swapaxes},
@@ -120,6 +146,7 @@ Functions manipulation_functions() {
          for (Handle& array : arrays) array = at_least<3>(std::move(array));
          return concatenated(std::move(arrays), 2, {});
        }},
+      {"block(arrays)", "Put together from nested lists of blocks.", of_blocks},
       {"unstack(x, axis=0)", "The slices along an axis.", unstack},
       {"split(x, indices_or_sections, axis=0) -> list", "Into so many equal parts, or before each of some places.",
        parts<true>},

@@ -57,6 +57,27 @@ Handle area(Handle y, std::optional<TypedOperand> x, TypedOperand step, int64_t 
   return trapezoid(type, std::move(y), spacing.settled(), axis);
 }
 
+/// A window that is a sum of cosines, with these weights in hundredths.
+template <int... weights>
+Handle window(int64_t count) {
+  if (count <= 1) return full(DType::f64, {std::max<int64_t>(count, 0)}, 1);
+  const Term turns = linspace(DType::f64, -1, 1, count, true);
+  Term sum = turns.filled({}, 0);
+  double harmonic = 0;
+  for (const int weight : {weights...}) sum = sum + weight / 100.0 * cospi(turns * harmonic++);
+  return sum;
+}
+
+Handle unwrapped(RealArray x, int64_t axis, double period) {
+  const Term phases = Term(x).as(to_quotient(type_of(x)));
+  const Term jumps = diff(phases, 1, axis);
+  // A jump of just half a period stays.
+  const Term periods = copysign(Term(map(Opcode::ceil, abs(jumps) / period - 0.5)), jumps);
+  return size_of(x) == 0
+             ? phases
+             : phases - period * Term(cumulate(Reduction::sum, Running::standard, periods, axis, include_initial));
+}
+
 Term widths_of(const Handle& edges) { return diff(cast(edges, to_quotient(type_of(edges))), 1, 0); }
 
 Term density_of(const Term& counts, const Term& sizes) {
@@ -102,6 +123,11 @@ Functions numerical_functions() {
        +[](RealArray x, RealArray xs, Handle ys, std::optional<Literal> left, std::optional<Literal> right) {
          return interp(x, xs, std::move(ys), left ? &left->value : nullptr, right ? &right->value : nullptr);
        }},
+      {"unwrap(p, *, axis=-1, period=6.283185307179586)",
+       "With whole periods taken from each jump of over half of one.", unwrapped},
+      {"hanning(M, *, device=None)", "Hann's window.", window<50, 50>},
+      {"hamming(M, *, device=None)", "Hamming's window.", window<54, 46>},
+      {"blackman(M, *, device=None)", "Blackman's window.", window<42, 50, 8>},
       {"convolve(a, v, mode='full')", "The convolution of two vectors. The mode is full, same or valid.", convolve},
       {"correlate(a, v, mode='valid')", "`a` against the conjugate of `v`, at each shift.", correlate},
       {"polyval(p, x)", "The polynomial with these coefficients, that of the highest power first.", polyval},
