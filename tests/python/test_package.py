@@ -75,6 +75,11 @@ def test_errors_are_numpys_and_name_their_cause(work, error, cause):
     assert str(pickle.loads(pickle.dumps(caught.value))) == str(caught.value)
 
 
+def test_the_package_has_the_librarys_version():
+    assert f'\nversion = "{sn.__version__}"\n' in (ROOT / "pyproject.toml").read_text()
+
+
+@pytest.mark.skipif(sys.version_info >= (3, 14), reason="a count of references no longer tells")
 def test_a_write_that_would_be_lost_is_refused():
     a = sn.zeros((2, 2))
     for write in "a[0][1] = 1", "a[0][1] += 1", "a.T[0] = 1", "a.flat[1] = 1", "a.reshape(-1)[1] = 1":
