@@ -10,8 +10,6 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[2]
-# Work that would take hours. Only one that is interrupted ever ends.
-ENDLESS = "sn.fori_loop(0, 10**12, lambda i, x: x * x - 1.7, sn.zeros(2))"
 
 
 def test_with_no_driver_it_imports_and_says_what_to_install(run, tmp_path):
@@ -26,8 +24,11 @@ def test_with_no_driver_it_imports_and_says_what_to_install(run, tmp_path):
     assert "pocl-opencl-icd" in run(code, env=variables | {"OCL_ICD_VENDORS": str(tmp_path / "none")})
 
 
-@pytest.mark.parametrize("wait", ["float(x[0])", "sn.eval(x); sn.sync()"])
+@pytest.mark.parametrize(
+    "wait", ["float(work(2**24)[0])", "sn.eval(work(2**24)); sn.sync()", "while True: work(2**24)"]
+)
 def test_a_wait_lets_other_threads_run_and_answers_ctrl_c(script, wait):
+    """The work would take hours: in one launch, or in more than the host may run ahead by."""
     code = f"""
         import os, threading, time
         def watch():
@@ -35,7 +36,8 @@ def test_a_wait_lets_other_threads_run_and_answers_ctrl_c(script, wait):
                 time.sleep(0.01)
             print("waiting", flush=True)
         threading.Thread(target=watch).start()
-        x = {ENDLESS}
+        x = sn.arange(2.0**20)
+        work = lambda steps: sn.fori_loop(0, steps, lambda i, x: sn.sin(x + 1), x)
         try:
             {wait}
         except KeyboardInterrupt:
@@ -47,7 +49,7 @@ def test_a_wait_lets_other_threads_run_and_answers_ctrl_c(script, wait):
             assert process.stdout.readline() == "waiting\n"
             time.sleep(1)
             process.send_signal(signal.SIGINT)
-            assert process.communicate(timeout=60)[0] == "interrupted (2,)\n"
+            assert process.communicate(timeout=60)[0] == "interrupted (1048576,)\n"
         finally:
             process.kill()
 
