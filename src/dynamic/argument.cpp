@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <sstream>
-
 #include "api/term.hpp"
 #include "dynamic/failure.hpp"
 #include "sinter/manipulation.hpp"
@@ -38,12 +36,17 @@ void Argument::refuse(std::string_view wanted) const {
 
 Operand TypedOperand::settled() const { return operand.array ? Operand(masked::settled(operand.array)) : operand; }
 
+std::string_view take_until(std::string_view& text, std::string_view mark) {
+  const std::string_view before = text.substr(0, text.find(mark));
+  text.remove_prefix(std::min(text.size(), before.size() + mark.size()));
+  return before;
+}
+
 size_t choice_of(const Argument& argument, std::string_view words) {
   const auto given = as<std::string>(argument);
-  std::istringstream list{std::string(words)};
-  std::string word;
-  for (size_t place = 0; list >> word; ++place) {
-    if (word == given) return place;
+  std::string_view rest = words;
+  for (size_t place = 0; !rest.empty(); ++place) {
+    if (take_until(rest, " ") == given) return place;
   }
   throw Error(fmt::format("{}: {} is '{}', and must be one of: {}", argument.function, argument.name, given, words));
 }

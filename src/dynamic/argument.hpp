@@ -64,6 +64,9 @@ struct TypedOperand {
   Operand settled() const;
 };
 
+/// Takes the text before the first `mark` from `text`, and the mark too.
+std::string_view take_until(std::string_view& text, std::string_view mark);
+
 /// The choices of an enumeration, in its order, with spaces between.
 template <class Enum>
 inline constexpr std::string_view choices;

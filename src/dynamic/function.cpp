@@ -12,13 +12,6 @@
 namespace sinter::detail::dynamic {
 namespace {
 
-/// Takes the text before the first `mark` from `text`, and the mark too.
-std::string_view take_until(std::string_view& text, std::string_view mark) {
-  const std::string_view before = text.substr(0, text.find(mark));
-  text.remove_prefix(std::min(text.size(), before.size() + mark.size()));
-  return before;
-}
-
 /// The items of a tuple have no space between them.
 Value parse_default(std::string_view text) {
   if (text == "None") return none;
