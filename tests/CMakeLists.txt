@@ -34,11 +34,20 @@ if(TARGET sinter::mpi)
   sinter_test_target(program mpi_endings SOURCES mpi/endings.cpp USES sinter::mpi)
 endif()
 
+function(sinter_test_layer name source)
+  add_library(${name} MODULE layers/entry.cpp ${source})
+  target_include_directories(${name} SYSTEM PRIVATE ${OpenCL_INCLUDE_DIR})
+  target_compile_features(${name} PRIVATE cxx_std_20)
+  sinter_warnings(${name})
+endfunction()
+
 if(EXISTS ${OpenCL_INCLUDE_DIR}/CL/cl_layer.h)
-  add_library(fault_layer MODULE faults/layer.cpp)
-  target_include_directories(fault_layer SYSTEM PRIVATE ${OpenCL_INCLUDE_DIR})
-  target_compile_features(fault_layer PRIVATE cxx_std_20)
-  sinter_warnings(fault_layer)
+  sinter_test_layer(fault_layer faults/layer.cpp)
+  find_file(POCL_BUILTINS opencl-c.h PATHS /usr/share/pocl/include NO_DEFAULT_PATH)
+  if(POCL_BUILTINS AND NOT SINTER_SANITIZE)
+    sinter_test_layer(few_builtins layers/few_builtins.cpp)
+    target_compile_definitions(few_builtins PRIVATE POCL_BUILTINS="${POCL_BUILTINS}")
+  endif()
 endif()
 
 sinter_test_target(program probe SOURCES programs/probe.cpp USES sinter::image)
@@ -123,6 +132,13 @@ set_property(TEST ${tests} APPEND PROPERTY ENVIRONMENT SINTER_CACHE_DIR= PYTHONP
 set(quickly_built ${tests})
 list(FILTER quickly_built EXCLUDE REGEX "^(numpy/(functions|programs|random)|programs/(apps|monte_carlo|ports))$")
 set_property(TEST ${quickly_built} APPEND PROPERTY ENVIRONMENT POCL_EXTRA_BUILD_FLAGS=-cl-opt-disable)
+
+# The tests of users' own programs give PoCL their text as it is.
+if(TARGET few_builtins)
+  set(generated ${tests})
+  list(FILTER generated EXCLUDE REGEX "opencl|faults")
+  set_property(TEST ${generated} APPEND PROPERTY ENVIRONMENT OPENCL_LAYERS=$<TARGET_FILE:few_builtins>)
+endif()
 
 # A sanitized module needs its runtime to be loaded before Python, whose own leaks are not ours to find.
 if(SINTER_SANITIZE MATCHES "address")

@@ -6,6 +6,7 @@
 #include <locale>
 #include <sstream>
 
+#include "scratch_folder.hpp"
 #include "support.hpp"
 
 namespace {
@@ -183,9 +184,9 @@ TEST_CASE("explain says what fuses and why it cuts, and runs nothing", "[api]") 
 }
 
 TEST_CASE("files take strings and paths", "[api]") {
-  const std::filesystem::path path = std::filesystem::temp_directory_path() / "sinter api tést.npy";
+  const ScratchFolder folder;
+  const std::filesystem::path path = folder.path / "sinter api tést.npy";
   sn::save(path, sn::array<U8>({1, 2}));
   CHECK(sn::load<float>(path.string()).to_vector() == Floats{1, 2});
   CHECK(has(error_of<sn::FileError>([&] { sn::load<std::int8_t>(path); }), "holds uint8"));
-  std::filesystem::remove(path);
 }

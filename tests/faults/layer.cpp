@@ -1,15 +1,14 @@
-// An OpenCL layer that fails calls on request, and counts references. The loader takes it from OPENCL_LAYERS.
+// An OpenCL layer that fails calls on request, and counts references.
 
 #include "layer.hpp"
-
-#define CL_TARGET_OPENCL_VERSION 300
-#include <CL/cl_layer.h>
 
 #include <algorithm>
 #include <cstring>
 #include <thread>
 #include <tuple>
 #include <type_traits>
+
+#include "../layers/entry.hpp"
 
 extern "C" {
 FaultLayer sinter_fault_layer;
@@ -18,7 +17,6 @@ FaultLayer sinter_fault_layer;
 namespace {
 
 FaultLayer& layer = sinter_fault_layer;
-cl_icd_dispatch below, own;
 
 cl_int next_status(const char* call) {
   const std::int64_t left = layer.calls_until_fault--;
@@ -109,19 +107,7 @@ cl_int create_kernels(cl_program program, cl_uint room, cl_kernel* kernels, cl_u
 
 }  // namespace
 
-extern "C" cl_int clGetLayerInfo(cl_layer_info param_name, size_t /*param_value_size*/, void* param_value,
-                                 size_t* param_value_size_ret) {
-  if (param_name != CL_LAYER_API_VERSION) return CL_INVALID_VALUE;
-  if (param_value != nullptr) *static_cast<cl_layer_api_version*>(param_value) = CL_LAYER_API_VERSION_100;
-  if (param_value_size_ret != nullptr) *param_value_size_ret = sizeof(cl_layer_api_version);
-  return CL_SUCCESS;
-}
-
-extern "C" cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch* target_dispatch, cl_uint* num_entries_ret,
-                              const cl_icd_dispatch** layer_dispatch_ret) {
-  *num_entries_ret = std::min<cl_uint>(num_entries, sizeof(below) / sizeof(void*));
-  std::memcpy(&below, target_dispatch, *num_entries_ret * sizeof(void*));
-  own = below;
+void replace_calls() {
   own.clGetDeviceInfo = describe_device;
   own.clEnqueueNDRangeKernel = launch;
   own.clBuildProgram = build;
@@ -145,7 +131,4 @@ extern "C" cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch* target
   // clang-format on
 #undef COUNT
 #undef FAIL
-
-                                                      * layer_dispatch_ret = &own;
-  return CL_SUCCESS;
 }
