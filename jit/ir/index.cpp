@@ -95,12 +95,6 @@ bool VarSet::within(const VarSet& other) const {
   return std::includes(other.ids_.begin(), other.ids_.end(), ids_.begin(), ids_.end());
 }
 
-VarSet VarSet::common(const VarSet& other) const {
-  VarSet both = *this;
-  std::erase_if(both.ids_, [&](int id) { return !contains(other.ids_, id); });
-  return both;
-}
-
 void VarSet::add(const Var& var) {
   const auto place = std::lower_bound(ids_.begin(), ids_.end(), var.id);
   if (place == ids_.end() || *place != var.id) ids_.insert(place, var.id);

@@ -35,7 +35,6 @@ class VarSet {
   bool has(const Var& var) const;
   bool meets(const VarSet& other) const;
   bool within(const VarSet& other) const;
-  VarSet common(const VarSet& other) const;
   void add(const Var& var);
   void add(const VarSet& other);
   void remove(const Var& var);

@@ -144,8 +144,7 @@ class Runner {
     Handles inputs = call_.inputs;
     for (size_t state = 0; state < loop_.next.size(); ++state) {
       const Handle array = std::move(call_.inputs[state]);
-      if (jit::body_of(op).is_in_memory(state))
-        inputs[state] = record({ops::Map{Opcode::cast}, array->op.type, array->op.shape}, {array});
+      if (jit::body_of(op).is_in_memory(state)) inputs[state] = copy_of(array);
     }
     inputs.push_back(record(context_, {ops::Iota{loop_.begin + first, {1}}, DType::i64, {count}}));
     const Handles results =

@@ -216,9 +216,9 @@ Handle record(runtime::Context& context, const graph::SharedOp& op, uint64_t ope
 
 void throw_not_known() {
   throw Error(
-      "an array that depends on the arguments of a loop's body was read, but the body is recorded once for all steps: "
-      "carry the array out in the loop's state, or use a plain loop. Masks and other functions whose result has a size "
-      "that depends on values read their operands");
+      "an array that depends on the arguments of a loop's body was read, or used outside that body, which is recorded "
+      "once for all steps: carry the array out in the loop's state, or use a plain loop. Masks and other functions "
+      "whose result has a size that depends on values read their operands");
 }
 
 std::optional<Op> loop_for(runtime::Context& context, const jit::Step& step) {
