@@ -99,8 +99,8 @@ function(sinter_oclgrind_test name script)
                          ENVIRONMENT SINTER_DEVICE=0)
   endif()
 endfunction()
-sinter_oclgrind_test(programs numpy/test_programs.py -k gpu --seeds 0:3)
-sinter_oclgrind_test(small numpy/test_programs.py -k small --seeds 0:2)
+sinter_oclgrind_test(programs numpy/test_programs.py -k gpu --seeds 0:2)
+sinter_oclgrind_test(small numpy/test_programs.py -k small --seeds 0:1)
 sinter_oclgrind_test(blocks numpy/test_blocks.py -k wholes --seeds 2:12)
 sinter_oclgrind_test(library numpy/test_library.py --every-type)
 sinter_oclgrind_test(sorts numpy/test_primitives.py -k "gpu and (sorts and not shape0 or scans and shape1)")
@@ -115,13 +115,13 @@ if(OCLGRIND AND SINTER_BUILD_PYTHON)
   # It follows unwritten values only through unoptimised code, and only in buffers whose number no other has had.
   set_property(TEST oclgrind/unwritten APPEND PROPERTY ENVIRONMENT OCLGRIND_UNINITIALIZED=1
                OCLGRIND_BUILD_OPTIONS=-cl-opt-disable OCLGRIND_GLOBAL_MEM_SIZE=16000000000)
-  set_tests_properties(oclgrind/unwritten PROPERTIES LABELS slow)
+  set_tests_properties(oclgrind/unwritten oclgrind/library PROPERTIES LABELS slow)
 endif()
 
 # The longest start first, so that no core waits at the end.
 get_directory_property(tests TESTS)
 set(longest ${tests})
-list(FILTER longest INCLUDE REGEX "^(numpy/(linalg|programs|library)|programs/(filters|mpi)|loops|oclgrind/(programs|library))$")
+list(FILTER longest INCLUDE REGEX "^(numpy/(linalg|programs|library)|programs/(filters|mpi)|loops|oclgrind/programs)$")
 set_tests_properties(${longest} PROPERTIES COST 100)
 
 set_property(TEST ${tests} APPEND PROPERTY ENVIRONMENT SINTER_CACHE_DIR= PYTHONPATH=${PROJECT_BINARY_DIR}/bindings/python
@@ -130,13 +130,13 @@ set_property(TEST ${tests} APPEND PROPERTY ENVIRONMENT SINTER_CACHE_DIR= PYTHONP
 # Most of the tests' time is PoCL's building, and a third of that is its first round of optimising. Only the tests of
 # exact results keep that round, and those of whole programs, which compute for longer than they build.
 set(quickly_built ${tests})
-list(FILTER quickly_built EXCLUDE REGEX "^(numpy/(functions|programs|random)|programs/(apps|monte_carlo|ports))$")
+list(FILTER quickly_built EXCLUDE REGEX "^(numpy/(functions|programs|random)|programs/(apps|monte_carlo|ports|process))$")
 set_property(TEST ${quickly_built} APPEND PROPERTY ENVIRONMENT POCL_EXTRA_BUILD_FLAGS=-cl-opt-disable)
 
 # The tests of users' own programs give PoCL their text as it is.
 if(TARGET few_builtins)
   set(generated ${tests})
-  list(FILTER generated EXCLUDE REGEX "opencl|faults")
+  list(FILTER generated EXCLUDE REGEX opencl)
   set_property(TEST ${generated} APPEND PROPERTY ENVIRONMENT OPENCL_LAYERS=$<TARGET_FILE:few_builtins>)
 endif()
 

@@ -36,5 +36,5 @@ struct FaultLayer {
 
 /// That of the process, which must run under the layer.
 inline FaultLayer& fault_layer() {
-  return *static_cast<FaultLayer*>(dlsym(dlopen(std::getenv("OPENCL_LAYERS"), RTLD_NOW), "sinter_fault_layer"));
+  return *static_cast<FaultLayer*>(dlsym(dlopen(std::getenv("FAULT_LAYER"), RTLD_NOW), "sinter_fault_layer"));
 }

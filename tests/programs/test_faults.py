@@ -9,6 +9,9 @@ from pathlib import Path
 import pytest
 
 LAYER = next(Path(os.environ["SINTER_TEST_PROGRAMS"]).glob("**/libfault_layer.so"), None)
+# The loader puts the last one on top, so the calls that another makes never fail.
+LAYERS = ":".join(filter(None, [os.environ.get("OPENCL_LAYERS"), str(LAYER)]))
+UNDER_LAYER = {"OPENCL_LAYERS": LAYERS, "FAULT_LAYER": str(LAYER)}
 PROBE = """import ctypes
 ctypes.CDLL("libOpenCL.so.1").clGetPlatformIDs(0, None, ctypes.byref(ctypes.c_uint()))
 print(open("/proc/self/maps").read())"""
@@ -25,7 +28,7 @@ pytestmark = pytest.mark.skipif(LAYER is None or not loader_takes_layers(), reas
 def test_each_call_fails_in_turn(run):
     failed = set()
     for pose in [None, "1"]:
-        report = run("sinter_tests", "[faults]", OPENCL_LAYERS=str(LAYER), POSE_AS_GPU=pose)
+        report = run("sinter_tests", "[faults]", **UNDER_LAYER, POSE_AS_GPU=pose)
         print(report)
         failed |= set(re.search(r"\d+ faults in (.*)", report)[1].split())
     listed = re.findall(r"FAIL\(([A-Z]\w+)\)", (Path(__file__).parents[1] / "faults/layer.cpp").read_text())
@@ -36,9 +39,9 @@ def test_each_call_fails_in_turn(run):
 
 @pytest.mark.parametrize("tag", ["refusals", "endings", "foreign", "builds"])
 def test_odd_drivers(run, tag):
-    assert "All tests passed" in run("sinter_tests", f"[{tag}]", OPENCL_LAYERS=str(LAYER))
+    assert "All tests passed" in run("sinter_tests", f"[{tag}]", **UNDER_LAYER)
 
 
 def test_a_device_before_opencl_1_2_is_passed_over(run):
-    error = run("sinter-info", fails=True, OPENCL_LAYERS=str(LAYER), POSE_AS_VERSION="OpenCL 1.1 Mesa 22.3.6")
+    error = run("sinter-info", fails=True, **UNDER_LAYER, POSE_AS_VERSION="OpenCL 1.1 Mesa 22.3.6")
     assert "is passed over: it has OpenCL 1.1 Mesa 22.3.6, and sinter needs 1.2" in error
