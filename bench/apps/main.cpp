@@ -26,13 +26,17 @@ int main(int count, char** arguments) {
   const auto compiles = sn::stats().compiles;
   std::vector<double> times;
   if (count == 5) times = {first};
-  for (double total = 0; count < 5 && times.size() < 7 && total < 2; total += times.back()) times.push_back(timed());
+  double later_compiles = 0;
+  while (count < 5 && times.size() < 7) {
+    times.push_back(timed());
+    later_compiles += double(sn::stats().compiles);
+  }
   std::ranges::sort(times);
   const sn::Stats last = sn::stats();
-  std::printf(
-      R"({"first_s": %g, "ms": %g, "compiles": %g, "launches": %g, "peak_mb": %g, "input_mb": %g, "figures": [)", first,
-      1e3 * times[times.size() / 2], double(compiles), double(last.launches), double(last.peak_bytes) / 1e6,
-      double(inputs) / 1e6);
+  std::printf(R"({"first_s": %g, "ms": %g, "compiles": %g, "later_compiles": %g, "launches": %g, "peak_mb": %g, )"
+              R"("input_mb": %g, "figures": [)",
+              first, 1e3 * times[times.size() / 2], double(compiles), later_compiles, double(last.launches),
+              double(last.peak_bytes) / 1e6, double(inputs) / 1e6);
   for (std::size_t i = 0; i < figures.size(); ++i)
     std::printf("%s%.17g", i ? ", " : "", std::isfinite(figures[i]) ? figures[i] : 1e300);
   std::puts("]}");

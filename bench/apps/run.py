@@ -1,8 +1,8 @@
 """run.py PROGRAM cpu|gpu [name ...]: times the programs of this folder in sinter and in its peers, side by side.
 
 PROGRAM is sinter_apps. If the package can be imported, the peers' text is timed on it too.
-Each NAME.py has `setup(backend, gpu)`, and `TOLERANCE`, the
-relative difference allowed in its figures. Every run is a process of its own, with empty kernel caches.
+Each NAME.py has `setup(backend, gpu)`, and `TOLERANCE`, the relative difference allowed in its figures.
+Every run is a process of its own, with empty kernel caches: a first call, and then seven for a median.
 """
 
 import importlib.util
@@ -27,7 +27,7 @@ LIMIT_S = float(os.environ.get("APPS_LIMIT_S", "120"))
 def time_peer(name: str, source: str, device: str) -> None:
     work = runpy.run_path(source)["setup"](backend(name), device == "gpu")
     times: list[float] = []
-    while len(times) < 2 or (len(times) < 8 and sum(times[1:]) < 2):
+    for _ in range(8):
         start = time.perf_counter()
         figures = work()
         times.append(time.perf_counter() - start)
@@ -74,8 +74,8 @@ def main(program: str, device: str, *names: str) -> None:
                 line += f" WRONG {pairs}"
             leads.append(min(run["ms"] for run in answered) / ours["ms"])
             firsts.append(ours["first_s"] - ours["ms"] / 1e3)
-            line += f" lead {leads[-1]:.2f}; {ours['compiles']} compiles, {ours['launches']} launches"
-            line += f", {ours['peak_mb']:.0f} MB"
+            line += f" lead {leads[-1]:.2f}; {ours['compiles']} compiles and {ours['later_compiles']} later"
+            line += f", {ours['launches']} launches, {ours['peak_mb']:.0f} MB"
         print(line, flush=True)
     if not leads:
         sys.exit("nothing was timed")
