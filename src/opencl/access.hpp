@@ -50,6 +50,6 @@ struct Access {
   static const ImageState& state_of(const Image& image) { return *image.state_; }
 };
 
-cl::Sampler make_sampler(runtime::Context& context, const Sampler& sampler);
+cl::Sampler sampler_for(runtime::Context& context, const Sampler& sampler);
 
 }  // namespace sinter::detail::opencl

@@ -2,6 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <map>
+#include <mutex>
+#include <tuple>
+
 #include "base/containers.hpp"
 #include "opencl/command.hpp"
 
@@ -91,18 +95,24 @@ detail::Handle Image::contents(DType type) const {
   return array;
 }
 
-cl::Sampler opencl::make_sampler(runtime::Context& context, const Sampler& sampler) {
+cl::Sampler opencl::sampler_for(runtime::Context& context, const Sampler& sampler) {
   static constexpr cl_addressing_mode modes[] = {CL_ADDRESS_CLAMP, CL_ADDRESS_CLAMP_TO_EDGE, 0,
                                                  CL_ADDRESS_MIRRORED_REPEAT, CL_ADDRESS_REPEAT};
   if (sampler.border == Border::reflect) throw Error("Sampler: OpenCL has no reflect border; symmetric is the nearest");
   if (sampler.border > Border::reflect && !sampler.normalized)
     throw Error("Sampler: wrap and symmetric need normalized coordinates");
+  // A queued launch does not hold its sampler on PoCL, so the few that there can be are kept.
+  static std::mutex mutex;
+  static auto& kept = *new std::map<std::tuple<runtime::Context*, Border, Interpolation, bool>, cl::Sampler>;
+  const std::tuple key(&context, sampler.border, sampler.interpolation, sampler.normalized);
+  const std::lock_guard lock(mutex);
+  if (const auto found = kept.find(key); found != kept.end()) return found->second;
   cl_int status = CL_SUCCESS;
   cl::Sampler made(context.open().context, sampler.normalized ? CL_TRUE : CL_FALSE,
                    modes[static_cast<size_t>(sampler.border)],
                    sampler.interpolation == Interpolation::linear ? CL_FILTER_LINEAR : CL_FILTER_NEAREST, &status);
   runtime::check(status, "creating a sampler", context.device());
-  return made;
+  return kept[key] = made;
 }
 
 }  // namespace sinter

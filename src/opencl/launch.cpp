@@ -247,7 +247,7 @@ class Launch {
         break;
       }
       case Given::sampler:
-        value.sampler = make_sampler(context_, object_of<Sampler>(argument));
+        value.sampler = sampler_for(context_, object_of<Sampler>(argument));
         value.data = &value.sampler();
         break;
       case Given::local: value.size = std::max<size_t>(argument.count, 1) * argument.type.size; break;
