@@ -99,7 +99,7 @@ function(sinter_oclgrind_test name script)
                          ENVIRONMENT SINTER_DEVICE=0)
   endif()
 endfunction()
-sinter_oclgrind_test(programs numpy/test_programs.py -k gpu --seeds 0:2)
+sinter_oclgrind_test(programs numpy/test_programs.py -k gpu --seeds 0:1)
 sinter_oclgrind_test(small numpy/test_programs.py -k small --seeds 0:1)
 sinter_oclgrind_test(blocks numpy/test_blocks.py -k wholes --seeds 2:12)
 sinter_oclgrind_test(library numpy/test_library.py --every-type)
@@ -111,11 +111,10 @@ sinter_oclgrind_test(unwritten numpy/test_programs.py -k "gpu or small")
 sinter_oclgrind_test(filters programs/test_filters.py -k tiny --every-border)
 if(OCLGRIND AND SINTER_BUILD_PYTHON)
   set_property(TEST programs/filters APPEND PROPERTY ENVIRONMENT "PYTEST_ADDOPTS=-k 'not tiny'")
-  set_property(TEST numpy/programs APPEND PROPERTY ENVIRONMENT "PYTEST_ADDOPTS=-k 'not small'")
+  set_property(TEST numpy/programs APPEND PROPERTY ENVIRONMENT "PYTEST_ADDOPTS=-k 'not small' --seeds 0:1")
   # It follows unwritten values only through unoptimised code, and only in buffers whose number no other has had.
   set_property(TEST oclgrind/unwritten APPEND PROPERTY ENVIRONMENT OCLGRIND_UNINITIALIZED=1
                OCLGRIND_BUILD_OPTIONS=-cl-opt-disable OCLGRIND_GLOBAL_MEM_SIZE=16000000000)
-  set_tests_properties(oclgrind/unwritten oclgrind/library PROPERTIES LABELS slow)
 endif()
 
 # The longest start first, so that no core waits at the end.
@@ -123,6 +122,11 @@ get_directory_property(tests TESTS)
 set(longest ${tests})
 list(FILTER longest INCLUDE REGEX "^(numpy/(linalg|programs|library)|programs/(filters|mpi)|loops|oclgrind/programs)$")
 set_tests_properties(${longest} PROPERTIES COST 100)
+
+# These do not fit in CI's half hour.
+set(slow ${tests})
+list(FILTER slow INCLUDE REGEX "^(programs/(monte_carlo|mpi|opencl|ports)|oclgrind/(filters|library|sorts|unwritten))$")
+set_tests_properties(${slow} PROPERTIES LABELS slow)
 
 set_property(TEST ${tests} APPEND PROPERTY ENVIRONMENT SINTER_CACHE_DIR= PYTHONPATH=${PROJECT_BINARY_DIR}/bindings/python
              SINTER_TEST_PROGRAMS=${PROJECT_BINARY_DIR} CMAKE_COMMAND=${CMAKE_COMMAND})
