@@ -2,10 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <map>
-#include <mutex>
-#include <tuple>
-
 #include "base/containers.hpp"
 #include "opencl/command.hpp"
 
@@ -101,18 +97,17 @@ cl::Sampler opencl::sampler_for(runtime::Context& context, const Sampler& sample
   if (sampler.border == Border::reflect) throw Error("Sampler: OpenCL has no reflect border; symmetric is the nearest");
   if (sampler.border > Border::reflect && !sampler.normalized)
     throw Error("Sampler: wrap and symmetric need normalized coordinates");
-  // A queued launch does not hold its sampler on PoCL, so the few that there can be are kept.
-  static std::mutex mutex;
-  static auto& kept = *new std::map<std::tuple<runtime::Context*, Border, Interpolation, bool>, cl::Sampler>;
-  const std::tuple key(&context, sampler.border, sampler.interpolation, sampler.normalized);
-  const std::lock_guard lock(mutex);
-  if (const auto found = kept.find(key); found != kept.end()) return found->second;
-  cl_int status = CL_SUCCESS;
-  cl::Sampler made(context.open().context, sampler.normalized ? CL_TRUE : CL_FALSE,
-                   modes[static_cast<size_t>(sampler.border)],
-                   sampler.interpolation == Interpolation::linear ? CL_FILTER_LINEAR : CL_FILTER_NEAREST, &status);
-  runtime::check(status, "creating a sampler", context.device());
-  return kept[key] = made;
+  const cl_addressing_mode mode = modes[static_cast<size_t>(sampler.border)];
+  const cl_filter_mode filter = sampler.interpolation == Interpolation::linear ? CL_FILTER_LINEAR : CL_FILTER_NEAREST;
+  runtime::Context::Open& open = context.open();
+  const std::lock_guard lock(open.mutex);
+  cl::Sampler& kept = open.samplers[{sampler.normalized, mode, filter}];
+  if (kept() == nullptr) {
+    cl_int status = CL_SUCCESS;
+    kept = cl::Sampler(open.context, sampler.normalized ? CL_TRUE : CL_FALSE, mode, filter, &status);
+    runtime::check(status, "creating a sampler", context.device());
+  }
+  return kept;
 }
 
 }  // namespace sinter

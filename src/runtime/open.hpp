@@ -3,6 +3,8 @@
 // A context's OpenCL objects, for this layer and for the one that runs users' kernels.
 
 #include <deque>
+#include <map>
+#include <tuple>
 
 #include "runtime/command_log.hpp"
 #include "runtime/pool.hpp"
@@ -56,6 +58,8 @@ struct Context::Open {
   std::vector<cl::CommandQueue> other_queues;
   cl::Event mark;
   std::deque<TracedLaunch> traced;
+  /// A queued launch does not hold its sampler on PoCL, so the few that there can be are kept.
+  std::map<std::tuple<bool, cl_addressing_mode, cl_filter_mode>, cl::Sampler> samplers;
 };
 
 /// Work that is still queued at exit can crash a driver, so a thread that queues any calls this.

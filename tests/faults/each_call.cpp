@@ -149,7 +149,7 @@ void fail_users_work(Saboteur& saboteur) {
     };
   });
   if (!facts.has_images) return;
-  saboteur.in_turn("a sampler", []() -> Attempt {
+  const auto sampling = []() -> Attempt {
     const sn::Program program(
         "kernel void at(image2d_t p, sampler_t s, global float* a) { *a = read_imagef(p, s, (int2)0).x; }");
     return [=, picture = sn::Image::from_2d(sn::array<float>({{8}}))] {
@@ -157,7 +157,9 @@ void fail_users_work(Saboteur& saboteur) {
       program["at"](picture, sn::Sampler(), sn::out(value));
       return value[0] == 8;
     };
-  });
+  };
+  saboteur.until_it_works(sampling());  // the sampler is made once
+  saboteur.in_turn("a sampler", sampling);
 }
 
 }  // namespace

@@ -34,7 +34,6 @@ def test_each_call_fails_in_turn(run):
     listed = re.findall(r"FAIL\(([A-Z]\w+)\)", (Path(__file__).parents[1] / "faults/layer.cpp").read_text())
     # The first is asked only after another failure, only a CPU's buffers have callbacks, and loaders answer the last.
     optional = {"clGetProgramBuildInfo", "clSetMemObjectDestructorCallback", "clGetPlatformIDs"}
-    optional.add("clCreateSampler")  # the run without faults has made it, and it is kept
     assert {"cl" + name for name in listed} - failed <= optional
 
 
