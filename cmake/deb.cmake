@@ -1,7 +1,8 @@
 # `cpack` makes one Debian package of all that is installed. It depends on what programs need to link to it.
 
 set(depends ocl-icd-opencl-dev libfmt-dev)
-foreach(pair "-lzip;libzip-dev" "-llapacke;liblapacke-dev" "-lpng;libpng-dev" "-ljpeg;libjpeg-dev" "-lexif;libexif-dev")
+foreach(pair "-lzip;libzip-dev" "-llapacke;liblapacke-dev" "-lpng;libpng-dev" "-ljpeg;libjpeg-dev" "-lexif;libexif-dev"
+             "-ltiff;libtiff-dev")
   list(GET pair 0 library)
   list(GET pair 1 package)
   if(library IN_LIST sinter_private_libraries OR library IN_LIST image_private_libraries)

@@ -80,7 +80,7 @@ std::string stub_of(const Function& function) {
 
 Files python_stubs() {
   Files files;
-  for (const char* module : {"_functions", "fft", "image", "linalg"})
+  for (const char* module : {"_functions", "fft", "image", "linalg", "ndimage"})
     files[fmt::format("{}.pyi", module)] = python_opening;
   for (const Function& function : dynamic::all_functions()) {
     const auto file = files.find((module_of(function).empty() ? "_functions" : module_of(function)) + ".pyi");

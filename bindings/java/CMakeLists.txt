@@ -7,7 +7,7 @@ string(TOLOWER ${CMAKE_SYSTEM_NAME} system)
 
 set(classes ${CMAKE_CURRENT_BINARY_DIR}/classes)
 set(generated_folder ${CMAKE_CURRENT_BINARY_DIR}/generated/sinter)
-set(generated Draws Fft Functions Images Linalg Operations)
+set(generated Draws Fft Functions Images Linalg Ndimage Operations)
 list(TRANSFORM generated REPLACE ".+" "${generated_folder}/\\0.java")
 add_custom_command(OUTPUT ${generated} COMMAND sinter_describe java ${generated_folder} DEPENDS sinter_describe)
 

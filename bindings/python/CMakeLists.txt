@@ -12,7 +12,7 @@ sinter_exports(sinter_python ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 set_target_properties(sinter_python PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${package})
 set_target_properties(nanobind-static PROPERTIES EXPORT_COMPILE_COMMANDS OFF UNITY_BUILD OFF)
 
-set(stubs _functions.pyi fft.pyi image.pyi linalg.pyi)
+set(stubs _functions.pyi fft.pyi image.pyi linalg.pyi ndimage.pyi)
 list(TRANSFORM stubs PREPEND ${package}/)
 add_custom_command(OUTPUT ${stubs} COMMAND sinter_describe python ${package} DEPENDS sinter_describe)
 add_custom_target(sinter_stubs ALL DEPENDS ${stubs})

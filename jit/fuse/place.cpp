@@ -254,14 +254,12 @@ class Placer {
     const Shape& shape = tape_[node.inputs[scatters ? 1 : 0]].shape;
     const size_t nest = placed_.new_nest(fusion, shape);
     for (NodeId operand : node.inputs) {
-      if (node.is<ops::Panel>() && node.as<ops::Panel>().is_in_place()) {
-        take_over(nest, id, operand, "a factorisation then works in it");
-      } else if (node.is<ops::Sort, ops::Fourier, ops::Panel>()) {
+      if (node.takes_over_input() && operand == node.inputs[0]) {
+        take_over(nest, id, operand, scatters ? "values are then scattered into it" : "a primitive then works in it");
+      } else if (node.reads_whole_inputs()) {
         while (tape_[operand].is<ops::Reshape>() && !problem_.available[operand]) operand = tape_[operand].inputs[0];
         placed_.fusions[fusion].stored_operands.push_back(operand);
         require_whole(operand, nest, "a primitive reads it whole");
-      } else if (scatters && operand == node.inputs[0]) {
-        take_over(nest, id, operand, "values are then scattered into it");
       } else {
         const Coordinates at = broadcast(spread(placed_.nests[nest].domain, shape), tape_[operand].shape);
         placed_.nests[nest].operands.push_back(placed_.add_use(operand, {nest, at}));

@@ -28,10 +28,11 @@ std::string_view name_of(Combiner combiner) {
 }
 
 std::string_view label_of(const Op& op) {
-  static constexpr std::array<std::string_view, 20> kinds = {
-      "input",  "scalar", "constant", "iota",    "draw",    "map",  "view", "reshape", "reduce", "update",
-      "gather", "check",  "scan",     "compact", "scatter", "sort", "fft",  "panel",   "loop",   "result"};
+  static constexpr std::array<std::string_view, 21> kinds = {
+      "input", "scalar", "constant", "iota",    "draw", "map", "view",  "reshape", "reduce", "update", "gather",
+      "check", "scan",   "compact",  "scatter", "sort", "fft", "panel", "routine", "loop",   "result"};
   if (op.is<ops::Map>()) return info(op.as<ops::Map>().opcode).name;
+  if (op.is<ops::Routine>()) return op.as<ops::Routine>().function;
   return op.is<ops::Reduce>() ? name_of(op.as<ops::Reduce>().combiner) : kinds[op.index()];
 }
 
@@ -58,7 +59,8 @@ void verify(const Tape& tape) {
     const TapeNode& node = tape[id];
     require(!is_complex(node.type), "a complex array reached the tape");
     require(node.size() > 0, "an empty array reached the tape");
-    require(node.is<ops::Loop>() || node.inputs.size() == input_count(node), "a node has the wrong number of inputs");
+    require(node.is<ops::Loop, ops::Routine>() || node.inputs.size() == input_count(node),
+            "a node has the wrong number of inputs");
     for (const NodeId input : node.inputs) require(input < id, "a node comes before its input");
     if (node.is<ops::View, ops::Gather>()) {
       require(node.rules().size() == tape[node.inputs[0]].shape.size(), "a view needs a rule for each axis");

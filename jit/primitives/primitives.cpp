@@ -53,6 +53,8 @@ std::vector<Draft> draft_primitive(const Tape& tape, const Target& target, const
     add_transform(shop, tape, fusion);
   } else if (node.is<ops::Panel>()) {
     add_panel(shop, tape, fusion);
+  } else if (node.is<ops::Routine>()) {
+    add_routine(shop, tape, fusion);
   } else if (node.is<ops::Sort>()) {
     add_sort(shop, fusion.stored_operands[0], id, first[first.size() - 1], node.as<ops::Sort>().gives_positions);
   } else if (node.is<ops::Scatter>()) {

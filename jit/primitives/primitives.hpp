@@ -57,6 +57,8 @@ void add_scatter(Workshop& shop, KernelIR& ir, Combiner combiner);
 
 void add_panel(Workshop& shop, const Tape& tape, const Fusion& fusion);
 
+void add_routine(Workshop& shop, const Tape& tape, const Fusion& fusion);
+
 /// Sorts each row of `length` keys into `result`, or stores the positions that would.
 void add_sort(Workshop& shop, BufferId keys, BufferId result, int64_t length, bool gives_positions);
 

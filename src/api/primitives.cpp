@@ -77,20 +77,6 @@ Term scatter_float_sums(const Term& base, const Term& places, const Term& values
                 base + choose(largest == not_finite, infinite, shifted(total, largest - (bits + bias))));
 }
 
-/// Unsigned numbers of the same size and in the same order, with NaN the largest.
-Term ordered_bits(const Term& values) {
-  const DType bits = unsigned_of_size(size_of(values.type()));
-  const Term sign = values.as(bits).filled({}, uint64_t{1} << (8 * size_of(bits) - 1));
-  if (is_integer(values.type())) return is_signed(values.type()) ? values.as(bits) + sign : values;
-  const std::string name = bits == DType::u32 ? "uint" : "ulong";
-  std::array<Operand, 2> operands{Handle(values), Handle(sign)};
-  return call_function(
-      define_function(bits, std::array{values.type(), bits}, "x, sign",
-                      fmt::format("return x != x ? ~sign | sign : signbit(x) ? ~as_{0}(x) : as_{0}(x) | sign;", name),
-                      ""),
-      operands);
-}
-
 Term record_sort(const Term& array, bool gives_positions) {
   if (array.shape()[array.rank() - 1] > INT32_MAX) throw ShapeError("sort: an axis may have at most 2^31 - 1 elements");
   return record({ops::Sort{gives_positions}, gives_positions ? DType::i32 : array.type(), array.shape()}, {array});
@@ -204,6 +190,31 @@ Term totals_at(const Term& places, const Term& values, int64_t count) {
   if (target.has_fp64) return total(terms.as(DType::f64)).as(type);
   const Term floats = terms.as(DType::f32);
   return scatter_float_sums(floats.filled({count}, 0), places, floats).as(type);
+}
+
+Term run(ops::Routine routine, DType type, const Shape& shape, std::vector<Handle> inputs) {
+  return record({std::move(routine), type, shape}, graph::Inputs(std::move(inputs)));
+}
+
+Term run_in_place(ops::Routine routine, std::vector<Handle> inputs) {
+  routine.is_in_place = true;
+  const DType type = inputs[0]->op.type;
+  const Shape shape = inputs[0]->op.shape;
+  inputs[0] = copy_of(inputs[0]);
+  return run(std::move(routine), type, shape, std::move(inputs));
+}
+
+Term ordered_bits(const Term& values) {
+  const DType bits = unsigned_of_size(size_of(values.type()));
+  const Term sign = values.as(bits).filled({}, uint64_t{1} << (8 * size_of(bits) - 1));
+  if (is_integer(values.type())) return is_signed(values.type()) ? values.as(bits) + sign : values;
+  const std::string name = bits == DType::u32 ? "uint" : "ulong";
+  std::array<Operand, 2> operands{Handle(values), Handle(sign)};
+  return call_function(
+      define_function(bits, std::array{values.type(), bits}, "x, sign",
+                      fmt::format("return x != x ? ~sign | sign : signbit(x) ? ~as_{0}(x) : as_{0}(x) | sign;", name),
+                      ""),
+      operands);
 }
 
 Term sorted(const Term& array) {

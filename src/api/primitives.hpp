@@ -38,6 +38,13 @@ Term scatter_extremes(Reduction reduction, const Term& base, const Term& places,
 /// For each of `count` places, the sum of the values that name it, as precise as their type. `places` is flat.
 Term totals_at(const Term& places, const Term& values, int64_t count);
 
+/// The result of a routine. One that works in place has its first input's type and shape.
+Term run(ops::Routine routine, DType type, const Shape& shape, std::vector<Handle> inputs);
+Term run_in_place(ops::Routine routine, std::vector<Handle> inputs);
+
+/// Unsigned numbers of the same size and in the same order, with NaN the largest. The values have 4 or 8 bytes.
+Term ordered_bits(const Term& values);
+
 /// Along the last axis, with NaN last. The order is stable, and is a 32-bit integer.
 Term sorted(const Term& array);
 Term sort_order(const Term& array);

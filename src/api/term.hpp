@@ -101,6 +101,7 @@ class Term {
   friend Term name(Term a) { return map(Opcode::name, std::move(a)); }
   SINTER_DEFINE(abs)
   SINTER_DEFINE(floor)
+  SINTER_DEFINE(round)
   SINTER_DEFINE(sqrt)
   SINTER_DEFINE(exp)
   SINTER_DEFINE(expm1)

@@ -172,6 +172,21 @@ struct Panel {
   bool solves() const { return work >= Work::solve_lower; }
 };
 
+/// A function of jit/emit/cl, for work in pieces that need no group. Each item calls it with some of the pieces:
+///
+///   function(first, end, result, inputs..., sizes..., literals...)
+struct Routine {
+  const char* function;
+  /// What the function is instantiated for.
+  DType element;
+  int lanes = 1;
+  int64_t pieces = 0, instructions_per_piece = 0;
+  /// Sizes are arguments of the kernel, and literals a part of its text.
+  std::vector<int64_t> sizes{}, literals{};
+  /// The first input is then a copy that nothing else reads, and is passed as the result.
+  bool is_in_place = false;
+};
+
 /// Steps that each line of its shape takes by itself. The inputs are the first values of its state, and then what else
 /// the steps read. Only results read it, and they follow it at once.
 struct Loop {
@@ -207,7 +222,7 @@ struct Masked {
 struct Pair {};
 
 using Kind = Variant<Input, Scalar, Constant, Iota, Draw, Map, View, Reshape, Reduce, Update, Gather, Assert, Scan,
-                     Compact, Scatter, Sort, Fourier, Panel, Loop, Result, Argument, InnerLoop, Masked, Pair>;
+                     Compact, Scatter, Sort, Fourier, Panel, Routine, Loop, Result, Argument, InnerLoop, Masked, Pair>;
 
 }  // namespace ops
 
@@ -218,7 +233,13 @@ struct Op : ops::Kind {
   int64_t size() const { return element_count(shape); }
   int64_t bytes() const { return size() * size_of(type); }
   bool is_number() const { return is<ops::Scalar, ops::Constant>(); }
-  bool is_primitive() const { return is<ops::Scan, ops::Compact, ops::Scatter, ops::Sort, ops::Fourier, ops::Panel>(); }
+  bool is_primitive() const { return is<ops::Scan, ops::Compact, ops::Scatter>() || reads_whole_inputs(); }
+  bool reads_whole_inputs() const { return is<ops::Sort, ops::Fourier, ops::Panel, ops::Routine>(); }
+  /// Whether it works in the memory of its first input.
+  bool takes_over_input() const {
+    return is<ops::Scatter>() || (is<ops::Panel>() && as<ops::Panel>().is_in_place()) ||
+           (is<ops::Routine>() && as<ops::Routine>().is_in_place);
+  }
   /// Whether its elements are read from memory or generated, and so not made of others in the kernel that needs them.
   bool is_source() const { return is<ops::Input, ops::Iota, ops::Draw>() || is_primitive(); }
   bool only_moves_indices() const { return is<ops::View, ops::Reshape>(); }

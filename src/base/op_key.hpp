@@ -50,6 +50,13 @@ void for_each_word(const Op& op, Take take) {
       [&](const ops::Scatter& scatter) { add(scatter.combiner); },
       [&](const ops::Sort& sort) { add(sort.gives_positions); },
       [&](const ops::Fourier& fourier) { add(fourier.is_inverse); }, [&](const ops::Panel& panel) { add(panel.work); },
+      [&](const ops::Routine& routine) {
+        add(reinterpret_cast<std::uintptr_t>(routine.function),
+            packed(routine.element, routine.lanes, routine.is_in_place), routine.pieces,
+            routine.instructions_per_piece);
+        for (const int64_t size : routine.sizes) add(size);
+        for (const int64_t literal : routine.literals) add(literal);
+      },
       [](const ops::Scalar&) {}, [&](const ops::Loop& loop) { add(loop.number); }, [](const ops::Argument&) {},
       [](const ops::InnerLoop&) {}, [](const ops::Masked&) {}, [&](const ops::Result& result) { add(result.state); },
       []<class Kind>(const Kind&) { static_assert(std::is_empty_v<Kind>); });

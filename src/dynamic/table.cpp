@@ -37,9 +37,10 @@ constexpr std::string_view dressed[] = {"accumulate", "assign", "elementwise", "
 
 Functions sorted_functions() {
   std::map<std::string_view, Function> named;
-  for (const auto rows : {creation_functions, elementwise_functions, evaluation_functions, fft_functions,
-                          file_functions, image_functions, indexing_functions, linalg_functions, manipulation_functions,
-                          numerical_functions, random_functions, reduction_functions, sorting_functions}) {
+  for (const auto rows :
+       {creation_functions, elementwise_functions, evaluation_functions, fft_functions, file_functions, image_functions,
+        indexing_functions, linalg_functions, manipulation_functions, ndimage_functions, numerical_functions,
+        random_functions, reduction_functions, sorting_functions}) {
     for (const Function& function : rows()) named.insert_or_assign(function.name, function);
   }
   for (const auto& [alias, name] : aliases) named.emplace(alias, named.at(name)).first->second.name = alias;

@@ -26,6 +26,7 @@ Functions image_functions();
 Functions indexing_functions();
 Functions linalg_functions();
 Functions manipulation_functions();
+Functions ndimage_functions();
 Functions numerical_functions();
 Functions random_functions();
 Functions reduction_functions();

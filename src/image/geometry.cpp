@@ -1,174 +1,93 @@
-#include "sinter/image/geometry.hpp"
-
-#include <cmath>
-#include <numbers>
-
 #include "image/support.hpp"
+#include "ndimage/interpolation.hpp"
+#include "ndimage/sampling.hpp"
 
-namespace sinter::image {
+namespace sinter::detail::pictures {
 namespace {
 
-using Places = Array<int>;
+using ndimage::Coordinates;
 
-/// The coordinate that stands for each beyond the ends. For a constant border, any will do.
-Places within(const Places& at, std::int64_t extent, Border border) {
-  if (border <= Border::edge || extent == 1) return clip(at, 0, extent - 1);
-  if (border == Border::wrap) return at % extent;
-  const std::int64_t mirror = border == Border::reflect ? 2 * extent - 2 : 2 * extent - 1;
-  const Places turned = at % (border == Border::reflect ? mirror : mirror + 1);
-  return minimum(turned, mirror - turned);
+ndimage::Spline spline_for(Interpolation interpolation, Border border) {
+  return {interpolation == Interpolation::nearest ? 0 : 1, border, 0, true};
 }
 
-template <class T>
-Array<T> pixels_at(const Array<T>& picture, const Places& rows, const Places& columns, Border border) {
-  const Shape shape = picture.shape();
-  const Places row = within(rows, shape[0], border);
-  const Places column = within(columns, shape[1], border);
-  const Array<T> found = picture(row, column);
-  return border == Border::constant ? where(per_pixel(row == rows && column == columns, shape), found, 0) : found;
+Term as_picture(const Term& sampled, const Term& picture) {
+  return sampled.type() == picture.type() ? sampled : saturated(sampled, picture.type());
 }
 
-template <class F>
-Array<F> down_rows(std::int64_t height) {
-  return arange<F>(height)(slice(), newaxis);
-}
-
-/// Coordinates as a pixel and the share of the way to the next. One float would lose the share in a large picture.
-template <class F>
-struct Coordinates {
-  explicit Coordinates(const Array<F>& reals) : whole(astype<int>(floor(reals))), share(reals - floor(reals)) {}
-
-  template <class I>
-  Coordinates(const Array<I>& numerators, std::int64_t denominator)
-      : whole(astype<int>(floor_divide(numerators, denominator))),
-        share(astype<F>(numerators % denominator) / denominator),
-        is_nearer_next(numerators % denominator >= (denominator + 1) / 2) {}
-
-  Places whole;
-  Array<F> share;
-  Array<bool> is_nearer_next = share >= 0.5;
-};
-
-template <Pixel T>
-Array<T> sample(const Array<T>& picture, const Coordinates<Real<T>>& rows, const Coordinates<Real<T>>& columns,
-                Interpolation interpolation, Border border) {
-  if (interpolation == Interpolation::nearest)
-    return pixels_at(picture, rows.whole + rows.is_nearer_next, columns.whole + columns.is_nearer_next, border);
-  const auto at = [&](int down, int across) {
-    return astype<Real<T>>(pixels_at(picture, rows.whole + down, columns.whole + across, border));
-  };
-  const auto between = [&](const auto& from, const auto& to, const Coordinates<Real<T>>& place) {
-    const auto share = per_pixel(place.share, picture.shape());
-    const auto mixed = from + (to - from) * share;
-    // A neighbour with no weight must not spread its NaN.
-    return std::is_integral_v<T> ? mixed : where(share == 0, from, mixed);
-  };
-  return saturate<T>(between(between(at(0, 0), at(0, 1), columns), between(at(1, 0), at(1, 1), columns), rows));
-}
-
-/// Where the centres of `count` pixels lie among `old_count`, along an axis of the given shape.
-template <class F>
-Coordinates<F> centres(std::int64_t count, std::int64_t old_count, const Shape& shape) {
-  const auto in = [&]<class I>(const Array<I>& numbers) {
-    return Coordinates<F>(reshape((2 * numbers + 1) * old_count - count, shape), 2 * count);
-  };
-  // Dividing in 32 bits is several times as fast.
-  return 2 * count * old_count <= INT32_MAX ? in(arange<int>(count)) : in(arange<std::int64_t>(count));
-}
-
-/// `down * y + across * x + middle`, where y and x count from the picture's centre.
-template <class F>
-Coordinates<F> turned(const Shape& shape, double down, double across, double middle) {
-  if constexpr (std::is_same_v<F, double>) {
-    const auto from_centre = [&](size_t axis) { return arange<F>(shape[axis]) - static_cast<F>(shape[axis] - 1) / 2; };
-    return Coordinates<F>(down * from_centre(0)(slice(), newaxis) + across * from_centre(1) + middle);
-  } else {
-    // In fixed point, which needs no doubles on the device.
-    constexpr int fraction_bits = 30;
-    const auto fixed = [](double value) { return std::llround(std::ldexp(value, fraction_bits)); };
-    const auto part = [&](size_t axis, double slope) {
-      return (2 * arange<std::int64_t>(shape[axis]) - (shape[axis] - 1)) * fixed(slope / 2);
-    };
-    const auto total = part(0, down)(slice(), newaxis) + part(1, across) + fixed(middle);
-    Coordinates<F> place(astype<F>(astype<int>(total) & ((1 << fraction_bits) - 1)) * std::ldexp(1, -fraction_bits));
-    place.whole += astype<int>(total >> fraction_bits);
-    return place;
-  }
+/// One draw from 0 to 1 for each pixel.
+Term lots_for(const Term& picture, Generator& rng, double fraction, std::string_view caller) {
+  check_picture(picture.shape(), caller);
+  check_within(fraction, 0, 1, caller, "the share");
+  const DeviceScope scope(device_of(picture));
+  return per_pixel(share(rng.uniform<float>(axes_between(picture.shape(), 0, 2))), picture);
 }
 
 }  // namespace
 
-template <Pixel T>
-Array<T> warp(const Array<T>& picture, const Array<Real<T>>& rows, const Array<Real<T>>& columns,
-              Interpolation interpolation, Border border) {
-  check_picture(picture.shape(), "warp");
-  return sample(picture, Coordinates(rows), Coordinates(columns), interpolation, border);
+Handle warp(const Handle& picture, const Handle& rows, const Handle& columns, Interpolation interpolation,
+            Border border) {
+  const DType type = as_real(picture, "image::warp").type();
+  const std::vector places{Coordinates::of_reals(astype(rows, type), type),
+                           Coordinates::of_reals(astype(columns, type), type)};
+  return as_picture(sample(picture, places, spline_for(interpolation, border), "image::warp"), picture);
 }
 
-template <Pixel T>
-Array<T> resize(const Array<T>& picture, const Shape& size, Interpolation interpolation) {
-  const DeviceScope scope = working_on(picture, "resize");
+Handle resize(const Handle& picture, const Shape& size, AntiAliasing smooths, Interpolation interpolation) {
+  constexpr const char* caller = "image::resize";
+  Term values = picture;
+  check_picture(values.shape(), caller);
   if (size.size() != 2 || size[0] < 1 || size[1] < 1 || std::max(size[0], size[1]) > INT32_MAX)
     throw ShapeError("image::resize: " + to_string(size) + " is not a height and a width from 1 to 2^31 - 1");
-  return sample(picture, centres<Real<T>>(size[0], picture.shape()[0], {-1, 1}),
-                centres<Real<T>>(size[1], picture.shape()[1], {-1}), interpolation, Border::edge);
+  const Border border = smooths.value ? Border::reflect : Border::edge;
+  if (smooths.value) {
+    const auto sigma = [&](size_t axis) {
+      const double shrinking = static_cast<double>(values.shape()[axis]) / static_cast<double>(size[axis]);
+      return std::clamp((shrinking - 1) / 2, 0.0, ndimage::max_window_size / 8.0);
+    };
+    values =
+        ndimage::gaussian_filter(as_real(values, caller), for_sides(values, sigma(0), sigma(1), 0), 0, {border}, 4);
+  }
+  const std::vector places{Coordinates::stretched(values, size, 0, true),
+                           Coordinates::stretched(values, size, 1, true)};
+  return as_picture(sample(values, places, spline_for(interpolation, border), caller), picture);
 }
 
-template <Pixel T>
-Array<T> rotate(const Array<T>& picture, double degrees, Interpolation interpolation, Border border) {
-  const DeviceScope scope = working_on(picture, "rotate");
-  check_within(degrees, -1e9, 1e9, "rotate", "the angle");
-  const Shape shape = picture.shape();
-  const double sine = std::sin(degrees * std::numbers::pi / 180);
-  const double cosine = std::cos(degrees * std::numbers::pi / 180);
-  const auto middle = [&](size_t axis) { return static_cast<double>(shape[axis] - 1) / 2; };
-  return sample(picture, turned<Real<T>>(shape, cosine, sine, middle(0)),
-                turned<Real<T>>(shape, -sine, cosine, middle(1)), interpolation, border);
+Handle rotate(const Handle& picture, double degrees, Interpolation interpolation, Border border) {
+  check_picture(shape_of(picture), "image::rotate");
+  return as_picture(rotated(picture, degrees, false, spline_for(interpolation, border), "image::rotate"), picture);
 }
 
-template <Pixel T>
-Array<T> gaussian_noise(const Array<T>& picture, Generator& rng, double sigma) {
-  const DeviceScope scope = working_on(picture, "gaussian_noise");
-  return with_alpha_of(
-      picture, saturate<T>(as_real(picture, "gaussian_noise") + rng.normal<Real<T>>(picture.shape(), 0, sigma)));
+Handle gaussian_noise(const Handle& picture, Generator& rng, double sigma) {
+  const Term values = as_real(picture, "image::gaussian_noise");
+  const DeviceScope scope(device_of(picture));
+  const Term noise = values.type() == DType::f64 ? share(rng.normal<double>(values.shape(), 0, sigma))
+                                                 : share(rng.normal<float>(values.shape(), 0, sigma));
+  return with_alpha_of(picture, saturated(values + noise, picture->op.type));
 }
 
-template <Pixel T>
-Array<T> salt_and_pepper(const Array<T>& picture, Generator& rng, double share) {
-  const Shape shape = picture.shape();
-  const DeviceScope scope = working_on(picture, "salt_and_pepper");
-  check_within(share, 0, 1, "salt_and_pepper", "the share");
-  const auto lot = per_pixel(rng.uniform<float>({shape[0], shape[1]}), shape);
-  return with_alpha_of(picture, where(lot < share / 2, full<T>({}, white<T>), where(lot < share, 0, picture)));
+Handle salt_and_pepper(const Handle& picture, Generator& rng, double share) {
+  const Term lot = lots_for(picture, rng, share, "image::salt_and_pepper");
+  return with_alpha_of(picture, choose(lot < share / 2, white_like(picture), choose(lot < share, 0, Term(picture))));
 }
 
-template <Pixel T>
-Array<T> spread(const Array<T>& picture, Generator& rng, int reach) {
-  const Shape shape = picture.shape();
-  const DeviceScope scope = working_on(picture, "spread");
-  check_within(reach, 0, 1 << 20, "spread", "the reach");
-  const Places rows = down_rows<int>(shape[0]) + rng.integers<int>({shape[0], shape[1]}, -reach, reach + 1);
-  const Places columns = arange<int>(shape[1]) + rng.integers<int>({shape[0], shape[1]}, -reach, reach + 1);
-  return pixels_at(picture, rows, columns, Border::edge);
+Handle spread(const Handle& picture, Generator& rng, int reach) {
+  const Term values = picture;
+  check_picture(values.shape(), "image::spread");
+  check_within(reach, 0, 1 << 20, "image::spread", "the reach");
+  const DeviceScope scope(device_of(picture));
+  const Shape sides = axes_between(values.shape(), 0, 2);
+  std::vector<Coordinates> places;
+  for (const size_t axis : {0U, 1U}) {
+    const Term moved = coordinate(values, sides, axis) + Term(share(rng.integers<int>(sides, -reach, reach + 1)));
+    places.push_back(Coordinates::of_fractions(moved, 1, DType::f32));
+  }
+  return sample(values, places, spline_for(Interpolation::nearest, Border::edge), "image::spread");
 }
 
-template <Pixel T>
-Array<T> pick(const Array<T>& picture, Generator& rng, double share) {
-  const DeviceScope scope = working_on(picture, "pick");
-  check_within(share, 0, 1, "pick", "the share");
-  const auto lot = per_pixel(rng.uniform<float>({picture.shape()[0], picture.shape()[1]}), picture.shape());
-  return where(lot < share, spread(picture, rng, 1), picture);
+Handle pick(const Handle& picture, Generator& rng, double share) {
+  const Term lot = lots_for(picture, rng, share, "image::pick");
+  return choose(lot < share, Term(spread(picture, rng, 1)), Term(picture));
 }
 
-#define SINTER_BUILD(T)                                                                                         \
-  template Array<T> warp(const Array<T>&, const Array<Real<T>>&, const Array<Real<T>>&, Interpolation, Border); \
-  template Array<T> resize(const Array<T>&, const Shape&, Interpolation);                                       \
-  template Array<T> rotate(const Array<T>&, double, Interpolation, Border);                                     \
-  template Array<T> gaussian_noise(const Array<T>&, Generator&, double);                                        \
-  template Array<T> salt_and_pepper(const Array<T>&, Generator&, double);                                       \
-  template Array<T> spread(const Array<T>&, Generator&, int);                                                   \
-  template Array<T> pick(const Array<T>&, Generator&, double);
-SINTER_FOR_EACH_PIXEL(SINTER_BUILD)
-#undef SINTER_BUILD
-
-}  // namespace sinter::image
+}  // namespace sinter::detail::pictures

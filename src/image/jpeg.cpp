@@ -15,7 +15,7 @@
 #include <csetjmp>
 #include <memory>
 
-namespace sinter::image {
+namespace sinter::detail::pictures {
 namespace {
 
 constexpr std::string_view exif_mark{"Exif\0\0", 6};
@@ -37,27 +37,29 @@ struct JpegSession {
   JpegSession(const JpegSession&) = delete;
   JpegSession& operator=(const JpegSession&) = delete;
 
-  void decode(std::string_view bytes, Bitmap& bitmap) {
+  void decode(std::string_view bytes, Bitmap& bitmap, Reading reading) {
     if (setjmp(escape) != 0) raise();
     jpeg_create_decompress(&reader);
     file = bytes;
     jpeg_mem_src(&reader, reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size());
     jpeg_save_markers(&reader, JPEG_APP0 + 1, 0xffff);
     jpeg_read_header(&reader, TRUE);
-    check_pixel_count(reader.image_height, reader.image_width);
+    bitmap.height = reader.image_height;
+    bitmap.width = reader.image_width;
+    bitmap.channels = static_cast<size_t>(reader.num_components);
+    if (reading == Reading::header) return;
+    check_pixel_count(bitmap);
     for (jpeg_saved_marker_ptr marker = reader.marker_list; marker != nullptr; marker = marker->next) {
       const std::string_view data(reinterpret_cast<const char*>(marker->data), marker->data_length);
-      if (data.starts_with(exif_mark)) bitmap.exif += data.substr(exif_mark.size());  // it may be split
+      if (data.starts_with(exif_mark)) exif += data.substr(exif_mark.size());  // it may be split
     }
     progress.progress_monitor = count_scans;
     reader.progress = &progress;
     jpeg_start_decompress(&reader);
-    bitmap.width = reader.output_width;
-    bitmap.channels = static_cast<size_t>(reader.output_components);
     // Memory grows with the rows that are there, so a header alone takes none.
-    for (; reader.output_scanline < reader.output_height; ++bitmap.height) {
+    while (reader.output_scanline < reader.output_height) {
       bitmap.samples.resize(bitmap.samples.size() + bitmap.row_bytes());
-      JSAMPROW row = bitmap.row(bitmap.height);
+      JSAMPROW row = bitmap.row(reader.output_scanline);
       jpeg_read_scanlines(&reader, &row, 1);
     }
     jpeg_finish_decompress(&reader);
@@ -137,29 +139,21 @@ struct JpegSession {
   char error[JMSG_LENGTH_MAX]{};
   jpeg_destination_mgr destination{};
   std::string_view file;
-  std::string written;
+  std::string written, exif;
 };
-
-/// With no colour profile. Adobe's files, which are nearly all, store how much light each ink leaves.
-void inks_to_light(Bitmap& bitmap, bool is_inverted) {
-  unsigned char* samples = bitmap.row(0);
-  const size_t pixels = bitmap.height * bitmap.width;
-  const auto left = [&](size_t place) { return is_inverted ? samples[place] : 255 - samples[place]; };
-  for (size_t pixel = 0; pixel < pixels; ++pixel) {
-    for (size_t ink = 0; ink < 3; ++ink)
-      samples[3 * pixel + ink] = static_cast<unsigned char>((left(4 * pixel + ink) * left(4 * pixel + 3) + 127) / 255);
-  }
-  bitmap.channels = 3;
-  bitmap.samples.resize(3 * pixels);
-}
 
 }  // namespace
 
-Bitmap decode_jpeg(std::string_view bytes) {
+Bitmap decode_jpeg(std::string_view bytes, Reading reading) {
   Bitmap bitmap;
   JpegSession session;
-  session.decode(bytes, bitmap);
-  if (bitmap.channels == 4) inks_to_light(bitmap, session.reader.saw_Adobe_marker != 0);
+  session.decode(bytes, bitmap, reading);
+  bitmap.orientation = orientation_in(session.exif);
+  if (bitmap.channels == 4) bitmap.meaning = Bitmap::Meaning::inks;
+  // Adobe's files, which are nearly all, store how much light each ink leaves.
+  if (bitmap.channels == 4 && session.reader.saw_Adobe_marker != 0) {
+    for (char& sample : bitmap.samples) sample = static_cast<char>(~sample);
+  }
   return bitmap;
 }
 
@@ -188,19 +182,19 @@ int orientation_in(std::string_view exif) {
                                                                                     : 1;
 }
 
-}  // namespace sinter::image
+}  // namespace sinter::detail::pictures
 
 #else
 
-namespace sinter::image {
+namespace sinter::detail::pictures {
 
 constexpr const char* jpeg_is_missing =
     "sinter was built without libjpeg and libexif (libjpeg-dev, libexif-dev), which JPEG files need";
 
-Bitmap decode_jpeg(std::string_view) { throw FileError(jpeg_is_missing); }
+Bitmap decode_jpeg(std::string_view, Reading) { throw FileError(jpeg_is_missing); }
 std::string encode_jpeg(Bitmap&, int) { throw FileError(jpeg_is_missing); }
 int orientation_in(std::string_view) { return 1; }
 
-}  // namespace sinter::image
+}  // namespace sinter::detail::pictures
 
 #endif

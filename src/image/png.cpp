@@ -8,7 +8,7 @@
 
 #include "image/codecs.hpp"
 
-namespace sinter::image {
+namespace sinter::detail::pictures {
 namespace {
 
 /// Deflate cannot pack more than this many bytes into one.
@@ -27,27 +27,36 @@ struct PngSession {
   PngSession(const PngSession&) = delete;
   PngSession& operator=(const PngSession&) = delete;
 
-  void decode(Bitmap& bitmap, bool keeps_depth) {
+  void decode(Bitmap& bitmap, Reading reading) {
     if (setjmp(png_jmpbuf(png)) != 0) raise();
     png_set_read_fn(png, this, supply);
     png_read_info(png, info);
     bitmap.height = png_get_image_height(png, info);
     bitmap.width = png_get_image_width(png, info);
-    check_pixel_count(bitmap.height, bitmap.width);
+    bitmap.channels = png_get_channels(png, info);
+    bitmap.bits = png_get_bit_depth(png, info);
+    const bool is_mask = bitmap.bits == 1 && png_get_color_type(png, info) == PNG_COLOR_TYPE_GRAY;
+    bitmap.type = is_mask ? DType::boolean : bitmap.bits == 16 ? DType::u16 : DType::u8;
+    if (reading == Reading::header) return;
+    check_pixel_count(bitmap);
     if (bitmap.height * png_get_rowbytes(png, info) > max_compression * rest.size()) {
       png_error(png, "the file is cut short: its header promises more pixels than it can hold");
     }
-    png_set_expand(png);
-    keeps_depth ? png_set_swap(png) : png_set_scale_16(png);
+    reading == Reading::stored_values ? png_set_packing(png) : png_set_expand(png);
+    reading == Reading::light ? png_set_scale_16(png) : png_set_swap(png);
     png_set_interlace_handling(png);
     png_read_update_info(png, info);
-    bitmap.channels = png_get_channels(png, info);
-    bitmap.sample_bytes = png_get_bit_depth(png, info) / 8;
+    if (reading != Reading::stored_values) {
+      bitmap.channels = png_get_channels(png, info);
+      bitmap.bits = png_get_bit_depth(png, info);
+      bitmap.type = unsigned_of_size(bitmap.bits / 8);
+    }
     bitmap.samples.resize(bitmap.height * bitmap.row_bytes());
     png_read_image(png, rows_of(bitmap));
     png_read_end(png, info);
     png_uint_32 size = 0;
-    if (png_bytep exif = nullptr; png_get_eXIf_1(png, info, &size, &exif) != 0) bitmap.exif.assign(exif, exif + size);
+    if (png_bytep exif = nullptr; png_get_eXIf_1(png, info, &size, &exif) != 0)
+      bitmap.orientation = orientation_in({reinterpret_cast<const char*>(exif), size});
   }
 
   void encode(Bitmap& bitmap) {
@@ -55,8 +64,8 @@ struct PngSession {
     if (setjmp(png_jmpbuf(png)) != 0) raise();
     png_set_write_fn(png, this, collect, [](png_structp /*png*/) {});
     png_set_IHDR(png, info, static_cast<png_uint_32>(bitmap.width), static_cast<png_uint_32>(bitmap.height),
-                 8 * static_cast<int>(bitmap.sample_bytes), colours[bitmap.channels - 1], PNG_INTERLACE_NONE,
-                 PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
+                 bitmap.bits, colours[bitmap.channels - 1], PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT,
+                 PNG_FILTER_TYPE_DEFAULT);
     png_set_rows(png, info, rows_of(bitmap));
     png_write_png(png, info, PNG_TRANSFORM_SWAP_ENDIAN, nullptr);
   }
@@ -107,11 +116,11 @@ struct PngSession {
 
 }  // namespace
 
-Bitmap decode_png(std::string_view bytes, bool keeps_depth) {
+Bitmap decode_png(std::string_view bytes, Reading reading) {
   Bitmap bitmap;
   PngSession session(true);
   session.rest = bytes;
-  session.decode(bitmap, keeps_depth);
+  session.decode(bitmap, reading);
   return bitmap;
 }
 
@@ -121,4 +130,4 @@ std::string encode_png(Bitmap& bitmap) {
   return std::move(session.written);
 }
 
-}  // namespace sinter::image
+}  // namespace sinter::detail::pictures

@@ -1,134 +1,110 @@
 // What is worked out from a picture's histogram, as in scikit-image.
 
-#include "image/neighbours.hpp"
-#include "sinter/image/colour.hpp"
-#include "sinter/image/filters.hpp"
-#include "sinter/opencl/devices.hpp"
+#include "image/support.hpp"
 
-namespace sinter::image {
+namespace sinter::detail::pictures {
 namespace {
 
-template <Pixel T>
-Array<T> without_alpha(const Array<T>& picture, std::string_view caller) {
+constexpr int64_t max_whole_tones = 1 << 24;
+
+Term without_alpha(const Term& picture, std::string_view caller) {
   check_picture(picture.shape(), caller);
-  return has_alpha(picture.shape()) ? picture(ellipsis, slice(-1)) : picture;
+  return has_alpha(picture.shape()) ? picture.along(2, slice(-1)) : picture;
 }
 
-/// Integers have a bin for each value, and floats 256 between their extremes.
-template <Pixel T>
+/// Integers have a bin for each value, unless there are too many. Floats have 256 between their extremes.
 struct Tones {
-  explicit Tones(const Array<T>& picture) {
-    const DeviceScope scope(picture.device());
-    origin = zeros<T>({});
-    if constexpr (std::is_integral_v<T>) {
-      counts = bincount(ravel(picture), std::numeric_limits<T>::max() + 1);
-      levels = arange<T>(counts.size());
-    } else {
-      // The type cannot hold the edges in a range that is narrow beside its values, so those are measured from the
-      // least.
-      const Array<T> least = min(picture);
-      origin = where(max(picture) - least <= abs(least) * (1024 * std::numeric_limits<T>::epsilon()), least, 0);
-      const auto [found, edges] = sinter::histogram(picture - origin, 256);
-      counts = found;
-      levels = edges(slice(-1)) / 2 + edges(slice(1, none)) / 2;
+  static Tones of(const Term& picture) {
+    const DType type = picture.type();
+    if (is_inexact(type)) return of_reals(picture);
+    if (size_of(type) <= 2) {
+      const int64_t least = is_signed(type) ? signed_value(type, lowest_value(type)) : 0;
+      return of_wholes(picture, picture.filled({}, least), static_cast<int64_t>(highest_value(type)) - least + 1);
     }
+    const Term least = picture.reduced(Reduction::min);
+    const uint64_t range =
+        (picture.reduced(Reduction::max) - least).as(unsigned_of_size(size_of(type))).read<uint64_t>()[0];
+    return range < max_whole_tones ? of_wholes(picture, least, static_cast<int64_t>(range) + 1)
+                                   : of_reals(picture.as(real_type_of(picture)));
   }
 
-  Array<std::int64_t> counts;
-  Array<T> levels;
+  static Tones of_wholes(const Term& picture, const Term& least, int64_t count) {
+    const Term numbers = bins_from(least, picture);
+    return {bincount(numbers.flat(), nullptr, count), picture.range(count).as(picture.type()), least};
+  }
+
+  static Tones of_reals(const Term& picture) {
+    // The type cannot hold the edges in a range that is narrow beside its values, so those are measured from the least.
+    const Term least = picture.reduced(Reduction::min);
+    const Term origin =
+        choose(picture.reduced(Reduction::max) - least <= abs(least) * (1024 * epsilon_of(picture.type())), least, 0);
+    const Binned binned = detail::histogram(picture - origin, 256, std::nullopt, nullptr);
+    const Term edges = binned.edges;
+    return {binned.counts, edges.along(0, slice(-1)) / 2 + edges.along(0, slice(1, none)) / 2, origin};
+  }
+
+  static Term bins_from(const Term& least, const Term& picture) {
+    return is_signed(picture.type()) || size_of(picture.type()) > 2
+               ? (picture - least).as(unsigned_of_size(size_of(picture.type())))
+               : picture;
+  }
+
+  Term counts, levels;
   /// What the levels count from.
-  Array<T> origin;
+  Term origin;
 };
 
 /// The place of the best split, by Otsu's measure or else by the halfway rule. Bins are evenly spaced, so their numbers
 /// can stand for their levels, and the sums are exact.
-template <class F>
-Array<std::int64_t> best_split(const Array<std::int64_t>& counts, bool by_variance) {
-  const DeviceScope scope(counts.device());
-  const auto numbers = arange<std::int64_t>(counts.size());
-  const auto below = cumsum(counts);
-  const auto moment = cumsum(counts * numbers);
-  const auto above = below(-1) - below;
-  const auto low_mean = astype<F>(moment) / astype<F>(below);
-  const auto high_mean = astype<F>(moment(-1) - moment) / astype<F>(above);
-  const auto splits = below > 0 && above > 0;
-  if (by_variance) return argmax(where(splits, astype<F>(below) * astype<F>(above) * square(low_mean - high_mean), -1));
-  return argmax(splits && (low_mean + high_mean) / 2 - astype<F>(numbers) < 1);
+Term best_split(const Term& counts, bool by_variance) {
+  const DType type = working_type_on(counts.context(), DType::f64);
+  const Term numbers = counts.range(counts.size());
+  const Term below = scan(Combiner::sum, counts, 0), moment = scan(Combiner::sum, counts * numbers, 0);
+  const Term above = below.along(0, -1) - below;
+  const Term low_mean = moment.as(type) / below.as(type),
+             high_mean = (moment.along(0, -1) - moment).as(type) / above.as(type);
+  const Term splits = below > 0 && above > 0, gap = low_mean - high_mean;
+  if (by_variance) return choose(splits, below.as(type) * above.as(type) * (gap * gap), -1).reduced(Reduction::argmax);
+  return (splits && (low_mean + high_mean) / 2 - numbers.as(type) < 1).reduced(Reduction::argmax);
 }
 
-template <Pixel T>
-Array<T> chosen_level(const Array<T>& picture, bool by_variance) {
-  const Tones<T> tones(picture);
-  const auto place = properties(picture.device()).has_fp64 ? best_split<double>(tones.counts, by_variance)
-                                                           : best_split<float>(tones.counts, by_variance);
+Term chosen_level(const Term& picture, bool by_variance) {
+  const Tones tones = Tones::of(picture);
+  const Term level = (tones.origin + gather(tones.levels, 0, best_split(tones.counts, by_variance))).as(picture.type());
   // A picture of one tone has no split.
-  return where(count_nonzero(tones.counts) > 1, tones.origin + tones.levels(place), ravel(picture)(0));
-}
-
-/// Along an axis, the sum of how far each window's elements lie above its level.
-template <class F>
-Array<F> window_sums(const Array<F>& wide, int axis, int size, const Array<F>& levels) {
-  if (size > max_written_taps) return sum(sliding_window_view(wide, size, axis) - levels(ellipsis, newaxis), -1);
-  Array<F> total = tap(wide, axis, 0, size) - levels;
-  for (int i = 1; i < size; ++i) total += tap(wide, axis, i, size) - levels;
-  return total;
+  return choose((tones.counts != 0).reduced(Reduction::sum) > 1, level, picture.flat().along(0, 0));
 }
 
 }  // namespace
 
-template <Pixel T>
-Array<std::int64_t> histogram(const Array<T>& picture, int bins) {
-  return sinter::histogram(without_alpha(picture, "histogram"), bins, {{0, white<T> + (std::is_integral_v<T> ? 1 : 0)}})
-      .counts;
+Handle histogram(const Handle& picture, int bins) {
+  const DType type = picture->op.type;
+  const Interval range{0, white_of(type) + (is_inexact(type) ? 0 : 1)};
+  return detail::histogram(without_alpha(picture, "image::histogram"), bins, range, nullptr).counts;
 }
 
-template <Pixel T>
-Array<T> equalize(const Array<T>& picture) {
-  const Array<T> colours = without_alpha(picture, "equalize");
-  const Tones<T> tones(colours);
-  const auto shares = astype<Real<T>>(cumsum(tones.counts)) / colours.size();
-  if constexpr (std::is_integral_v<T>) {
-    return with_alpha_of(picture, saturate<T>(shares * white<T>)(picture));
-  } else {
-    const auto place =
-        clip((picture - tones.origin - tones.levels(0)) / (tones.levels(-1) - tones.levels(0)) * 255, 0, 255);
-    const auto low = minimum(astype<int>(place), 254);
-    return with_alpha_of(picture, shares(low) + (shares(low + 1) - shares(low)) * (place - astype<T>(low)));
-  }
+Handle equalize(const Handle& picture) {
+  const Term values = picture, colours = without_alpha(values, "image::equalize");
+  const Tones tones = Tones::of(colours);
+  const DType type = values.type(), real = real_type_of(values);
+  const Term shares = scan(Combiner::sum, tones.counts, 0).as(real) / static_cast<double>(colours.size());
+  if (!is_inexact(tones.levels.type()))
+    return with_alpha_of(values, gather(saturated(shares * white_of(type), type), 0,
+                                        Tones::bins_from(tones.origin, values).as(DType::i32)));
+  const Term first = tones.levels.along(0, 0);
+  const Term place =
+      minimum(maximum((values.as(real) - tones.origin - first) / (tones.levels.along(0, -1) - first) * 255, 0), 255);
+  const Term low = minimum(place.as(DType::i32), 254), below = gather(shares, 0, low);
+  const Term share = below + (gather(shares, 0, low + 1) - below) * (place - low.as(real));
+  return with_alpha_of(values, saturated(share * white_of(type), type));
 }
 
-template <Pixel T>
-Array<T> otsu_threshold(const Array<T>& picture) {
-  return chosen_level(without_alpha(picture, "otsu_threshold"), true);
+Handle otsu_threshold(const Handle& picture) {
+  return chosen_level(without_alpha(picture, "image::otsu_threshold"), true);
 }
 
-template <Pixel T>
-Array<T> iterative_threshold(const Array<T>& picture) {
-  return chosen_level(without_alpha(picture, "iterative_threshold"), false);
+Handle iterative_threshold(const Handle& picture) {
+  return chosen_level(without_alpha(picture, "image::iterative_threshold"), false);
 }
 
-// The mean less the pixel is summed from differences, which are exactly 0 in a flat patch. A rounded mean would fall on
-// either side of it.
-template <Pixel T>
-Array<T> adaptive_threshold(const Array<T>& picture, int size, double offset, Border border) {
-  check_within(size, 1, max_filter_size, "adaptive_threshold", "the size");
-  const auto wide = padded(as_real(picture, "adaptive_threshold"), size, size, border);
-  const auto rises = [&](const auto& values, int axis) {
-    return window_sums(values, axis, size, tap(values, axis, size / 2, size));
-  };
-  const auto down = rises(wide, 0);
-  const auto total =
-      window_sums(down, 1, size, zeros_like(tap(down, 1, 0, size))) + size * rises(tap(wide, 0, size / 2, size), 1);
-  return where(total / (1.0 * size * size) < offset, full_like(picture, white<T>), 0);
-}
-
-#define SINTER_BUILD(T)                                         \
-  template Array<std::int64_t> histogram(const Array<T>&, int); \
-  template Array<T> equalize(const Array<T>&);                  \
-  template Array<T> otsu_threshold(const Array<T>&);            \
-  template Array<T> iterative_threshold(const Array<T>&);       \
-  template Array<T> adaptive_threshold(const Array<T>&, int, double, Border);
-SINTER_FOR_EACH_PIXEL(SINTER_BUILD)
-#undef SINTER_BUILD
-
-}  // namespace sinter::image
+}  // namespace sinter::detail::pictures

@@ -251,7 +251,7 @@ def test_pictures(tmp_path):
     np.testing.assert_allclose(sn.image.gaussian(reals, 1), ndimage.gaussian_filter(gray / 255, 1))
     np.testing.assert_allclose(sn.image.convolve(reals, [[1, 2, 3]]), ndimage.convolve(gray / 255, [[1, 2, 3]]))
     with pytest.raises(TypeError, match="int64"):
-        sn.image.box(sn.ones((3, 3), dtype=int), 3)
+        sn.image.box(sn.ones((3, 3), dtype=complex), 3)
 
 
 def test_threads_lose_no_write_to_a_shared_array():

@@ -49,7 +49,15 @@ from numpy import (  # isort: skip
     unsignedinteger as unsignedinteger,
 )
 
-from sinter import fft as fft, image as image, lib as lib, linalg as linalg, random as random, testing as testing
+from sinter import (
+    fft as fft,
+    image as image,
+    lib as lib,
+    linalg as linalg,
+    ndimage as ndimage,
+    random as random,
+    testing as testing,
+)
 from sinter._array import (
     Array as Array,
     copyto as copyto,

@@ -1,4 +1,4 @@
-"""Pictures: (height, width), or with channels last, of uint8, uint16 or floats. The build writes the stubs."""
+"""Pictures: (height, width), or with channels last. The build writes the stubs."""
 
 from sinter._table import fill
 

@@ -7,15 +7,22 @@
 
 #include "sinter/sinter.hpp"
 
+namespace sinter::detail::pictures {
+Handle convert(const Handle& picture, DType type);
+Handle saturate(const Handle& values, DType type);
+}  // namespace sinter::detail::pictures
+
 namespace sinter::image {
 
+/// A mask, an integer, a float or a double.
 template <class T>
-concept Pixel = std::same_as<T, std::uint8_t> || std::same_as<T, std::uint16_t> || std::same_as<T, float> ||
-    std::same_as<T, double>;
+concept Pixel = detail::Real<T> && std::is_arithmetic_v<T>;
+template <class T>
+concept PixelOrMask = Pixel<T>;
 
-/// The type that a picture is computed in. Results that may be negative have it.
+/// The type that a picture is computed in: float for up to 16 bits. Results that may be negative have it.
 template <Pixel T>
-using Real = std::conditional_t<std::is_same_v<T, double>, double, float>;
+using Real = detail::TypeOf<to_floating(detail::dtype_of<T>)>;
 
 /// The value of white: an integer's largest, or 1.
 template <Pixel T>
@@ -24,13 +31,13 @@ inline constexpr Real<T> white = std::is_integral_v<T> ? static_cast<Real<T>>(st
 /// Rounds to the nearest integer of `T` that there is, and does not wrap. Floats are left as they are.
 template <Pixel T, std::floating_point U>
 Array<T> saturate(Array<U> values) {
-  return astype<T>(std::is_integral_v<T> ? round(std::move(values)) : std::move(values));
+  return detail::wrap<T>(detail::pictures::saturate(detail::Access::take(values), detail::dtype_of<T>));
 }
 
 /// The same picture in another type, with white as white.
 template <Pixel T, Pixel U>
 Array<T> convert(const Array<U>& picture) {
-  return saturate<T>(astype<std::common_type_t<Real<T>, Real<U>>>(picture) * white<T> / white<U>);
+  return detail::wrap<T>(detail::pictures::convert(detail::share(picture), detail::dtype_of<T>));
 }
 
 }  // namespace sinter::image

@@ -1,0 +1,190 @@
+// Routines for filters whose windows are too large to write out. See src/ndimage.
+
+//: load_some
+INLINE T FN(load_some)(global const S* from, long count) {
+  typedef T __attribute__((aligned(sizeof(S)))) Unaligned;
+  if (LANES == 1 || count >= LANES) return *(global const Unaligned*)from;
+  T some = (T)0;
+#pragma nounroll
+  for (int lane = 0; lane < count; ++lane) ((S*)&some)[lane] = from[lane];
+  return some;
+}
+
+//: store_some
+INLINE void FN(store_some)(global S* to, T value, long count) {
+  typedef T __attribute__((aligned(sizeof(S)))) Unaligned;
+  if (LANES == 1 || count >= LANES) {
+    *(global Unaligned*)to = value;
+    return;
+  }
+  const T some = value;
+#pragma nounroll
+  for (int lane = 0; lane < count; ++lane) to[lane] = ((const S*)&some)[lane];
+}
+
+//: value_of_bits
+INLINE S FN(value_of_bits)(long bits) {
+  const union { long bits; S value; } both = {bits};
+  return both.value;
+}
+
+//: combine
+INLINE T FN(combine)(T a, T b, int combiner) {
+  // Numbered as in `Combiner`.
+  return combiner == 0 ? (T)(a + b) : combiner == 2 ? FN(smaller)(a, b) : FN(larger)(a, b);
+}
+
+//: fold_coordinate
+CALLED long FN(fold_coordinate)(long at, long length, int border) {
+  // Numbered as in `Border`, of which the first, a constant, has no coordinate.
+  if (border == 0) return -1;
+  if (border == 1 || length == 1) return at < 0 ? 0 : length - 1;
+  const long period = border == 2 ? 2 * length - 2 : border == 3 ? 2 * length : length;
+  const long turned = at % period + (at % period < 0 ? period : 0);
+  return turned < length ? turned : period - turned - (border == 3);
+}
+
+//: slide_along
+INLINE void FN(slide_along)(long first, long end, global S* out, global const S* in, long length, long inner, long size,
+                            long before, int border, long outside, int combiner, int vectors) {
+  // Van Herk's method. The axis is cut into blocks of the window's size, so a window is the end of one block and the
+  // start of the next. A piece is a block, for some vectors along the inner axis.
+  const long strips = (inner - 1) / (vectors * LANES) + 1, blocks = (length - 1) / size + 1;
+  for (long piece = first; piece < end; ++piece) {
+    const long column = piece % strips * (vectors * LANES), start = piece / strips % blocks * size;
+    const long line = piece / strips / blocks * length * inner + column, width = inner - column;
+    const long results = min(size, length - start);
+    T running[16];
+#pragma unroll
+    for (int forwards = 0; forwards < 2; ++forwards) {
+      for (long step = 0; step < (forwards ? results - 1 : size); ++step) {
+        const long result = forwards ? step + 1 : size - 1 - step;
+        long at = start - before + (forwards ? size + step : result);
+        if (at < 0 || at >= length) at = FN(fold_coordinate, S)(at, length, border);
+#pragma nounroll
+        for (int i = 0, x = 0; i < vectors && (i == 0 || x < width); ++i, x += LANES) {
+          T value = at < 0 ? (T)FN(value_of_bits, S)(outside) : FN(load_some)(in + line + at * inner + x, width - x);
+          if (step > 0) value = FN(combine)(running[i], value, combiner);
+          running[i] = value;
+          global S* to = out + line + (start + result) * inner + x;
+          if (forwards) value = FN(combine)(FN(load_some)(to, width - x), value, combiner);
+          if (result < results) FN(store_some)(to, value, width - x);
+        }
+      }
+    }
+  }
+}
+
+//: combine_taps
+INLINE T FN(combine_taps)(global const S* window, global const long* offsets, int taps, int combiner) {
+  T result = FN(load_some)(window + offsets[0], LANES);
+  for (int tap = 1; tap < taps; ++tap)
+    result = FN(combine)(result, FN(load_some)(window + offsets[tap], LANES), combiner);
+  return result;
+}
+
+//: turn_order
+INLINE U FN(turn_order)(U bits, bool to_key) {
+  // Between a value's bits and its key, an unsigned number in the same order.
+  const U sign = (U)((S)-1 < 0 ? 1UL << (BITS - 1) : 0);
+  if ((S)0.5f == 0) return bits ^ sign;
+  return (to_key ? bits >= sign : bits < sign) ? (U)~bits : (U)(bits ^ sign);
+}
+
+//: select_tap
+INLINE T FN(select_tap)(global const S* window, global const long* offsets, int taps, int rank) {
+  // Finds the key a bit at a time, by counting the taps below each guess. Counters are as narrow as the values.
+  const T least = FN(combine_taps)(window, offsets, taps, 2), largest = FN(combine_taps)(window, offsets, taps, 3);
+  const U low = FN(turn_order)(AS_U(least), true), high = FN(turn_order)(AS_U(largest), true);
+  const int most_counted = BITS == 8 ? 255 : 65535;
+  U key = (U)0;
+  for (int bit = BITS - 1; bit >= 0; --bit) {
+    const U guess = key | (U)(1UL << bit);
+    INT below = (INT)0;
+    if (FN(any_lane, I)(guess > low && guess <= high)) {
+      const T level = AS_T(FN(turn_order)(guess, false));
+      for (int tap = 0; tap < taps;) {
+        U count = (U)0;
+        for (const int stop = min(taps, tap + most_counted); tap < stop; ++tap)
+          count += FN(load_some)(window + offsets[tap], LANES) < level ? (U)1 : (U)0;
+        below += TO_INT(count);
+      }
+    }
+    key = guess <= low || (guess <= high && TO_I(below <= rank) != (I)0) ? guess : key;
+  }
+  return least != least ? least : AS_T(FN(turn_order)(key, false));
+}
+
+//: rank_in_windows
+INLINE void FN(rank_in_windows)(long first, long end, global S* out, global const S* wide, global const long* table,
+                                int axes, long width, int taps, int rank, int combiner) {
+  // The table has the offset of each tap, and then an extent and a stride for each axis but the rows', innermost first.
+  // A piece is a vector of a row. A combiner of 0 asks for the rank, and any other for that extreme.
+  const long vectors = (width - 1) / LANES + 1;
+  for (long piece = first; piece < end; ++piece) {
+    const long row = piece / vectors, x = min(piece % vectors * LANES, width - LANES);
+    global const S* window = wide + x;
+    for (long axis = 0, rest = row; axis < axes; rest /= table[taps + 2 * axis++])
+      window += rest % table[taps + 2 * axis] * table[taps + 2 * axis + 1];
+    const T result = combiner == 0 ? FN(select_tap)(window, table, taps, rank)
+                                   : FN(combine_taps)(window, table, taps, combiner);
+    FN(store_some)(out + row * width + x, result, LANES);
+  }
+}
+
+//: bilateral
+INLINE void FN(bilateral)(long first, long end, global S* out, global const S* wide, long height, long width,
+                          int radius, long space_bits, long colour_bits, int channels) {
+  // Channels come first in both arrays, and four are summed at a time. A piece is a vector of a row.
+  const S per_space = FN(value_of_bits, S)(space_bits), per_colour = FN(value_of_bits, S)(colour_bits);
+  const long vectors = (width - 1) / LANES + 1, pitch = width + 2 * radius, plane = (height + 2 * radius) * pitch;
+  for (long piece = first; piece < end; ++piece) {
+    const long y = piece / vectors, x = min(piece % vectors * LANES, width - LANES);
+    global const S* centre = wide + (y + radius) * pitch + x + radius;
+    for (int some = 0; some < channels; some += 4) {
+      T sums[4] = {(T)0, (T)0, (T)0, (T)0}, total = (T)0;
+      for (int down = -radius; down <= radius; ++down) {
+        for (int across = -radius; across <= radius; ++across) {
+          global const S* tap = centre + down * pitch + across;
+          T unlike = (T)0;
+          for (int channel = 0; channel < channels; ++channel) {
+            const T difference =
+                FN(load_some)(tap + channel * plane, LANES) - FN(load_some)(centre + channel * plane, LANES);
+            unlike += difference * difference;
+          }
+          const T weight = FN(exp)(-(S)(down * down + across * across) * per_space - unlike * per_colour);
+          total += weight;
+          for (int i = 0; i < 4 && some + i < channels; ++i)
+            sums[i] += weight * FN(load_some)(tap + (some + i) * plane, LANES);
+        }
+      }
+      for (int i = 0; i < 4 && some + i < channels; ++i)
+        FN(store_some)(out + ((some + i) * height + y) * width + x, sums[i] / total, LANES);
+    }
+  }
+}
+
+//: clip_histograms
+INLINE void FN(clip_histograms)(long first, long end, global S* histograms, int bins, S limit) {
+  // Cuts each count down to the limit, and shares out the excess as scikit-image does. A piece is a histogram.
+  for (global S* counts = histograms + first * bins; counts != histograms + end * bins; counts += bins) {
+    S excess = 0;
+    for (int bin = 0; bin < bins; ++bin) excess += max(counts[bin] - limit, (S)0);
+    const S each = excess / bins;
+    int unfilled = 0;
+    for (int bin = 0; bin < bins; ++bin) {
+      const S count = min(counts[bin], limit), raised = count + 2 * each < limit ? count + each : limit;
+      excess -= raised - count;
+      unfilled += raised < limit;
+      counts[bin] = raised;
+    }
+    for (int start = 0; excess > 0 && unfilled > 0; start = (start + 1) % bins) {
+      const int step = max((int)(unfilled / excess), 1);
+      for (int bin = start; bin < bins; bin += step) {
+        if (counts[bin] == limit) continue;
+        --excess;
+        unfilled -= ++counts[bin] == limit;
+      }
+    }
+  }
+}
