@@ -63,15 +63,13 @@ Handle colorize(const Handle& field, std::optional<double> low, std::optional<do
 // A colour is three digits in base 192. Each label adds a step that shares no factor with the count of colours, and
 // that moves every digit far.
 Handle label_colours(const Handle& labels) {
-  constexpr int base = 192, colours = base * base * base;
-  constexpr int64_t step = (157 * base + 129) * base + 107;
-  const Term numbers = Term(labels).as(DType::i64).extended(1);
-  const Term code = (numbers % colours * step % colours).as(DType::i32);
-  const Term channel = numbers.range(3);
-  const Term digit =
-      choose(channel == 0, floor_divide(code, base * base), choose(channel == 1, floor_divide(code, base), code)) %
-      base;
-  return choose(numbers == 0, 0, digit + (256 - base)).as(DType::u8);
+  constexpr int base = 192;
+  const Term given = Term(labels).extended(1);
+  const Term number = given.as(DType::u32) % (base * base * base), channel = given.range(3);
+  const Term low = number * 107, middle = number * 129 + floor_divide(low, base),
+             high = number * 157 + floor_divide(middle, base);
+  const Term digit = choose(channel == 0, high, choose(channel == 1, middle, low)) % base;
+  return choose(given == 0, 0, digit + (256 - base)).as(DType::u8);
 }
 
 }  // namespace sinter::detail::pictures

@@ -71,7 +71,7 @@ std::array<Term, 4> intensities(const Groups& groups, const Term& intensity, siz
 
 }  // namespace
 
-std::vector<Handle> regionprops(const Handle& labels, const Handle& intensity) {
+std::vector<Handle> regionprops(const Handle& labels, const Handle& intensity, std::optional<int64_t> known_count) {
   constexpr const char* caller = "image::regionprops";
   const Term owners = labels;
   const size_t rank = owners.rank();
@@ -81,7 +81,7 @@ std::vector<Handle> regionprops(const Handle& labels, const Handle& intensity) {
     throw ShapeError(fmt::format("{}: the intensity's shape {} is not the labels' {}, with or without channels", caller,
                                  to_string(shape_of(intensity)), to_string(owners.shape())));
   }
-  const int64_t count = std::max<int64_t>(ndimage::largest_label(owners, caller), 1);
+  const int64_t count = std::max<int64_t>(known_count ? *known_count : ndimage::largest_label(owners, caller), 1);
   const Groups groups = Groups::of_labels(owners, count);
   const DType type = working_type_on(owners.context(), DType::f64);
   const Term area = groups.sizes(), boxes = groups.boxes();
@@ -92,7 +92,8 @@ std::vector<Handle> regionprops(const Handle& labels, const Handle& intensity) {
   const Term diameter = exp(log(area.as(type) * (2 * axes / std::numbers::pi)) / axes);
 
   std::vector<int64_t> present;
-  const std::vector<int64_t> areas = area.read<int64_t>();
+  const std::vector<int64_t> areas =
+      known_count ? std::vector(static_cast<size_t>(count), *known_count) : area.read<int64_t>();
   for (size_t place = 0; place < areas.size(); ++place) {
     if (areas[place] > 0) present.push_back(static_cast<int64_t>(place) + 1);
   }

@@ -6,19 +6,26 @@ namespace {
 /// Up to this size a box is written out, and fuses with its neighbours.
 constexpr int64_t max_written_box = 11;
 
-Term slide(Combiner combiner, const Term& array, size_t axis, const Footprint& box, const Frame& frame) {
-  const int64_t length = array.shape()[axis], inner = strides_of(array.shape())[axis], size = box.shape[axis];
+/// Along the middle of three axes.
+Term slide(Combiner combiner, const Term& array, int64_t size, int64_t before, const Frame& frame) {
+  const int64_t outer = array.shape()[0], length = array.shape()[1], inner = array.shape()[2];
+  // Neighbouring lanes, or items, want neighbouring elements. A small array would not repay two more builds.
+  if (inner < 16 && outer >= 16 && array.size() >= 8 * array.context().target().large_kernel_elements) {
+    const Term turned = array.reshaped({outer, -1}).transposed().reshaped({1, length, -1});
+    return slide(combiner, turned, size, before, frame).reshaped({-1, outer}).transposed();
+  }
+  const double identity = combiner == Combiner::sum ? 0 : combiner == Combiner::min ? infinity : -infinity;
   const int lanes = lanes_for(array, inner);
   const int vectors = lanes > 1 ? 16 : 1;  // so that a CPU reads whole lines of the cache, one after another
-  const int64_t pieces =
-      array.size() / length / inner * ceil_div(length, size) * ceil_div(inner, int64_t{lanes} * vectors);
+  const int64_t pieces = outer * ceil_div(length, size) * ceil_div(inner, int64_t{lanes} * vectors);
   return run({"slide_along",
               array.type(),
               lanes,
               pieces,
               32 * size * vectors,
-              {length, inner, size, box.centre[axis], static_cast<int64_t>(frame.border),
-               as_size(array.type(), number_in(array.type(), frame.constant))},
+              {length, inner, size, before, static_cast<int64_t>(frame.border),
+               as_size(array.type(), number_in(array.type(), frame.constant)),
+               as_size(array.type(), number_in(array.type(), identity))},
               {static_cast<int64_t>(combiner), vectors}},
              array.type(), array.shape(), {array});
 }
@@ -42,7 +49,8 @@ Term combine_in_box(Combiner combiner, Term array, const Footprint& box, Frame f
   Footprint written = box;
   for (size_t axis = 0; axis < array.rank(); ++axis) {
     if (box.shape[axis] <= max_written_box) continue;
-    array = slide(combiner, array, axis, box, frame);
+    const Term lines = array.reshaped({-1, array.shape()[axis], strides_of(array.shape())[axis]});
+    array = slide(combiner, lines, box.shape[axis], box.centre[axis], frame).reshaped(array.shape());
     if (combiner == Combiner::sum) frame.constant *= static_cast<double>(box.shape[axis]);
     written.shape[axis] = 1;
     written.centre[axis] = 0;

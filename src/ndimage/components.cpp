@@ -26,7 +26,7 @@ Components::Components(const Grid& grid, const Term& array) : grid_(grid), roots
 std::pair<Term, Term> Components::numbered() const {
   const Term places = roots_.range(roots_.size());
   const Term numbers = scan(Combiner::sum, (roots_ == places && places > 0).as(DType::i32), 0);
-  return {gather(numbers, 0, grid_.cut_out(roots_)), numbers.along(0, -1)};
+  return {gather(numbers, 0, grid_.cut_out(roots_)), numbers};
 }
 
 Term Components::pooled(Combiner combiner, const Term& takes_part, const Term& value) const {
@@ -50,10 +50,10 @@ std::pair<Handle, int64_t> label(Handle mask, const Window& structure) {
   const Grid grid(values, structure, "ndimage::label");
   if (values.size() == 0 || values.rank() == 0)
     return {values.as(DType::i32), values.size() == 0 ? 0 : values.read<std::int32_t>()[0]};
-  const auto [labels, count] = Components(grid, values).numbered();
-  const Handle stored_labels = labels, stored_count = count;
-  eval(std::array{&stored_labels, &stored_count});
-  return {stored_labels, count.read<std::int32_t>()[0]};
+  const auto [labels, begun] = Components(grid, values).numbered();
+  const Handle stored_labels = labels, stored_begun = begun;
+  eval(std::array{&stored_labels, &stored_begun});
+  return {stored_labels, begun.along(0, -1).read<std::int32_t>()[0]};
 }
 
 }  // namespace sinter::detail::ndimage

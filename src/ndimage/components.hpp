@@ -10,7 +10,7 @@ class Components {
   /// The array has elements, and at least one axis.
   Components(const Grid& grid, const Term& array);
 
-  /// Each element's component, counted from 1 in row-major order, and then their count.
+  /// Each element's component, counted from 1 in row-major order, and how many have begun by each place of the grid.
   std::pair<Term, Term> numbered() const;
   /// For each element, whether it belongs to a component in which a seed is true.
   Term touching(const Term& seeds) const;

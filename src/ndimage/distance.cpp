@@ -26,6 +26,17 @@ Term nearest_along(const Term& squares, size_t axis, double spacing) {
   return nearest;
 }
 
+/// The steps from each element to the nearest 0 of its row, or infinity.
+Term steps_in_rows(const Term& mask) {
+  const size_t last = mask.rank() - 1;
+  const Term at = mask.range(mask.extent(-1));
+  const auto since_zero = [&](const Term& values) {
+    return at - scan(Combiner::max, choose(values, -mask.extent(-1), at), last);
+  };
+  const Term steps = minimum(since_zero(mask), Term(flip(since_zero(flip(mask, last)), last)));
+  return choose(steps < mask.extent(-1), steps.as(DType::f32), infinity);
+}
+
 }  // namespace
 
 Handle distance_transform(Handle mask, const PerAxis& sampling) {
@@ -34,23 +45,21 @@ Handle distance_transform(Handle mask, const PerAxis& sampling) {
   const Shape& shape = values.shape();
   const std::vector<double> spacings = for_each_axis(sampling, values.rank(), 1e-15, 1e9, caller, "the sampling");
   for (const int64_t extent : shape) check_within(static_cast<double>(extent), 0, 1 << 30, caller, "an extent");
-  const Term zero = constant_node(values.context(), DType::f32, 0);
-  if (values.size() == 0) return values.as(DType::f32);
+  if (values.size() == 0 || values.rank() == 0) return values.as(DType::f32);
 
-  Term squares = choose(values, infinity, zero);
-  // Where there is no 0 at all, SciPy measures from just before the first row.
-  Term from_outside = zero;
-  for (size_t axis = 0; axis < values.rank(); ++axis) {
-    const Term at = coordinate(values, shape, axis);
-    const auto squared = [&](const Term& steps) {
-      const Term distance = steps.as(DType::f32) * spacings[axis];
-      return distance * distance;
-    };
-    from_outside = from_outside + squared(axis == 0 ? at + 1 : at);
-    if (shape[axis] == 1) continue;
+  const auto squared = [&](const Term& steps, size_t axis) {
+    const Term distance = steps.as(DType::f32) * spacings[axis];
+    return distance * distance;
+  };
+  Term squares = squared(steps_in_rows(values), values.rank() - 1);
+  for (size_t axis = values.rank() - 1; axis-- > 0;) {
     const Term nearest = nearest_along(squares, axis, spacings[axis]);
-    squares = gather_along(squares, axis, nearest) + squared(at - nearest);
+    squares = gather_along(squares, axis, nearest) + squared(coordinate(values, shape, axis) - nearest, axis);
   }
+  // Where there is no 0 at all, SciPy measures from just before the first row.
+  Term from_outside = squared(coordinate(values, shape, 0) + 1, 0);
+  for (size_t axis = 1; axis < values.rank(); ++axis)
+    from_outside = from_outside + squared(coordinate(values, shape, axis), axis);
   return sqrt(choose(isinf(squares), from_outside, squares));
 }
 

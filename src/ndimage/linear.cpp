@@ -6,7 +6,6 @@
 #include <numeric>
 
 #include "api/searching.hpp"
-#include "base/containers.hpp"
 #include "ndimage/boxes.hpp"
 
 namespace sinter::detail::ndimage {
@@ -15,6 +14,8 @@ namespace {
 /// Up to this many taps are written out, which fuses with other filters. More are a reduction over windows, whose text
 /// does not grow. On two cores, a Gaussian of 2048^2 floats takes 23 ms at 33 taps; at 49 it would take 68, and not 30.
 constexpr int64_t max_written_taps = 33;
+/// A bound on memory, and on the work that is thrown away.
+constexpr double max_growth = 2;
 constexpr int64_t max_order = 32;
 
 DType summing_type(const Term& array) { return working_type_on(array.context(), to_quotient(array.type())); }
@@ -141,9 +142,12 @@ Term correlate_each_axis(const Term& array, const std::vector<Weights>& weights,
     sizes.push_back(std::max<int64_t>(std::ssize(each), 1));
     if (each.size() == 1 && each[0] != 1) result = result * each[0];
   }
-  // Passes fuse if all read at fixed offsets. But a constant other than 0 would not come through one as it is.
-  const bool pads_once = (frame.border != Border::constant || frame.constant == 0) && squeezed(sizes).size() <= 2 &&
-                         all_of(sizes, [](int64_t size) { return size <= max_written_taps; });
+  // With one border for all, the passes read at fixed offsets, and fuse. But they then work on the border too, and a
+  // constant other than 0 would not come through them as it is.
+  double growth = 1;
+  for (size_t axis = 0; axis < array.rank(); ++axis)
+    growth *= 1 + static_cast<double>(sizes[axis] - 1) / static_cast<double>(std::max<int64_t>(array.shape()[axis], 1));
+  const bool pads_once = (frame.border != Border::constant || frame.constant == 0) && growth <= max_growth;
   const Footprint box(sizes, 0, "");
   if (pads_once) result = padded(result, box, frame);
   for (size_t axis = 0; axis < array.rank(); ++axis) {

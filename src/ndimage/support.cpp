@@ -64,7 +64,8 @@ Term saturated(const Term& values, DType type) {
 }
 
 Scalar number_in(DType type, double value) {
-  if (is_inexact(type) || type == DType::boolean) return value;
+  if (is_inexact(type)) return value;
+  if (type == DType::boolean) return value > 0;
   const Bits bits = nearest(std::isnan(value) ? 0 : std::trunc(value), type).bits;
   return is_signed(type) ? Scalar(signed_value(type, bits)) : Scalar(bits);
 }

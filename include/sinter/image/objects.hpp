@@ -4,10 +4,13 @@
 // neighbours share a face; with the array's rank, a corner will do.
 
 #include "sinter/image/pixels.hpp"
+#include "sinter/ndimage/objects.hpp"
 
 namespace sinter::detail::pictures {
-/// In the order of the members of `Regions`. Those that do not apply are empty.
-std::vector<Handle> regionprops(const Handle& labels, const Handle& intensity);
+/// In the order of the members of `Regions`. Those that do not apply are empty. A count says that just the labels up to
+/// it are present.
+std::vector<Handle> regionprops(const Handle& labels, const Handle& intensity,
+                                std::optional<std::int64_t> count = std::nullopt);
 Handle remove_small_objects(const Handle& objects, std::int64_t min_size, int connectivity);
 Handle clear_border(const Handle& objects, std::int64_t buffer_size);
 Handle watershed(const Handle& height, const Handle& markers, const Handle& mask, int connectivity);
@@ -46,6 +49,18 @@ Regions regionprops(const Array<L>& labels) {
 template <std::integral L, Pixel T>
 Regions regionprops(const Array<L>& labels, const Array<T>& intensity) {
   return detail::pictures::regions_of(detail::pictures::regionprops(detail::share(labels), detail::share(intensity)));
+}
+
+/// The result of `label` says which are, so these need not wait.
+inline Regions regionprops(const ndimage::Labelled& objects) {
+  return detail::pictures::regions_of(
+      detail::pictures::regionprops(detail::share(objects.labels), nullptr, objects.count));
+}
+
+template <Pixel T>
+Regions regionprops(const ndimage::Labelled& objects, const Array<T>& intensity) {
+  return detail::pictures::regions_of(
+      detail::pictures::regionprops(detail::share(objects.labels), detail::share(intensity), objects.count));
 }
 
 /// Clears the objects of a mask, or the labels, that have fewer than `min_size` elements. For labels it waits.

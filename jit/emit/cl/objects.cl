@@ -30,13 +30,14 @@ INLINE int FN(find_root)(volatile global int* parents, int at) {
 INLINE void FN(join_runs)(long first, long end, volatile global int* parents, global const S* values,
                           global const int* offsets, int count, int joins_rows) {
   // The later root always goes under the earlier, so an object's root is its first element.
-  for (int at = (int)first; at < end; ++at) {
-    const S value = values[at];
-    if (value == 0) continue;
-    const bool goes_on = joins_rows && values[at - 1] == value;
-    for (int i = 0; i < count; ++i) {
-      int own = at, other = at + offsets[i];
-      if (values[other] != value || (goes_on && values[other - 1] == value)) continue;
+  for (int i = 0; i < count; ++i) {
+    const int offset = offsets[i];
+    for (int at = max((int)first, 1 - offset); at < end; ++at) {
+      // Two runs need joining only where they first meet. One test, seldom true, is easiest to predict.
+      const S value = values[at];
+      const int met_before = joins_rows & (values[at - 1] == value) & (values[at + offset - 1] == value);
+      if (((value != 0) & (values[at + offset] == value)) <= met_before) continue;
+      int own = at, other = at + offset;
       do {
         own = FN(find_root, INT)(parents, own);
         other = FN(find_root, INT)(parents, other);

@@ -5,7 +5,7 @@ INLINE T FN(load_some)(global const S* from, long count) {
   typedef T __attribute__((aligned(sizeof(S)))) Unaligned;
   if (LANES == 1 || count >= LANES) return *(global const Unaligned*)from;
   T some = (T)0;
-#pragma nounroll
+#pragma clang loop unroll(disable) vectorize(disable)
   for (int lane = 0; lane < count; ++lane) ((S*)&some)[lane] = from[lane];
   return some;
 }
@@ -18,7 +18,7 @@ INLINE void FN(store_some)(global S* to, T value, long count) {
     return;
   }
   const T some = value;
-#pragma nounroll
+#pragma clang loop unroll(disable) vectorize(disable)
   for (int lane = 0; lane < count; ++lane) to[lane] = ((const S*)&some)[lane];
 }
 
@@ -46,30 +46,35 @@ CALLED long FN(fold_coordinate)(long at, long length, int border) {
 
 //: slide_along
 INLINE void FN(slide_along)(long first, long end, global S* out, global const S* in, long length, long inner, long size,
-                            long before, int border, long outside, int combiner, int vectors) {
+                            long before, int border, long outside, long identity, int combiner, int vectors) {
   // Van Herk's method. The axis is cut into blocks of the window's size, so a window is the end of one block and the
-  // start of the next. A piece is a block, for some vectors along the inner axis.
+  // start of the next. A piece is a block, for some vectors along the inner axis. Its steps go back through the block,
+  // and then on through the next.
   const long strips = (inner - 1) / (vectors * LANES) + 1, blocks = (length - 1) / size + 1;
+  const T constant_value = (T)FN(value_of_bits, S)(outside), nothing = (T)FN(value_of_bits, S)(identity);
   for (long piece = first; piece < end; ++piece) {
     const long column = piece % strips * (vectors * LANES), start = piece / strips % blocks * size;
-    const long line = piece / strips / blocks * length * inner + column, width = inner - column;
+    const long line = piece / strips / blocks * length * inner + column;
+    const int width = (int)min(inner - column, (long)(vectors * LANES));
     const long results = min(size, length - start);
     T running[16];
 #pragma unroll
     for (int forwards = 0; forwards < 2; ++forwards) {
-      for (long step = 0; step < (forwards ? results - 1 : size); ++step) {
-        const long result = forwards ? step + 1 : size - 1 - step;
-        long at = start - before + (forwards ? size + step : result);
+      for (int i = 0; i < vectors; ++i) running[i] = nothing;
+      for (long result = forwards ? 1 : size - 1; forwards ? result < results : result >= 0; result += forwards ? 1 : -1) {
+        long at = start - before + result + (forwards ? size - 1 : 0);
         if (at < 0 || at >= length) at = FN(fold_coordinate, S)(at, length, border);
+        global const S* from = in + line + max(at, 0L) * inner;
+        // A result past the end lands on the last, which is written after it.
+        global S* to = out + line + (start + min(result, results - 1)) * inner;
+        int i = 0;
 #pragma nounroll
-        for (int i = 0, x = 0; i < vectors && (i == 0 || x < width); ++i, x += LANES) {
-          T value = at < 0 ? (T)FN(value_of_bits, S)(outside) : FN(load_some)(in + line + at * inner + x, width - x);
-          if (step > 0) value = FN(combine)(running[i], value, combiner);
-          running[i] = value;
-          global S* to = out + line + (start + result) * inner + x;
-          if (forwards) value = FN(combine)(FN(load_some)(to, width - x), value, combiner);
-          if (result < results) FN(store_some)(to, value, width - x);
-        }
+        do {
+          const T loaded = FN(load_some)(from + i * LANES, width - i * LANES);
+          T value = running[i] = FN(combine)(running[i], at < 0 ? constant_value : loaded, combiner);
+          if (forwards) value = FN(combine)(FN(load_some)(to + i * LANES, width - i * LANES), value, combiner);
+          FN(store_some)(to + i * LANES, value, width - i * LANES);
+        } while (vectors > 1 && ++i * LANES < width);
       }
     }
   }
@@ -100,14 +105,15 @@ INLINE T FN(select_tap)(global const S* window, global const long* offsets, int 
   U key = (U)0;
   for (int bit = BITS - 1; bit >= 0; --bit) {
     const U guess = key | (U)(1UL << bit);
-    INT below = (INT)0;
+    INT below = (INT)taps;
     if (FN(any_lane, I)(guess > low && guess <= high)) {
       const T level = AS_T(FN(turn_order)(guess, false));
       for (int tap = 0; tap < taps;) {
         U count = (U)0;
+#pragma unroll 4
         for (const int stop = min(taps, tap + most_counted); tap < stop; ++tap)
-          count += FN(load_some)(window + offsets[tap], LANES) < level ? (U)1 : (U)0;
-        below += TO_INT(count);
+          count += FN(load_some)(window + offsets[tap], LANES) >= level ? (U)1 : (U)0;
+        below -= TO_INT(count);
       }
     }
     key = guess <= low || (guess <= high && TO_I(below <= rank) != (I)0) ? guess : key;
