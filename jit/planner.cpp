@@ -8,6 +8,7 @@
 #include "fuse/lower.hpp"
 #include "fuse/place.hpp"
 #include "fuse/reductions.hpp"
+#include "tuning.hpp"
 
 namespace sinter::jit {
 namespace {
@@ -77,7 +78,7 @@ class Planner {
           make_({problem, placement.fusions[index], outputs.rbegin()->first, std::move(irs[index]), notes[index]},
                 made.buffers);
       if (!whole) {
-        split(outputs, rest);
+        split(outputs, rest, placement.last_stage(index));
         has_cut = true;
       } else if (fuse && cut_for_speed(outputs, rest, computed[index], total_cost(*whole))) {
         has_cut = true;
@@ -99,10 +100,19 @@ class Planner {
   }
 
   /// `later` includes what is wanted.
-  void split(const Wanted& wanted, const Nodes& later) {
+  void split(const Wanted& wanted, const Nodes& later, std::optional<NodeId> stage) {
     const Nodes nodes = nodes_of(wanted);
     Nodes first = independent_half(tape_, available_, nodes);
-    if (first.empty()) first = choose_cut(tape_, available_, nodes).nodes;
+    if (first.empty()) {
+      const Cut cut = choose_cut(tape_, available_, nodes);
+      first = cut.nodes;
+      // Halfway through the work on a window, a value may be alive for each of its taps.
+      int64_t bytes = 0;
+      for (const NodeId id : first) bytes += tape_[id].bytes();
+      if (stage && cut.steps == 0 && !available_[*stage] && !wanted.contains(*stage) &&
+          bytes > tuning::cut_to_stage * tape_[*stage].bytes())
+        first = {*stage};
+    }
     compute_first(first, "one kernel would be too large", wanted, later);
     compute(wanted, later, !first.empty());
   }

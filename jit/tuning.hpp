@@ -186,6 +186,9 @@ inline const ByDevice widest_strip{256, 2048};
 inline Number gpu_window_registers = 96;
 /// Instructions of a window for each quotient. Never in batches: tv_denoise 1.25. Always: shallow_water 1.15.
 inline Number text_per_batched_quotient = 28;
+/// Times the bytes of its last stage, from which a pipeline that is too large is cut there.
+/// Never: a median of 5 x 5 floats stores 26 arrays, and takes 2.9.
+inline Number cut_to_stage = 4;
 /// Bands of rows, each of which warms up anew. Half: flat. GPU double: cavity 1.09.
 inline const ByDevice bands_per_unit{16, 8};
 /// Bytes, within a second-level cache. Flat.

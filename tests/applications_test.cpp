@@ -63,3 +63,27 @@ TEST_CASE("morphology takes masks, and warp takes doubles", "[api]") {
   CHECK(image::warp(square, sn::array<double>({{0.5}}), sn::array<double>({0.25, 1.5, 9})).to_vector() ==
         std::vector<double>{5.5, 5, 0});
 }
+
+TEST_CASE("a picture goes from its file to its measurements", "[api]") {
+  namespace image = sn::image;
+  namespace nd = sn::ndimage;
+  const auto stack =
+      sn::array<std::uint16_t>({{{900, 900, 0, 0, 0}, {0, 0, 0, 0, 300}}, {{900, 0, 0, 0, 0}, {0, 0, 0, 0, 0}}});
+  image::write("two_pages.tif", stack);
+  const image::FileInfo info = image::inspect("two_pages.tif");
+  CHECK((info.format == "TIFF" && info.shape == stack.shape() && info.dtype == "uint16" && info.pages == 2));
+  const auto volume = image::read_as<std::uint16_t>("two_pages.tif");
+  CHECK(volume.to_vector() == stack.to_vector());
+
+  const nd::Labelled objects = nd::label(volume);
+  CHECK(objects.count == 2);
+  const image::Regions regions = image::regionprops(objects, volume);
+  CHECK(regions.area.to_vector() == std::vector<std::int64_t>{3, 1});
+  CHECK(regions.intensity_max.to_vector() == std::vector<double>{900, 300});
+  CHECK(image::regionprops(nd::label(volume > 1000)).centroid.shape() == sn::Shape{0, 3});
+  CHECK(nd::sum_labels(volume, objects.labels, 2).item() == 300);
+  CHECK(volume(nd::find_objects(objects.labels)[1][0]).shape() == sn::Shape{1, 2, 5});
+  CHECK(nd::maximum_filter(volume, {1, 1, 3})(0, 1).to_vector() == std::vector<std::uint16_t>{0, 0, 0, 300, 300});
+  CHECK(sn::sum(nd::binary_dilation(volume, nd::generate_binary_structure(3, 3))).item() == 20);
+  CHECK(nd::distance_transform_edt(volume == 0, {9, 4, 1.5})(0, 0, 3).item() == 3);
+}

@@ -8,3 +8,4 @@
 #include "sinter/image/filters.hpp"
 #include "sinter/image/geometry.hpp"
 #include "sinter/image/objects.hpp"
+#include "sinter/ndimage.hpp"

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <map>
 #include <numeric>
 
 #include "base/containers.hpp"
@@ -15,6 +16,8 @@ struct Timeline {
   std::vector<NodeId> operations;
   std::vector<NodeId> last_reader;  // by node; past the end for a value that is wanted
   Repetition loop;
+  /// The stored values that the operations read, with the first and the last that does.
+  std::map<NodeId, std::pair<NodeId, NodeId>> stored{};
 
   bool is_mostly_loop() const { return 2 * loop.length() >= operations.size(); }
 };
@@ -31,6 +34,7 @@ Timeline make_timeline(const Tape& tape, const std::vector<bool>& available, con
   Trace trace(tape.size());
   for (NodeId id = 0; id < tape.size(); ++id) {
     const TapeNode& node = tape[id];
+    if (needed[id] && available[id]) source[id] = id;
     if (!needed[id] || available[id]) continue;
     const bool is_wanted = timeline.last_reader[id] == tape.size();
     if (node.only_moves_indices() || node.is<ops::Result>()) source[id] = source[node.inputs[0]];
@@ -42,6 +46,10 @@ Timeline make_timeline(const Tape& tape, const std::vector<bool>& available, con
     trace.begin_operation(node.index() << 16 | static_cast<uint64_t>(opcode) << 8 | node.shape.size(), id);
     for (const NodeId input : node.inputs) {
       if (source[input] == no_operation) continue;
+      if (available[source[input]]) {
+        timeline.stored.try_emplace(source[input], id, id).first->second.second = id;
+        continue;
+      }
       trace.add_operand(source[input]);
       timeline.last_reader[source[input]] = std::max(timeline.last_reader[source[input]], id);
     }
@@ -50,9 +58,15 @@ Timeline make_timeline(const Tape& tape, const std::vector<bool>& available, con
   return timeline;
 }
 
-/// For each operation, the bytes that are alive just after it.
+/// For each operation, the bytes that are alive just after it. What both sides read from memory counts too, unless
+/// every step of a loop reads it.
 std::vector<double> live_bytes(const Tape& tape, const Timeline& timeline) {
   std::vector<double> freed(tape.size() + 1);
+  for (const auto& [id, readers] : timeline.stored) {
+    if (timeline.is_mostly_loop()) break;
+    freed[readers.first] -= static_cast<double>(tape[id].bytes());
+    freed[readers.second] += static_cast<double>(tape[id].bytes());
+  }
   std::vector<double> live;
   double bytes = 0;
   for (const NodeId id : timeline.operations) {

@@ -71,6 +71,14 @@ std::map<NodeId, std::string> Placement::outputs(size_t fusion) const {
   return stored;
 }
 
+std::optional<NodeId> Placement::last_stage(size_t fusion) const {
+  std::optional<NodeId> last;
+  for (const size_t nest : fusions[fusion].nests) {
+    if (const std::optional<UseId>& staged = nests[nest].staged) last = std::max(last.value_or(0), staged->node);
+  }
+  return last;
+}
+
 std::vector<std::vector<NodeId>> Placement::computed() const {
   std::vector<std::vector<NodeId>> nodes(fusions.size());
   for (const auto& [id, own] : uses) {

@@ -115,6 +115,8 @@ struct Placement {
 
   /// The nodes that a fusion stores, with the reason for each.
   std::map<NodeId, std::string> outputs(size_t fusion) const;
+  /// The latest node that it keeps as a stage.
+  std::optional<NodeId> last_stage(size_t fusion) const;
   /// For each fusion, the nodes that it computes, in order.
   std::vector<std::vector<NodeId>> computed() const;
   /// The fusions in the order in which they must run.

@@ -158,6 +158,10 @@ Term scatter_extremes(Reduction reduction, const Term& base, const Term& places,
   };
   if (!largest) return reversed(scatter_extremes(Reduction::max, reversed(base), places, reversed(values)));
   if (!base.context().target().gpu_schedules) return record_scatter(Combiner::max, base, places, values);
+  if (is_integer(type) && size_of(type) == 4) {
+    const Term keys = record_scatter(Combiner::max, ordered_bits(base), places, ordered_bits(values));
+    return (keys - ordered_bits(base.filled({}, 0))).as(type);
+  }
 
   // A GPU's atomics compare words. So each place learns its largest key a word at a time, and then one value that has
   // it.

@@ -1,5 +1,6 @@
 #include "image/support.hpp"
 #include "ndimage/components.hpp"
+#include "ndimage/linear.hpp"
 #include "ndimage/ranks.hpp"
 
 namespace sinter::detail::pictures {
@@ -100,18 +101,19 @@ Handle match_template(const Handle& array, const Handle& pattern, bool pads) {
   if (!fits)
     throw ShapeError(fmt::format("{}: a pattern of shape {} does not fit within {}", caller, to_string(window),
                                  to_string(values.shape())));
+  check_within(static_cast<double>(size_of(pattern)), 1, ndimage::max_footprint_size, caller,
+               "the count of the pattern's elements");
   if (pads) values = padded(values, Footprint(window, 0, caller), {Border::constant});
 
-  const Shape axes = ndimage::window_axes(window);
-  const Term given = reshape(astype(pattern, values.type()), squeezed(window));
-  const Term wanted = given - given.reduced(Reduction::mean);
-  const Term parts = ndimage::windows(values, window) -
-                     ndimage::tap(values, window, std::vector(window.size(), 0)).extended(axes.size());
-  const auto sum = [&](const Term& terms) { return terms.reduced(Reduction::sum, axes); };
-  const Term total = sum(parts);
-  const Term variance = maximum(sum(parts * parts) - total * total / static_cast<double>(wanted.size()), 0);
+  const Term given = astype(pattern, values.type());
+  const Term wanted = given - given.reduced(Reduction::mean), ones = given.filled(window, 1);
+  const auto sums = [&](const Term& weights, int power) {
+    return ndimage::weigh_windows(values, weights, {.power = power});
+  };
+  const Term total = sums(ones, 1);
+  const Term variance = maximum(sums(ones, 2) - total * total / static_cast<double>(wanted.size()), 0);
   const Term scale = sqrt(variance) * sqrt((wanted * wanted).reduced(Reduction::sum));
-  return as_real_result(choose(scale == 0, 0, sum(parts * wanted) / scale), array);
+  return as_real_result(choose(scale == 0, 0, sums(wanted, 1) / scale), array);
 }
 
 }  // namespace sinter::detail::pictures

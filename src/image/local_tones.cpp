@@ -1,19 +1,14 @@
 // Tones that are judged by their surroundings, as in scikit-image.
 
 #include "image/support.hpp"
-#include "ndimage/footprint.hpp"
+#include "ndimage/boxes.hpp"
+#include "ndimage/linear.hpp"
 
 namespace sinter::detail::pictures {
 namespace {
 
 /// How many levels of gray the equalising has.
 constexpr int gray_levels = 1 << 14;
-
-/// Along an axis, the sum of how far each window's elements lie above its level.
-Term sum_of_rises(const Term& wide, const Shape& window, const Term& levels) {
-  const Shape axes = ndimage::window_axes(window);
-  return (ndimage::windows(wide, window) - levels.extended(axes.size())).reduced(Reduction::sum, axes);
-}
 
 /// From 0 at the least value to 1 at the largest. A picture of one value is only clipped.
 Term stretched(const Term& values) {
@@ -74,11 +69,13 @@ Handle adaptive_threshold(const Handle& picture, int size, double offset, Border
   const Term values = as_real(picture, caller);
   check_within(size, 1, ndimage::max_window_size, caller, "the size");
   const ndimage::Footprint square(values.rank() == 2 ? Shape{size, size} : Shape{size, size, 1}, 0, caller);
+  if (values.size() == 0) return picture;
   const ndimage::Footprint column = square.along(0), row = square.along(1);
-  const Term wide = padded(values, row, {border});
-  const Term down = sum_of_rises(padded(wide, column, {border}), column.shape, wide);
-  const Term total =
-      sum_of_rises(down, row.shape, values.filled({}, 0)) + 1.0 * size * sum_of_rises(wide, row.shape, values);
+  const auto rises = [&](const ndimage::Footprint& line) {
+    return ndimage::weigh_windows(padded(values, line, {border}), values.filled(line.shape, 1),
+                                  {.power = 1, .base = size / 2});
+  };
+  const Term total = combine_in_box(Combiner::sum, rises(column), row, {border}) + 1.0 * size * rises(row);
   return choose(total / (1.0 * size * size) < offset, white_like(picture), 0);
 }
 

@@ -32,7 +32,6 @@ Footprint Footprint::of(const Window& window, const Term& array, const PerAxis& 
   Footprint footprint(given.shape(), origin, caller);
   const std::string bytes = download_bytes(given.as(DType::boolean));
   if (contains(bytes, '\0')) footprint.mask.assign(bytes.begin(), bytes.end());
-  if (footprint.tap_count() == 0) throw Error(fmt::format("{}: the footprint is all false", caller));
   return footprint;
 }
 
@@ -94,19 +93,16 @@ Term tap(const Term& wide, const Shape& window, const Shape& at) {
   return view(wide, shape, std::move(rules));
 }
 
-Term windows(const Term& wide, const Shape& window) {
-  Shape axes;
-  for (size_t axis = 0; axis < window.size(); ++axis) {
-    if (window[axis] > 1) axes.push_back(static_cast<int64_t>(axis));
-  }
-  return sliding_window_view(wide, squeezed(window), axes);
-}
-
-Shape window_axes(const Shape& window) {
-  Shape axes;
-  for (size_t axis = 0; axis < squeezed(window).size(); ++axis)
-    axes.push_back(static_cast<int64_t>(window.size() + axis));
-  return axes;
+TapTable TapTable::of(const Term& wide, const Footprint& footprint) {
+  const Shape strides = strides_of(wide.shape());
+  const Shape shape = tap(wide, footprint.shape, footprint.centre).shape();
+  std::vector<int64_t> entries;
+  footprint.for_each_tap([&](const Shape& at) { entries.push_back(offset_of(at, strides)); });
+  size_t axes = shape.empty() ? 0 : shape.size() - 1;
+  while (axes > 0 && footprint.shape[axes] == 1) --axes;
+  for (size_t axis = axes; axis-- > 0;) entries.insert(entries.end(), {shape[axis], strides[axis]});
+  return {shape, static_cast<int64_t>(axes), element_count(axes_between(shape, axes)), footprint.tap_count(),
+          upload_beside(wide, entries)};
 }
 
 }  // namespace sinter::detail::ndimage

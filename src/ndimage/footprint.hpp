@@ -34,9 +34,19 @@ struct Footprint {
 Term padded(const Term& array, const Footprint& footprint, const Frame& frame);
 /// One tap of every window of a padded array.
 Term tap(const Term& wide, const Shape& window, const Shape& at);
-/// The windows of a padded array, with a last axis for each of the window's that is longer than 1.
-Term windows(const Term& wide, const Shape& window);
-/// Those last axes.
-Shape window_axes(const Shape& window);
+
+/// The windows of a padded array, as a routine walks them. So one text serves every footprint.
+struct TapTable {
+  static TapTable of(const Term& wide, const Footprint& footprint);
+
+  int64_t rows() const { return element_count(shape) / width; }
+
+  /// That of the result.
+  Shape shape;
+  /// The axes from the last that is filtered make up a row, as a picture's width and channels do. These come before.
+  int64_t axes, width, taps;
+  /// The offset of each tap, and then the extent and the stride of each of those axes, innermost first.
+  Term entries;
+};
 
 }  // namespace sinter::detail::ndimage

@@ -11,8 +11,7 @@
 namespace sinter::detail::ndimage {
 namespace {
 
-/// Up to this many taps are written out, which fuses with other filters. More are a reduction over windows, whose text
-/// does not grow. On two cores, a Gaussian of 2048^2 floats takes 23 ms at 33 taps; at 49 it would take 68, and not 30.
+/// Up to this many taps are written out, which fuses with other filters. A bound on a build's time.
 constexpr int64_t max_written_taps = 33;
 /// A bound on memory, and on the work that is thrown away.
 constexpr double max_growth = 2;
@@ -67,9 +66,7 @@ Term weighted_sums(const Term& wide, const Term& weights, bool skips_zeros) {
   const auto product = [&](const Term& values, const Term& factors) {
     return skips_zeros ? choose(factors == 0, 0, values * factors) : values * factors;
   };
-  if (weights.size() > max_written_taps)
-    return product(windows(wide, window), weights.reshaped(squeezed(window)))
-        .reduced(Reduction::sum, window_axes(window));
+  if (weights.size() > max_written_taps) return weigh_windows(wide, weights, {.skips_zeros = skips_zeros});
   std::optional<Term> total;
   Footprint(window, 0, "").for_each_tap([&](const Shape& at) {
     const Term term = product(tap(wide, window, at), tap(weights, window, at));
@@ -134,6 +131,23 @@ Term correlate_with(const Term& array, const Term& weights, const Frame& frame, 
 }
 
 }  // namespace
+
+Term weigh_windows(const Term& wide, const Term& weights, const Weighing& how) {
+  const TapTable table = TapTable::of(wide, {weights.shape(), 0, ""});
+  const int lanes = lanes_for(wide, table.width);
+  // Neighbours along the last axis that is filtered read the same lines of the cache. A warp reads side by side.
+  const int64_t gap = std::max<int64_t>(strides_of(wide.shape()).begin()[table.axes],
+                                        wide.context().target().gpu_schedules ? 32 : lanes);
+  const int64_t pieces = table.rows() * ceil_div(table.width, 4 * gap) * ceil_div(gap, lanes);
+  return run({"weigh_windows",
+              wide.type(),
+              lanes,
+              pieces,
+              20 * table.taps,
+              {table.taps, table.axes, table.width, gap, how.base},
+              {how.skips_zeros ? 1 : 0, how.power}},
+             wide.type(), table.shape, {wide, weights, table.entries});
+}
 
 Term correlate_each_axis(const Term& array, const std::vector<Weights>& weights, const Frame& frame) {
   Shape sizes;

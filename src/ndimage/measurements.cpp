@@ -1,7 +1,5 @@
 #include "ndimage/measurements.hpp"
 
-#include <limits>
-
 #include "api/searching.hpp"
 
 namespace sinter::detail::ndimage {
@@ -10,6 +8,11 @@ namespace {
 constexpr int64_t max_labels = 1 << 28;
 
 DType precise_type(const Term& array) { return working_type_on(array.context(), DType::f64); }
+
+/// Integers of up to so many bytes cannot overflow 64 bits, and are added exactly.
+Term widened(const Term& values, int bytes) {
+  return values.as(is_inexact(values.type()) || size_of(values.type()) > bytes ? precise_type(values) : DType::i64);
+}
 
 /// Each label's place among the sorted ones, or -1.
 Term place_among(const Term& sorted_index, const Term& labels) {
@@ -53,10 +56,11 @@ Groups Groups::of_labels(const Term& labels, int64_t count) {
   return {choose(wide > 0 && wide <= count, wide - 1, -1).as(DType::i32), count};
 }
 
-Term Groups::sums(const Term& values) const {
-  const DType type = is_inexact(values.type()) || size_of(values.type()) == 8 ? precise_type(values) : DType::i64;
-  return totals_at(places_.flat(), values.as(type).broadcast(places_.shape()).flat(), count_);
+Term Groups::totals(const Term& values) const {
+  return totals_at(places_.flat(), values.broadcast(places_.shape()).flat(), count_);
 }
+
+Term Groups::sums(const Term& values) const { return totals(widened(values, 4)); }
 
 Term Groups::sizes() const { return sums(constant_node(places_.context(), DType::i32, 1)); }
 
@@ -71,11 +75,10 @@ Term Groups::extremes(Reduction which, const Term& values) const {
 }
 
 Term Groups::moments(const Term& weights) const {
-  const Term wide =
-      weights.as(is_inexact(weights.type()) || size_of(weights.type()) > 2 ? precise_type(weights) : DType::i64);
+  const Term wide = widened(weights, 2);
   std::vector<Handle> columns{wide.filled({count_, 0}, 0)};
   for (size_t axis = 0; axis < places_.rank(); ++axis)
-    columns.push_back(sums(wide * coordinate(wide, places_.shape(), axis).as(wide.type())).extended(1));
+    columns.push_back(totals(wide * coordinate(wide, places_.shape(), axis).as(wide.type())).extended(1));
   return columns.size() == 1 ? Term(columns[0]) : joined({columns.begin() + 1, columns.end()}, 1);
 }
 

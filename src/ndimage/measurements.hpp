@@ -23,6 +23,9 @@ class Groups {
   Term boxes() const;
 
  private:
+  /// In the values' own type.
+  Term totals(const Term& values) const;
+
   Term places_;
   int64_t count_;
 };

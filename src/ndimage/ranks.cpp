@@ -27,35 +27,25 @@ Term element_in_order(std::vector<Term> values, size_t wanted) {
   return values[wanted];
 }
 
-/// By a routine that walks a table of the taps, and so has one text for every footprint.
-Term rank_by_table(const Term& array, const Footprint& footprint, const Frame& frame, int64_t rank) {
-  const Term wide = padded(array, footprint, frame);
-  const Shape strides = strides_of(wide.shape());
-  std::vector<int64_t> table;
-  footprint.for_each_tap([&](const Shape& at) { table.push_back(offset_of(at, strides)); });
-  const int64_t taps = std::ssize(table);
-
-  // The axes after the last that is filtered, such as a picture's channels, are part of each row.
-  size_t axes = array.rank() - 1;
-  while (footprint.shape[axes] == 1) --axes;
-  for (size_t axis = axes; axis-- > 0;) table.insert(table.end(), {array.shape()[axis], strides[axis]});
-  const int64_t width = element_count(axes_between(array.shape(), axes));
-  const int lanes = lanes_for(array, width);
-  const Combiner combiner = rank == 0 ? Combiner::min : rank == taps - 1 ? Combiner::max : Combiner::sum;
-  const int64_t passes = combiner == Combiner::sum ? 8 * size_of(array.type()) : 1;
+Term rank_by_table(const Term& wide, const Footprint& footprint, int64_t rank) {
+  const TapTable table = TapTable::of(wide, footprint);
+  const int lanes = lanes_for(wide, table.width);
+  const Combiner combiner = rank == 0 ? Combiner::min : rank == table.taps - 1 ? Combiner::max : Combiner::sum;
+  const int64_t passes = combiner == Combiner::sum ? 8 * size_of(wide.type()) : 1;
   return run({"rank_in_windows",
-              array.type(),
+              wide.type(),
               lanes,
-              array.size() / width * ceil_div(width, lanes),
-              8 * taps * passes,
-              {static_cast<int64_t>(axes), width, taps, rank},
+              table.rows() * ceil_div(table.width, lanes),
+              8 * table.taps * passes,
+              {table.taps, table.axes, table.width, rank},
               {static_cast<int64_t>(combiner)}},
-             array.type(), array.shape(), {wide, upload_beside(array, table)});
+             wide.type(), table.shape, {wide, table.entries});
 }
 
 Term rank_in(const Term& array, const Footprint& footprint, const Frame& frame, int64_t rank) {
   if (array.type() == DType::f16) return rank_in(array.as(DType::f32), footprint, frame, rank).as(DType::f16);
   const int64_t taps = footprint.tap_count();
+  if (taps == 0) throw Error("ndimage: the footprint is all false");
   const bool is_extreme = rank == 0 || rank == taps - 1;
   const Combiner extreme = rank == 0 ? Combiner::min : Combiner::max;
   if (array.size() == 0) return array;
@@ -65,8 +55,8 @@ Term rank_in(const Term& array, const Footprint& footprint, const Frame& frame, 
         fmt::format("ndimage: a median or a rank takes at most 2^22 elements, and not a window of shape {}",
                     to_string(footprint.shape)));
   }
-  if (taps > max_network_taps) return rank_by_table(array, footprint, frame, rank);
   const Term wide = padded(array, footprint, frame);
+  if (taps > max_network_taps) return rank_by_table(wide, footprint, rank);
   if (is_extreme) return combine_taps(extreme, wide, footprint);
   std::vector<Term> values;
   footprint.for_each_tap([&](const Shape& at) { values.push_back(tap(wide, footprint.shape, at)); });

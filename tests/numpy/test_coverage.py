@@ -17,7 +17,7 @@ def public_functions():
     names = set(re.findall(r"^SINTER_(?:OP|BUILTIN|ALIAS)\((\w+)", table, re.MULTILINE))
     for header in (ROOT / "include/sinter").glob("**/*.hpp"):
         text = re.sub(
-            r"namespace (sinter::)?detail \{.*?\n\}(  // namespace (sinter::)?detail)\n",
+            r"namespace ((?:sinter::)?detail(?:::\w+)?) \{.*?\n\}  // namespace \1\n",
             "",
             header.read_text(),
             flags=re.DOTALL,
@@ -58,7 +58,8 @@ def test_the_reference_has_each_public_function():
         re.findall(
             r"`(?:\w+::)*(\w+)[`(<]",
             "".join(
-                (ROOT / f"docs/{page}.md").read_text() for page in ("reference", "opencl", "monte-carlo", "images")
+                (ROOT / f"docs/{page}.md").read_text()
+                for page in ("reference", "opencl", "monte-carlo", "images", "ndimage")
             ),
         )
     )

@@ -72,6 +72,26 @@ def test_a_window_with_nan_gives_nan_at_every_size(size):
     np.testing.assert_allclose(ours.uniform_filter(a, size), windows.mean((2, 3)), rtol=1e-5)
 
 
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda a, size: ours.median_filter(a, size),
+        lambda a, size: ours.white_tophat(a, size),
+        lambda a, size: ours.gaussian_filter(a, size / 8),
+        lambda a, size: ours.convolve(a, a[:size, :size]),
+        lambda a, size: sinter.image.bilateral(a, size / 6, 1),
+        lambda a, size: sinter.image.match_template(a, a[:size, :size]),
+    ],
+)
+def test_memory_does_not_grow_with_the_window(call):
+    for size in [5, 35]:
+        before = sinter.stats().bytes_in_use
+        a = sinter.asarray(np.zeros((180, 200), "u1"))
+        sinter.reset_stats()
+        sinter.eval(call(a, size))
+        assert sinter.stats().peak_bytes - before < 4 * (2 * 4 * a.size)
+
+
 def test_morphology():
     slanted = np.array([[1, 1, 0], [0, 0, 1]])
     for name in ["grey_opening", "grey_closing", "white_tophat", "black_tophat", "morphological_gradient"]:
@@ -155,7 +175,8 @@ def test_random_calls(seed, schedule):
     footprint = random.random(np.minimum(size, shape)) < 0.8
     footprint.flat[0] = True
     compare(random.choice(["minimum_filter", "grey_dilation"]), a, size.tolist(), **named)
-    compare("rank_filter", a, int(random.integers(footprint.sum())), footprint=footprint, **named)
+    # With just one axis, SciPy ignores a footprint's holes.
+    compare("rank_filter", a[None], int(random.integers(footprint.sum())), footprint=footprint[None], **named)
     structure = random.random((3,) * rank) < 0.3
     assert_same(
         ours.label(a > 0, structure | np.flip(structure))[0], scipy.label(a > 0, structure | np.flip(structure))[0]

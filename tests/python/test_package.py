@@ -250,7 +250,7 @@ def test_pictures(tmp_path):
     reals = sn.image.convert(gray, sn.float64)
     np.testing.assert_allclose(sn.image.gaussian(reals, 1), ndimage.gaussian_filter(gray / 255, 1))
     np.testing.assert_allclose(sn.image.convolve(reals, [[1, 2, 3]]), ndimage.convolve(gray / 255, [[1, 2, 3]]))
-    with pytest.raises(TypeError, match="int64"):
+    with pytest.raises(TypeError, match="complex128"):
         sn.image.box(sn.ones((3, 3), dtype=complex), 3)
 
 

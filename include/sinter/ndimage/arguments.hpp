@@ -17,6 +17,10 @@ struct PerAxis {
     for (const auto value : each) values.push_back(static_cast<double>(value));
   }
 
+  /// It waits for the array.
+  template <detail::Real T>
+  PerAxis(const Array<T>& each) : PerAxis(each.to_vector()) {}
+
   std::vector<double> values;
 };
 

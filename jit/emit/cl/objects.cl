@@ -38,10 +38,12 @@ INLINE void FN(join_runs)(long first, long end, volatile global int* parents, gl
       const int met_before = joins_rows & (values[at - 1] == value) & (values[at + offset - 1] == value);
       if (((value != 0) & (values[at + offset] == value)) <= met_before) continue;
       int own = at, other = at + offset;
-      do {
+      for (bool is_joined = false; !is_joined;) {
         own = FN(find_root, INT)(parents, own);
         other = FN(find_root, INT)(parents, other);
-      } while (own != other && atomic_cmpxchg(parents + max(own, other), max(own, other), min(own, other)) != max(own, other));
+        const int later = max(own, other);
+        is_joined = own == other || atomic_cmpxchg(parents + later, later, min(own, other)) == later;
+      }
     }
   }
 }
@@ -143,6 +145,7 @@ INLINE void FN(nearest_along)(long first, long end, global int* result, global c
     S worst = 0;
     for (int lane = 0; lane < LANES && lane < lanes; ++lane) worst = max(worst, ((const S*)&bounds)[lane]);
     const int reach = (int)min(sqrt(worst) * per_spacing + 1, 0x1p30f);
+#pragma unroll 4
     for (int at = max(low + 1, x - reach + 1), stop = x + min(high - x, reach); at < stop; ++at)
       FN(try_nearest)(&best, &nearest, FN(load_some)(own + at * inner, lanes), at, x, spacing);
     FN(store_some, INT)(result + line + x * inner, nearest, lanes);

@@ -121,20 +121,62 @@ INLINE T FN(select_tap)(global const S* window, global const long* offsets, int 
   return least != least ? least : AS_T(FN(turn_order)(key, false));
 }
 
+//: start_of_row
+INLINE long FN(start_of_row)(long row, global const long* table, int taps, int axes) {
+  // See `TapTable`.
+  long start = 0;
+  for (int axis = 0; axis < axes; row /= table[taps + 2 * axis++])
+    start += row % table[taps + 2 * axis] * table[taps + 2 * axis + 1];
+  return start;
+}
+
 //: rank_in_windows
 INLINE void FN(rank_in_windows)(long first, long end, global S* out, global const S* wide, global const long* table,
-                                int axes, long width, int taps, int rank, int combiner) {
-  // The table has the offset of each tap, and then an extent and a stride for each axis but the rows', innermost first.
+                                int taps, int axes, long width, int rank, int combiner) {
   // A piece is a vector of a row. A combiner of 0 asks for the rank, and any other for that extreme.
   const long vectors = (width - 1) / LANES + 1;
   for (long piece = first; piece < end; ++piece) {
     const long row = piece / vectors, x = min(piece % vectors * LANES, width - LANES);
-    global const S* window = wide + x;
-    for (long axis = 0, rest = row; axis < axes; rest /= table[taps + 2 * axis++])
-      window += rest % table[taps + 2 * axis] * table[taps + 2 * axis + 1];
+    global const S* window = wide + FN(start_of_row, S)(row, table, taps, axes) + x;
     const T result = combiner == 0 ? FN(select_tap)(window, table, taps, rank)
                                    : FN(combine_taps)(window, table, taps, combiner);
     FN(store_some)(out + row * width + x, result, LANES);
+  }
+}
+
+//: weigh_windows
+INLINE void FN(weigh_windows)(long first, long end, global S* out, global const S* wide, global const S* weights,
+                              global const long* table, int taps, int axes, long width, long gap, int base,
+                              int skips_zeros, int power) {
+  // With a power of 1 or 2, each tap is first measured from the tap `base`, and raised to that. A piece is four vectors
+  // of a row, `gap` apart. Terms are added in runs, which keeps a long sum precise.
+  const long per_gap = (gap - 1) / LANES + 1, per_row = ((width - 1) / (4 * gap) + 1) * per_gap;
+  for (long piece = first; piece < end; ++piece) {
+    const long row = piece / per_row, place = piece % per_row / per_gap * 4 * gap + piece % per_gap * LANES;
+    global const S* line = wide + FN(start_of_row, S)(row, table, taps, axes);
+    long x[4];
+    T levels[4], totals[4];
+#pragma unroll
+    for (int i = 0; i < 4; ++i) {
+      x[i] = min(place + i * gap, width - LANES);
+      levels[i] = power > 0 ? FN(load_some)(line + table[base] + x[i], LANES) : (T)0;
+      totals[i] = (T)0;
+    }
+    for (int tap = 0; tap < taps;) {
+      T sums[4] = {(T)0, (T)0, (T)0, (T)0};
+      for (const int stop = min(taps, tap + 64); tap < stop; ++tap) {
+        if (skips_zeros && weights[tap] == 0) continue;
+#pragma unroll
+        for (int i = 0; i < 4; ++i) {
+          const T value = FN(load_some)(line + table[tap] + x[i], LANES) - levels[i];
+          sums[i] += (power == 2 ? value * value : value) * weights[tap];
+        }
+      }
+#pragma unroll
+      for (int i = 0; i < 4; ++i) totals[i] += sums[i];
+    }
+#pragma unroll
+    for (int i = 0; i < 4; ++i) FN(store_some)(out + row * width + x[i], totals[i], LANES);
   }
 }
 
