@@ -1,3 +1,4 @@
+#include "plot.hpp"
 #include "support.hpp"
 
 namespace {
@@ -51,6 +52,34 @@ void price_asian(const Market& market, std::int64_t paths, std::int64_t steps, s
   }
 }
 
+/// The standard error of the Asian call's price, from independent runs of each length.
+void compare_draws(const Market& market, std::int64_t steps, sn::Generator& rng) {
+  constexpr int first_power = 8, last_power = 16, runs = 16;
+  const Floats drift = market.drift() * market.years * sn::arange<float>(1, steps + 1) / steps;
+  const auto errors = [&](const auto& normals_of_run) {
+    std::vector<Floats> all;
+    for (int run = 0; run < runs; ++run) {
+      const Floats paths = sn::brownian_bridge(normals_of_run(run), market.years);
+      all.push_back(sn::cumsum(market.payoff(market.spot * sn::mean(sn::exp(drift + market.volatility * paths), 1))));
+      sn::eval(all.back());
+    }
+    const auto counts = 1 << sn::arange<int>(first_power, last_power + 1);
+    const Floats prices = sn::stack(all)(sn::slice(), counts - 1) / sn::astype<float>(counts);
+    const std::vector<float> spreads = sn::stddev(prices, 0).to_vector();
+    return std::vector<double>(spreads.begin(), spreads.end());
+  };
+  const Curve random{"Random", "#d95f02", errors([&](int /*run*/) {
+                       return rng.normal<float>({1 << last_power, steps});
+                     })};
+  const Curve sobol{"Sobol", "#1b6ca8", errors([&](int run) {
+                      return sn::Sobol(steps, rng.stream(static_cast<std::uint64_t>(run)).state().seed)
+                          .normal<float>(1 << last_power);
+                    })};
+  plot_errors("errors.svg", "Standard error of an Asian call", first_power, {random, sobol});
+  std::cout << "Sobol points have " << std::setprecision(2) << sobol.errors.back() / random.errors.back()
+            << " of the error at 65536 paths; see errors.svg\n";
+}
+
 void price(const Options& options, sn::Generator& rng) {
   const Market market{options.at("spot"), options.at("strike"), options.at("rate"), options.at("volatility"),
                       options.at("years")};
@@ -59,18 +88,22 @@ void price(const Options& options, sn::Generator& rng) {
   const std::int64_t steps = count_of(options, "steps", 1);
   price_european(market, count_of(options, "paths", 2), rng);
   price_asian(market, count_of(options, "paths", 2), steps, rng);
+  if (options.at("plot") > 0) compare_draws(market, steps, rng);
 }
 
 }  // namespace
 
 int main(int argc, char** argv) {
-  return run(argc, argv, "Prices European and Asian calls under Black and Scholes's model.",
+  return run(argc, argv,
+             "Prices European and Asian calls under Black and Scholes's model, and plots the error against the paths, "
+             "for random and quasi-random draws.",
              {{"spot", 100},
               {"strike", 100},
               {"rate", 0.05},
               {"volatility", 0.2},
               {"years", 1},
               {"paths", 1e7},
-              {"steps", 64}},
+              {"steps", 64},
+              {"plot", 1}},
              price);
 }

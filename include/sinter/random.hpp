@@ -132,6 +132,37 @@ class Generator {
         draw_from(Distribution::beta, detail::dtype_of<T>, shape, detail::to_operand(a), detail::to_operand(b)));
   }
 
+  template <std::floating_point T = double, detail::ArrayOrNumber A>
+  Array<T> chisquare(const Shape& shape, A degrees) {
+    return detail::wrap<T>(
+        draw_from(Distribution::chisquare, detail::dtype_of<T>, shape, detail::to_operand(degrees), detail::Scalar()));
+  }
+
+  /// It takes two draws, as `standard_t` does.
+  template <std::floating_point T = double, detail::ArrayOrNumber A, detail::ArrayOrNumber B>
+  Array<T> noncentral_chisquare(const Shape& shape, A degrees, B noncentrality) {
+    return detail::wrap<T>(draw_from(Distribution::noncentral_chisquare, detail::dtype_of<T>, shape,
+                                     detail::to_operand(degrees), detail::to_operand(noncentrality)));
+  }
+
+  template <std::floating_point T = double, detail::ArrayOrNumber A>
+  Array<T> standard_t(const Shape& shape, A degrees) {
+    return detail::wrap<T>(
+        draw_from(Distribution::standard_t, detail::dtype_of<T>, shape, detail::to_operand(degrees), detail::Scalar()));
+  }
+
+  /// Shares that add up to 1, along the last axis of `alpha`, which follows the shape.
+  template <std::floating_point T>
+  Array<T> dirichlet(const Shape& shape, const Array<T>& alpha) {
+    return detail::wrap<T>(draw_shares(shape, detail::share(alpha)));
+  }
+
+  /// Places along the last axis of the weights, whose other axes broadcast to the shape. They need not add up to 1.
+  template <detail::Real W>
+  Array<std::int64_t> categorical(const Shape& shape, const Array<W>& weights) {
+    return detail::wrap<std::int64_t>(draw_category(shape, detail::share(weights)));
+  }
+
   template <detail::Real T = bool, detail::ArrayOrNumber A>
   Array<T> bernoulli(const Shape& shape, A p) {
     return detail::wrap<T>(
@@ -189,6 +220,9 @@ class Generator {
     bernoulli,
     gamma,
     beta,
+    chisquare,
+    noncentral_chisquare,
+    standard_t,
     poisson,
     binomial
   };
@@ -197,6 +231,8 @@ class Generator {
                            detail::Operand second);
   detail::Handle draw_correlated(const Shape& shape, const detail::Handle& mean, const detail::Handle& covariance);
   detail::Handle draw_choice(const detail::Handle& array, const Shape& shape, const detail::Handle& weights);
+  detail::Handle draw_shares(const Shape& shape, const detail::Handle& alpha);
+  detail::Handle draw_category(const Shape& shape, const detail::Handle& weights);
   detail::Handle draw_permutation(const detail::Handle& array);
   detail::Handle draw(detail::DType type, const Shape& shape);
   detail::Handle draw_uniform(detail::DType type, const Shape& shape, double low, double high);

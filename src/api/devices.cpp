@@ -1,3 +1,4 @@
+#include "api/derivatives/marks.hpp"
 #include "api/host.hpp"
 #include "api/record.hpp"
 #include "sinter/device.hpp"
@@ -28,7 +29,8 @@ Device detail::device_of(const Handle& array) {
 // Contexts share no memory, so the way leads through the host.
 detail::Handle detail::to_device(Handle array, const Device& device) {
   if (device_of(array) == device) return array;
-  return upload_to(device, array->op.type, download_bytes(array).data(), array->op.shape);
+  return without_derivative(upload_to(device, array->op.type, download_bytes(array).data(), array->op.shape), {array},
+                            "to_device");
 }
 
 }  // namespace sinter

@@ -1,11 +1,11 @@
-// Distributions beyond the uniform and the normal one. Each call takes one draw, once its parameters have been checked.
+// Distributions beyond the uniform and the normal one. Each call takes its draws once its parameters have been checked.
 
 #include <fmt/core.h>
 
 #include <cmath>
-#include <numbers>
 
 #include "api/covariance.hpp"
+#include "api/derivatives/marks.hpp"
 #include "api/host.hpp"
 #include "api/primitives.hpp"
 #include "api/samplers.hpp"
@@ -14,6 +14,7 @@
 #include "sinter/linear_algebra.hpp"
 #include "sinter/opencl/functions.hpp"
 #include "sinter/random.hpp"
+#include "sinter/special.hpp"
 
 namespace sinter {
 namespace detail {
@@ -42,6 +43,9 @@ constexpr Family families[] = {
     {"bernoulli", {"p", 0, 1}, no_parameter},
     {"gamma", {"form", 0, max_parameter}, {"scale", 0, max_parameter}},
     {"beta", {"a", min_parameter, max_parameter}, {"b", min_parameter, max_parameter}},
+    {"chisquare", {"degrees", min_parameter, max_parameter}, no_parameter},
+    {"noncentral_chisquare", {"degrees", min_parameter, max_parameter}, {"noncentrality", 0, 0x1p52}},
+    {"standard_t", {"degrees", min_parameter, max_parameter}, no_parameter},
     {"poisson", {"mean", 0, 0x1p52}, no_parameter},
     {"binomial", {"n", 0, 0x1p53, true}, {"p", 0, 1}}};
 
@@ -65,40 +69,52 @@ Term checked_parameter(Operand& operand, const Family& family, const Domain& dom
   return with_check(map(Opcode::positive, values), !(domain.is_whole ? valid && values == floor(values) : valid), fail);
 }
 
-Term by_rejection(const Family& family, const Term& words, const Term& first, const Term& second) {
+/// `sampler` names a function of samplers.cl.
+Term by_rejection(std::string_view sampler_name, const Term& words, const Term& first, const Term& second) {
   const std::string real = first.type() == DType::f32 ? "float" : "double";
   std::string helpers(sampler_text);
   for (size_t at = 0; (at = helpers.find("REAL", at)) != std::string::npos;) helpers.replace(at, 4, real);
   const UserFunction* sampler =
       define_function(first.type(), std::array{DType::u64, first.type(), first.type()}, "word, first, second",
-                      fmt::format("return sample_{}_{}(word, first, second);", family.name, real), helpers);
+                      fmt::format("return sample_{}_{}(word, first, second);", sampler_name, real), helpers);
   std::array<Operand, 3> operands{Handle(words), Handle(first), Handle(second)};
-  return call_function(sampler, operands);
+  return without_derivative(call_function(sampler, operands), {first, second},
+                            fmt::format("a {} draw by that parameter", sampler_name).c_str());
+}
+
+/// Of a parameter whose other axes broadcast to the shape.
+int64_t last_extent(const Term& parameter, const Shape& shape, const char* caller) {
+  check_shape(shape, caller);
+  if (parameter.rank() == 0 || parameter.extent(-1) == 0 ||
+      broadcast_shapes(axes_between(parameter.shape(), 0, parameter.rank() - 1), shape) != shape) {
+    throw ShapeError(
+        fmt::format("{}: the shape {} must have a last axis with elements, and before it axes that broadcast to {}",
+                    caller, to_string(parameter.shape()), to_string(shape)));
+  }
+  return parameter.extent(-1);
+}
+
+/// For each random word, a place along the last axis. As integers the weights' running sum is exact, so a place with no
+/// weight is never chosen.
+Term weighted_places(const Term& weights, const Term& words, const char* caller) {
+  const size_t last = weights.rank() - 1;
+  const Term given = weights.as(working_type_on(weights.context(), DType::f64));
+  const Term top = given.reduced(Reduction::max, -1, keepdims);
+  const Term ends =
+      scan(Combiner::sum, (given / top * (0x1p62 / static_cast<double>(given.extent(-1)))).as(DType::u64), last);
+  const Term aims = map(Opcode::mul_hi, words, ends.along(last, -1));
+  const Term places =
+      last == 0 ? rank_among(ends, aims, Side::right) : (ends <= aims.extended(1)).reduced(Reduction::sum, -1);
+  return with_check(places, !(given >= 0 && isfinite(given) && top > 0), [caller](Bits /*value*/) {
+    throw Error(fmt::format("{}: the weights must be finite, not negative, and not all 0", caller));
+  });
 }
 
 }  // namespace
 
-Handle normal_cdf(Handle x) { return 0.5 * Term(map(Opcode::erfc, Term(std::move(x)) * (-std::numbers::sqrt2 / 2))); }
-
-// Abramowitz and Stegun's 26.2.23 is right to three places, and each of Halley's steps triples that.
-Handle normal_quantile(Handle probabilities) {
-  const Term p = std::move(probabilities);
-  const Term tail = minimum(p, 1 - p);
-  const Term log_tail = log(tail);
-  const Term t = sqrt(-2 * log_tail);
-  Term x = (2.515517 + t * (0.802853 + t * 0.010328)) / (1 + t * (1.432788 + t * (0.189269 + t * 0.001308))) - t;
-  for (int step = 0; step < (p.type() == DType::f64 ? 2 : 1); ++step) {
-    const Term centred = 0.5 * Term(map(Opcode::erf, x * (std::numbers::sqrt2 / 2))) - (tail - 0.5);
-    const Term excess = choose(tail > 0.25, centred, Term(normal_cdf(x)) - tail) / tail;
-    const Term newton = excess * exp(0.5 * x * x + log_tail) * std::sqrt(2 * std::numbers::pi);
-    x = x - newton / (1 + 0.5 * x * newton);
-  }
-  return copysign(choose(tail == 0, infinity, choose(tail == 0.5, 0, x)), p - 0.5);
-}
-
 }  // namespace detail
 
-using detail::Handle, detail::Term;
+using detail::Handle, detail::Term, detail::by_rejection, detail::last_extent, detail::weighted_places;
 
 Generator Generator::stream(std::uint64_t number) const {
   // SplitMix64's mixing is one to one, so the streams of a seed never share a key.
@@ -120,6 +136,9 @@ Handle Generator::draw_from(Distribution distribution, DType type, const Shape& 
   const DType working = counts ? detail::working_type_on(runtime::current_context(), DType::f64) : type;
   const Term a = checked_parameter(first, family, family.first, working, shape);
   const Term b = checked_parameter(second, family, family.second, working, shape);
+  const auto gamma_of = [&](const Term& form) {
+    return by_rejection("gamma", draw(DType::u64, shape), form, form.filled({}, 1));
+  };
   switch (distribution) {
     case Distribution::uniform: {
       const Term last = detail::map(Opcode::nextafter, b, a);
@@ -131,11 +150,25 @@ Handle Generator::draw_from(Distribution distribution, DType type, const Shape& 
     case Distribution::exponential: {
       // Every bit of the word counts, so the tail goes further than a uniform's 24 bits would take it.
       const Term words = draw(detail::unsigned_of_size(size_of(type)), shape);
-      return (0 - log((words.as(type) + 0.5) * std::ldexp(1.0, -8 * size_of(type)))) * a;
+      return (0 - Term(detail::map(type == DType::f64 ? Opcode::builtin_log : Opcode::log,
+                                   (words.as(type) + 0.5) * std::ldexp(1.0, -8 * size_of(type))))) *
+             a;
     }
-    case Distribution::lognormal: return exp(Term(draw(type, shape)) * b + a);
+    case Distribution::lognormal:
+      return detail::map(type == DType::f64 ? Opcode::builtin_exp : Opcode::exp, Term(draw(type, shape)) * b + a);
     case Distribution::bernoulli: return (Term(draw_uniform(working, shape, 0, 1)) < a).as(type);
-    default: return by_rejection(family, draw(DType::u64, shape), a, b).as(type);
+    case Distribution::gamma: return gamma_of(a) * b;
+    case Distribution::chisquare: return 2 * gamma_of(0.5 * a);
+    case Distribution::noncentral_chisquare: {
+      const Term mean = 0.5 * b.as(detail::working_type_on(b.context(), DType::f64));
+      const Term count = by_rejection("poisson", draw(DType::u64, shape), mean, mean);
+      return 2 * gamma_of(0.5 * a + count.as(type));
+    }
+    case Distribution::standard_t: {
+      const Term normal = draw(type, shape);
+      return normal * sqrt(0.5 * a / gamma_of(0.5 * a));
+    }
+    default: return by_rejection(family.name, draw(DType::u64, shape), a, b).as(type);
   }
 }
 
@@ -150,7 +183,9 @@ Handle Generator::draw_correlated(const Shape& shape, const Handle& mean, const 
   const std::vector<double> factor =
       detail::covariance_factor(Term(covariance).read<double>(), static_cast<size_t>(size), type);
   const Handle turned = detail::permute_dims(detail::upload_reals(current_device(), type, factor, {size, size}), none);
-  return Term(detail::matmul(draw(type, shape + Shape{size}), turned)) + Term(mean);
+  const Term factors = without_derivative(
+      turned, {covariance}, "multivariate_normal by its covariance: multiply normal draws by its cholesky");
+  return Term(detail::matmul(draw(type, shape + Shape{size}), factors)) + Term(mean);
 }
 
 Handle Generator::draw_choice(const Handle& array, const Shape& shape, const Handle& weights) {
@@ -163,15 +198,24 @@ Handle Generator::draw_choice(const Handle& array, const Shape& shape, const Han
     throw ShapeError(fmt::format("choice: weights of shape {} do not suit the shape {}",
                                  to_string(detail::shape_of(weights)), to_string(whole)));
   }
-  // As integers their running sum is exact, so an element with no weight is never chosen.
-  const Term given = Term(weights).as(detail::working_type_on(weights->context, DType::f64));
-  const Term top = given.reduced(detail::Reduction::max);
-  const Term ends = scan(Combiner::sum, (given / top * (0x1p62 / static_cast<double>(whole[0]))).as(DType::u64), 0);
-  const Term places =
-      rank_among(ends, detail::map(Opcode::mul_hi, draw(DType::u64, shape), ends.along(0, -1)), Side::right);
-  return gather(Term(array), 0, with_check(places, !(given >= 0 && isfinite(given) && top > 0), [](Bits /*value*/) {
-                  throw Error("choice: the weights must be finite, not negative, and not all 0");
-                }));
+  return gather(Term(array), 0, weighted_places(weights, draw(DType::u64, shape), "choice"));
+}
+
+// By the logarithms of gamma draws, which for a small alpha would all be 0.
+Handle Generator::draw_shares(const Shape& shape, const Handle& alpha) {
+  const DeviceScope scope(detail::device_of(alpha));
+  const Shape whole = shape + Shape{last_extent(alpha, shape, "dirichlet")};
+  const detail::Family family{
+      "dirichlet", {"alpha", detail::min_parameter, detail::max_parameter}, detail::no_parameter};
+  detail::Operand given = alpha;
+  const Term forms = checked_parameter(given, family, family.first, alpha->op.type, whole);
+  return detail::softmax(by_rejection("log_gamma", draw(DType::u64, whole), forms, forms), -1);
+}
+
+Handle Generator::draw_category(const Shape& shape, const Handle& weights) {
+  const DeviceScope scope(detail::device_of(weights));
+  last_extent(weights, shape, "categorical");
+  return weighted_places(weights, draw(DType::u64, shape), "categorical").as(DType::i64);
 }
 
 Handle Generator::draw_permutation(const Handle& array) {

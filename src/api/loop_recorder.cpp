@@ -58,6 +58,8 @@ const std::vector<LoopRecorder*>& LoopRecorder::open() { return open_recorders; 
 
 Symbol LoopRecorder::latest_symbol() { return symbols.load(std::memory_order_relaxed); }
 
+Symbol LoopRecorder::new_symbol() { return ++symbols; }
+
 Handle LoopRecorder::argument(DType type, const Shape& shape) const {
   return lazy::record(counter_->context, {ops::Argument{symbol_}, type, shape});
 }

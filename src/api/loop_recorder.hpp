@@ -44,6 +44,8 @@ class LoopRecorder {
   static const std::vector<LoopRecorder*>& open();
   /// Of the last that any thread has opened, or later.
   static Symbol latest_symbol();
+  /// Later than all so far.
+  static Symbol new_symbol();
   Symbol symbol() const { return symbol_; }
   int64_t steps() const { return loop_.step.extent(); }
 

@@ -4,6 +4,7 @@
 
 #include <bit>
 
+#include "api/derivatives/marks.hpp"
 #include "api/term.hpp"
 #include "base/containers.hpp"
 #include "eval/pending.hpp"
@@ -45,7 +46,8 @@ class Runner {
     const int64_t count = loop_.step.extent();
     if (!is_known()) {
       // Written out, it lets the outer loop be one kernel.
-      if (loop_.is_conditional || count > jit::tuning::max_kernel_text / std::ssize(loop_.tape)) return put_off();
+      const bool is_long = count > jit::tuning::max_kernel_text / std::ssize(loop_.tape);
+      if (loop_.is_conditional || (is_long && !is_traced())) return put_off();
       for (int64_t step = 0; step < count; ++step) replay(step);
     } else if (loop_.is_conditional) {
       run_while_true();
@@ -57,6 +59,9 @@ class Runner {
   }
 
  private:
+  /// A derivative must see each step's ops.
+  bool is_traced() const { return is_differentiating() && any_of(call_.inputs, is_differentiated); }
+
   /// Whether it depends on no loop that is still being recorded.
   bool is_known() const {
     const auto moves_with_outer = [&](const RecordedLoop& loop, const auto& self) -> bool {
@@ -84,6 +89,7 @@ class Runner {
   }
 
   Handles put_off() {
+    if (is_traced()) throw_no_derivative("a while_loop within the body of a loop that the derivative is taken in");
     if (LoopRecorder::open().empty()) lazy::throw_not_known();
     Op op{ops::InnerLoop{placed(loop_, steps_), LoopRecorder::open().back()->symbol()}, DType::boolean};
     return results_of(graph::make_node(context_, std::move(op), graph::Inputs(std::move(call_.inputs))), loop_);
@@ -114,8 +120,10 @@ class Runner {
     const bool may_fit =
         16 * static_cast<int64_t>(loop_.counter + loop_.next.size()) <= context_.target().max_argument_bytes;
     const bool is_long = static_cast<size_t>(count) >= jit::tuning::min_rolled_steps;
-    const std::optional<Op> op =
-        may_fit && is_long && !has_inner_loop(loop_) ? lazy::loop_for(context_, step_of(first, count)) : std::nullopt;
+    const bool has_marks = any_of(loop_.tape, [](const jit::TapeNode& node) { return node.is<ops::Derived>(); });
+    const std::optional<Op> op = may_fit && is_long && !has_inner_loop(loop_) && !has_marks && !is_traced()
+                                     ? lazy::loop_for(context_, step_of(first, count))
+                                     : std::nullopt;
     if (op) launch(*op, first, count);
     for (int64_t step = first; !op && step < first + count; ++step) replay(step);
     return op.has_value();
@@ -171,6 +179,11 @@ class Runner {
       if (node.is<ops::InnerLoop>()) {
         inner_results[id] = Runner({node.as<ops::InnerLoop>().loop, std::move(inputs)}, steps).run();
         values.emplace_back();
+        continue;
+      }
+      if (const auto* derived = node.get_if<ops::Derived>()) {
+        values.push_back(is_differentiating() ? marked(inputs[0], {inputs.begin() + 1, inputs.end()}, derived->rule)
+                                              : inputs[0]);
         continue;
       }
       Op op = node;

@@ -7,6 +7,7 @@
 
 #include "api/complex.hpp"
 #include "api/complex_products.hpp"
+#include "api/derivatives/marks.hpp"
 #include "sinter/error.hpp"
 #include "sinter/opencl/functions.hpp"
 
@@ -121,7 +122,9 @@ Term Compactor::operator()(const Term& values) const {
   return record({ops::Compact{}, values.type(), {count}}, {mask.reshaped(line), values.reshaped(line)});
 }
 
-Term scatter(Combiner combiner, const Term& base, const Term& places, const Term& values) {
+namespace {
+
+Term scatter_for_device(Combiner combiner, const Term& base, const Term& places, const Term& values) {
   if (values.size() == 0 || base.size() == 0) return base;
   const DType type = base.type();
   if (is_complex(type)) {
@@ -145,7 +148,7 @@ Term scatter(Combiner combiner, const Term& base, const Term& places, const Term
                         values);
 }
 
-Term scatter_extremes(Reduction reduction, const Term& base, const Term& places, const Term& values) {
+Term scatter_extremes_for_device(Reduction reduction, const Term& base, const Term& places, const Term& values) {
   const bool largest = reduction == Reduction::max;
   const DType type = base.type();
   if (values.size() == 0 || base.size() == 0) return base;
@@ -182,6 +185,58 @@ Term scatter_extremes(Reduction reduction, const Term& base, const Term& places,
   return scatter(Combiner::last, base, targets.flat(), maximum(old, values).reshaped({1, -1, 1}));
 }
 
+/// What `values` meets in `base`, or 0 where its place is skipped.
+Term met_by(const Term& base, const Term& places, const Shape& values) {
+  return choose(places.extended(1) >= 0, gather(base.reshaped({values[0], -1, values[2]}), 1, places), 0);
+}
+
+Derivative scatter_derivative(Combiner combiner) {
+  const auto forward = [=](const Handles& operands, const Term& /*result*/, const Handles& tangents) -> Handle {
+    const auto tangent = [&](size_t i) {
+      return tangents[i] ? Term(tangents[i]) : Term(operands[i]).filled(shape_of(operands[i]), 0);
+    };
+    return scatter(combiner, tangent(0), operands[1], tangent(2));
+  };
+  const auto transposed = [=](const Handles& operands, size_t which, const Term& cotangent) -> Handle {
+    const Term places = operands[1];
+    const Shape& shape = shape_of(operands[2]);
+    if (which == 0)
+      return combiner == Combiner::sum ? cotangent
+                                       : scatter(Combiner::any, cotangent, places, cotangent.filled(shape, 0));
+    if (combiner == Combiner::sum) return met_by(cotangent, places, shape);
+    const Term turns = places.range(places.size());
+    const Term latest = scatter(Combiner::last, turns.filled({middle_extent(cotangent, operands[2])}, 0), places,
+                                turns.reshaped({1, -1, 1}));
+    return met_by(cotangent, choose(gather(latest, 0, places) == turns, places, -1), shape);
+  };
+  return {"a write through indices", forward, transposed};
+}
+
+/// Those that tie for a place share it.
+Handle tangent_of_extremes(const Handles& operands, const Term& result, const Handles& tangents) {
+  const Term base = operands[0], places = operands[1], values = operands[2];
+  const Term stays = base == result, wins = values == met_by(result, places, values.shape());
+  const auto pooled = [&](const Term& own, const Term& others) {
+    return scatter(Combiner::sum, choose(stays, own, 0), places, choose(wins, others, 0));
+  };
+  const Term zero = result.filled({}, 0), one = result.filled({}, 1);
+  return pooled(tangents[0] ? Term(tangents[0]) : zero, tangents[2] ? Term(tangents[2]) : zero) / pooled(one, one);
+}
+
+}  // namespace
+
+Term scatter(Combiner combiner, const Term& base, const Term& places, const Term& values) {
+  const Term result = scatter_for_device(combiner, base, places, values);
+  if (is_complex(base.type())) return result;  // its parts are marked
+  return with_derivative(result, {base, places, values}, [&] { return scatter_derivative(combiner); });
+}
+
+Term scatter_extremes(Reduction reduction, const Term& base, const Term& places, const Term& values) {
+  return with_derivative(scatter_extremes_for_device(reduction, base, places, values), {base, places, values}, [] {
+    return Derivative{"maximum_at", tangent_of_extremes};
+  });
+}
+
 Term totals_at(const Term& places, const Term& values, int64_t count) {
   const DType type = values.type();
   if (is_complex(type))
@@ -193,7 +248,10 @@ Term totals_at(const Term& places, const Term& values, int64_t count) {
   // One float after another would drift, as the total outgrows the terms.
   if (target.has_fp64) return total(terms.as(DType::f64)).as(type);
   const Term floats = terms.as(DType::f32);
-  return scatter_float_sums(floats.filled({count}, 0), places, floats).as(type);
+  const Term zeros = floats.filled({count}, 0);
+  return with_derivative(scatter_float_sums(zeros, places, floats), {zeros, places, floats},
+                         [] { return scatter_derivative(Combiner::sum); })
+      .as(type);
 }
 
 Term run(ops::Routine routine, DType type, const Shape& shape, std::vector<Handle> inputs) {

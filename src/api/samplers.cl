@@ -35,6 +35,12 @@ static inline REAL sample_gamma_REAL(ulong state, REAL shape, REAL scale) {
   return scale * (shape < 1 ? value * exp(log_factor) : value);
 }
 
+static inline REAL sample_log_gamma_REAL(ulong state, REAL shape, REAL unused) {
+  REAL log_factor;
+  const REAL value = gamma_with_log_factor_REAL(&state, shape, &log_factor);
+  return log(value) + log_factor;
+}
+
 static inline REAL sample_beta_REAL(ulong state, REAL a, REAL b) {
   REAL log_x, log_y;
   const REAL x = gamma_with_log_factor_REAL(&state, a, &log_x), y = gamma_with_log_factor_REAL(&state, b, &log_y);

@@ -4,7 +4,9 @@
 #include <numbers>
 
 #include "api/complex.hpp"
+#include "api/derivatives/marks.hpp"
 #include "api/term.hpp"
+#include "sinter/derivatives.hpp"
 #include "sinter/random.hpp"
 
 namespace sinter::detail {
@@ -25,12 +27,23 @@ Handle erfinv(Handle array) {
     const Term rough = Term(normal_quantile(0.5 * (1 - abs(x)))) * (-std::numbers::sqrt2 / 2);
     // Near 0 the difference from 1 has lost digits, which one of Newton's steps gives back.
     const Term refined = rough - (erf(rough) - abs(x)) * exp(rough * rough) / (2 * std::numbers::inv_sqrtpi);
-    return copysign(choose(abs(x) < 0.5, refined, rough), x);
+    const auto forward = [](const Handles& /*operands*/, const Term& result, const Handles& tangents) -> Handle {
+      return Term(tangents[0]) * (exp(result * result) / (2 * std::numbers::inv_sqrtpi));
+    };
+    return with_derivative(copysign(choose(abs(x) < 0.5, refined, rough), x), {x}, [&] {
+      return Derivative{"erfinv", forward};
+    });
   });
 }
 
 Handle expit(Handle array) {
-  return in_floats(std::move(array), [](const Term& x) { return 1 / (1 + exp(-x)); });
+  return in_floats(std::move(array), [](const Term& x) {
+    // Its own ops would divide infinity by infinity.
+    const auto forward = [](const Handles& /*operands*/, const Term& result, const Handles& tangents) -> Handle {
+      return Term(tangents[0]) * (result * (1 - result));
+    };
+    return with_derivative(1 / (1 + exp(-x)), {x}, [&] { return Derivative{"expit", forward}; });
+  });
 }
 
 Handle sinc(Handle array) {
@@ -55,7 +68,7 @@ Handle logsumexp(Handle array, const Axes& axes, KeepDims keep) {
     const Shape shape = reduced_shape(x.shape(), axes, keep);
     if (x.size() == 0) return x.filled(shape, -infinity);
     Term top = x.reduced(Reduction::max, axes, keepdims);
-    top = choose(isfinite(top), top, 0);
+    top = stop_gradient(choose(isfinite(top), top, 0));
     return (log(exp(x - top).reduced(Reduction::sum, axes, keepdims)) + top).reshaped(shape);
   });
 }
@@ -63,7 +76,7 @@ Handle logsumexp(Handle array, const Axes& axes, KeepDims keep) {
 Handle softmax(Handle array, const Axes& axes) {
   return in_floats(std::move(array), [&](const Term& x) {
     if (x.size() == 0) return x;
-    const Term weights = exp(x - x.reduced(Reduction::max, axes, keepdims));
+    const Term weights = exp(x - Term(stop_gradient(x.reduced(Reduction::max, axes, keepdims))));
     return weights / weights.reduced(Reduction::sum, axes, keepdims);
   });
 }

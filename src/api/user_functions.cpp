@@ -18,6 +18,13 @@ constexpr int64_t fan_in = 8;
 /// The text sees a half as a float.
 DType seen_as(DType type) { return type == DType::f16 ? DType::f32 : type; }
 
+const UserFunction* interned(UserFunction function) {
+  static std::mutex mutex;
+  static auto& known = *new std::set<UserFunction>;
+  const std::scoped_lock lock(mutex);
+  return &*known.insert(std::move(function)).first;
+}
+
 Term combine_neighbours(const UserFunction* function, const Term& groups, int64_t first, int64_t count) {
   if (count == 1) return groups.along(2, first);
   std::array<Operand, 2> halves{Handle(combine_neighbours(function, groups, first, count / 2)),
@@ -37,10 +44,20 @@ const UserFunction* define_function(DType result, std::span<const DType> types, 
   if (function.names.size() != types.size())
     throw Error(fmt::format("elementwise: \"{}\" must name {} parameters, with no types", names, types.size()));
 
-  static std::mutex mutex;
-  static auto& known = *new std::set<UserFunction>;
-  const std::scoped_lock lock(mutex);
-  return &*known.insert(std::move(function)).first;
+  return interned(std::move(function));
+}
+
+const UserFunction* with_partials(const UserFunction* function, std::span<const std::string_view> bodies) {
+  if (bodies.size() > function->types.size())
+    throw Error(
+        fmt::format("elementwise: there are {} derivatives for {} parameters", bodies.size(), function->types.size()));
+  UserFunction whole = *function;
+  whole.partials.clear();
+  for (const std::string_view body : bodies) {
+    whole.partials.push_back(
+        body.empty() ? nullptr : interned({whole.result, whole.types, whole.names, std::string(body), whole.helpers}));
+  }
+  return interned(std::move(whole));
 }
 
 Handle call_function(const UserFunction* function, std::span<Operand> operands) {

@@ -17,6 +17,7 @@ namespace jit {
 struct LoopBody;
 }
 namespace detail {
+struct Derivative;
 struct RecordedLoop;
 class Selected;
 }  // namespace detail
@@ -213,6 +214,11 @@ struct InnerLoop {
   Symbol outer;
 };
 
+/// The first input, whose derivative by the others a rule gives. It stands only where the graph is read for its ops.
+struct Derived {
+  std::shared_ptr<const detail::Derivative> rule;
+};
+
 /// The elements that a mask selects, while their count is unknown. Only `api/masked` ever meets one.
 struct Masked {
   std::shared_ptr<detail::Selected> selected;
@@ -221,8 +227,9 @@ struct Masked {
 /// A complex array, whose inputs are its parts. Nothing reads it.
 struct Pair {};
 
-using Kind = Variant<Input, Scalar, Constant, Iota, Draw, Map, View, Reshape, Reduce, Update, Gather, Assert, Scan,
-                     Compact, Scatter, Sort, Fourier, Panel, Routine, Loop, Result, Argument, InnerLoop, Masked, Pair>;
+using Kind =
+    Variant<Input, Scalar, Constant, Iota, Draw, Map, View, Reshape, Reduce, Update, Gather, Assert, Scan, Compact,
+            Scatter, Sort, Fourier, Panel, Routine, Loop, Result, Argument, InnerLoop, Derived, Masked, Pair>;
 
 }  // namespace ops
 

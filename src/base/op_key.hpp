@@ -58,7 +58,8 @@ void for_each_word(const Op& op, Take take) {
         for (const int64_t literal : routine.literals) add(literal);
       },
       [](const ops::Scalar&) {}, [&](const ops::Loop& loop) { add(loop.number); }, [](const ops::Argument&) {},
-      [](const ops::InnerLoop&) {}, [](const ops::Masked&) {}, [&](const ops::Result& result) { add(result.state); },
+      [](const ops::InnerLoop&) {}, [](const ops::Derived&) {}, [](const ops::Masked&) {},
+      [&](const ops::Result& result) { add(result.state); },
       []<class Kind>(const Kind&) { static_assert(std::is_empty_v<Kind>); });
 }
 

@@ -16,11 +16,15 @@ struct UserFunction {
   std::vector<DType> types;
   std::vector<std::string> names;
   std::string body, helpers;
+  /// Its derivative by each parameter, where it has been given one.
+  std::vector<const UserFunction*> partials{};
 
   /// A guess at its instructions.
   int cost() const { return static_cast<int>(std::min<size_t>((body.size() + helpers.size()) / 2, 60)); }
   friend bool operator<(const UserFunction& a, const UserFunction& b) {
-    const auto fields = [](const UserFunction& f) { return std::tie(f.result, f.types, f.names, f.body, f.helpers); };
+    const auto fields = [](const UserFunction& f) {
+      return std::tie(f.result, f.types, f.names, f.body, f.helpers, f.partials);
+    };
     return fields(a) < fields(b);
   }
 };

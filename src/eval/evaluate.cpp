@@ -194,9 +194,11 @@ Handle record(runtime::Context& context, Op&& op, graph::Inputs&& inputs) {
 
 Handle record(runtime::Context& context, const graph::SharedOp& op, uint64_t operand, graph::Inputs&& inputs) {
   runtime::check_not_forked();
-  if (!inputs.all().empty()) bound_memory(context, inputs);
+  const Modes& own = modes();
+  if (!inputs.all().empty() && !own.puts_off_work) bound_memory(context, inputs);
 
   Handle node = graph::make_node(context, op, operand, std::move(inputs));
+  if (own.observer != nullptr) own.observer->see(node);
   if (node->symbol != 0) return node;
   if (!node->inputs().empty()) note_if_small_result(*node, *node->inputs()[0]);
   if (node->is_over_large_array) Retention::watch(node);
@@ -205,7 +207,7 @@ Handle record(runtime::Context& context, const graph::SharedOp& op, uint64_t ope
     settle_checks(node);
     node->checks = graph::merge(node->checks, nullptr);
   }
-  if (!FlushPolicy::is_checkpoint(*node)) return node;
+  if (!FlushPolicy::is_checkpoint(*node) || own.puts_off_work) return node;
 
   const std::scoped_lock lock(context.graph_mutex());
   const std::vector<Handle> work = state_of(context).flush_policy.work_to_start(node);

@@ -17,10 +17,20 @@ namespace sinter::lazy {
 
 using graph::Handle;
 
+/// Is shown each node that its thread records, before any work on that is started.
+class Observer {
+ public:
+  virtual ~Observer() = default;
+  virtual void see(const Handle& node) = 0;
+};
+
 /// This thread's modes.
 struct Modes {
   bool fast_math = false;
   bool unfused = false;
+  /// The caller bounds the pending work itself.
+  bool puts_off_work = false;
+  Observer* observer = nullptr;
 };
 Modes& modes();
 

@@ -41,11 +41,15 @@ void Node::store(std::shared_ptr<runtime::Buffer> buffer) {
   inputs_ = {};
 }
 
+Op with_operand(Op op, uint64_t operand, const Shape& whole) {
+  for_each_start(operand, whole, [&](size_t axis, int64_t by) { op.rules()[axis].start += by; });
+  return op;
+}
+
 Op Node::own_op() const {
+  if (op.is<ops::View, ops::Update>()) return with_operand(op, operand, inputs()[0]->op.shape);
   Op own = op;
   if (op.is<ops::Scalar>()) own.as<ops::Scalar>().value = operand;
-  if (op.is<ops::View, ops::Update>())
-    for_each_start(operand, inputs()[0]->op.shape, [&](size_t axis, int64_t by) { own.rules()[axis].start += by; });
   return own;
 }
 

@@ -74,6 +74,9 @@ class Node {
 /// Takes a new node's operand out of its op.
 uint64_t take_operand(Op& op, const Inputs& inputs);
 
+/// Puts it back into a view or an update, whose first input has the shape `whole`.
+Op with_operand(Op op, uint64_t operand, const Shape& whole);
+
 /// Calls `take` with each axis along which an operand moves the start of a view or an update, and with how far.
 template <class Take>
 void for_each_start(uint64_t operand, const Shape& whole, Take take) {

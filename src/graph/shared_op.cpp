@@ -61,7 +61,7 @@ SharedOp::~SharedOp() {
 
 const SharedOp& SharedOp::find(Op&& op) {
   // These are never evaluated, and hold what should die with their nodes.
-  if (op.is<ops::Masked>() || symbol_of(op) != 0) return *new SharedOp(std::move(op));
+  if (op.is<ops::Derived, ops::Masked>() || symbol_of(op) != 0) return *new SharedOp(std::move(op));
 
   std::array<uint64_t, max_op_words> words;
   uint64_t* end = words.data();

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <limits>
 
+#include "api/derivatives/marks.hpp"
 #include "api/host.hpp"
 #include "mpi/blocks.hpp"
 #include "mpi/link.hpp"
@@ -49,6 +50,7 @@ MPI_User_function* function_among(Reduction reduction, DType type) {
 detail::Handle World::combine(Reduction reduction, const detail::Handle& array) const {
   const DType type = array->op.type;
   const DType working = type == DType::f16 ? DType::f32 : type;
+  detail::refuse_derivative(array, "an exchange between ranks");
   const DType element = type == DType::boolean ? DType::u8 : detail::part_of(working);
   std::string bytes;
   link_->agree(reduction == Reduction::sum   ? "sum"

@@ -4,6 +4,7 @@
 
 #include <cstring>
 
+#include "api/derivatives/marks.hpp"
 #include "api/evaluation.hpp"
 #include "api/host.hpp"
 #include "mpi/blocks.hpp"
@@ -45,6 +46,7 @@ class Exchange {
         reach_(depth + (border == Border::reflect ? 1 : 0)),
         border_(border),
         row_bytes_(row_bytes(block)) {
+    detail::refuse_derivative(block, "an exchange between ranks");
     bring_into_memory(block);
     const int64_t rows = block.shape()[0];
     top_ = download_bytes(block.along(0, slice(reach_)), std::move(top_));

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "api/complex.hpp"
+#include "api/derivatives/marks.hpp"
 #include "api/host.hpp"
 #include "eval/narrow.hpp"
 #include "mpi/blocks.hpp"
@@ -25,6 +26,7 @@ int World::size() const { return link_->size(); }
 void World::barrier() const { link_->succeed_together("barrier", sinter::sync); }
 
 Handle World::shard_rows(const Handle& whole) const {
+  detail::refuse_derivative(whole, "an exchange between ranks");
   Handle block;
   link_->agree("shard", [&] {
     const Shape& shape = whole->op.shape;
@@ -62,6 +64,7 @@ Handle World::from_root(const Handle& array, int root) const {
       throw IndexError(fmt::format("broadcast: the root {} is not one of {} ranks", root, size()));
     return Link::Terms{fmt::format("{} from rank {}", name_of(type), root)};
   });
+  detail::refuse_derivative(array, "an exchange between ranks");
   Shape shape = array->op.shape;
   link_->broadcast({reinterpret_cast<char*>(&shape), sizeof(shape)}, root);
 

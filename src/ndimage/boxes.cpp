@@ -1,4 +1,5 @@
 #include "ndimage/boxes.hpp"
+#include "api/derivatives/marks.hpp"
 
 namespace sinter::detail::ndimage {
 namespace {
@@ -30,6 +31,29 @@ Term slide(Combiner combiner, const Term& array, int64_t size, int64_t before, c
              array.type(), array.shape(), {array});
 }
 
+/// For a derivative. With the border apart, and only zeros beyond that, the transpose is the same sum turned round.
+Term slide_sums(const Term& array, int64_t size, int64_t before) {
+  const auto forward = [=](const Handles& /*operands*/, const Term& /*result*/, const Handles& tangents) -> Handle {
+    return slide_sums(tangents[0], size, before);
+  };
+  const auto transposed = [=](const Handles& /*operands*/, size_t /*which*/, const Term& cotangent) -> Handle {
+    return slide_sums(cotangent, size, size - 1 - before);
+  };
+  return with_derivative(slide(Combiner::sum, array, size, before, {Border::constant}), {array}, [&] {
+    return Derivative{"uniform_filter", forward, transposed};
+  });
+}
+
+Term slide_axis(Combiner combiner, const Term& array, size_t axis, const Footprint& box, const Frame& frame) {
+  const auto as_lines = [&](const Term& each) {
+    return each.reshaped({-1, each.shape()[axis], strides_of(each.shape())[axis]});
+  };
+  if (combiner != Combiner::sum || !is_differentiating())
+    return slide(combiner, as_lines(array), box.shape[axis], box.centre[axis], frame).reshaped(array.shape());
+  const Term wide = padded(array, box.along(axis), frame);
+  return slide_sums(as_lines(wide), box.shape[axis], 0).reshaped(wide.shape()).along(axis, slice(array.shape()[axis]));
+}
+
 }  // namespace
 
 Term combine_taps(Combiner combiner, const Term& wide, const Footprint& footprint) {
@@ -49,8 +73,7 @@ Term combine_in_box(Combiner combiner, Term array, const Footprint& box, Frame f
   Footprint written = box;
   for (size_t axis = 0; axis < array.rank(); ++axis) {
     if (box.shape[axis] <= max_written_box) continue;
-    const Term lines = array.reshaped({-1, array.shape()[axis], strides_of(array.shape())[axis]});
-    array = slide(combiner, lines, box.shape[axis], box.centre[axis], frame).reshaped(array.shape());
+    array = slide_axis(combiner, array, axis, box, frame);
     if (combiner == Combiner::sum) frame.constant *= static_cast<double>(box.shape[axis]);
     written.shape[axis] = 1;
     written.centre[axis] = 0;

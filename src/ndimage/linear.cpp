@@ -1,6 +1,7 @@
 // Weighted sums of neighbours. As in SciPy, integers are summed in doubles, and are cut to their type after each axis.
 
 #include "ndimage/linear.hpp"
+#include "api/derivatives/marks.hpp"
 
 #include <cmath>
 #include <numeric>
@@ -75,6 +76,24 @@ Term weighted_sums(const Term& wide, const Term& weights, bool skips_zeros) {
   return *total;
 }
 
+Handle tangent_of_sums(const Handles& operands, const Term& /*result*/, const Handles& tangents) {
+  return sum_of(tangents[0] ? Handle(weigh_windows(tangents[0], operands[1], {})) : nullptr,
+                tangents[1] ? Handle(weigh_windows(operands[0], tangents[1], {})) : nullptr);
+}
+
+Handle sums_transposed(const Handles& operands, size_t which, const Term& cotangent) {
+  const Shape& window = shape_of(operands[1]);
+  std::vector<PadWidth> widths;
+  Shape later_axes;
+  for (const int64_t side : window) {
+    later_axes.push_back(std::ssize(window) + std::ssize(widths));
+    widths.emplace_back(side - 1, side - 1);
+  }
+  if (which == 0) return weigh_windows(pad(cotangent, widths, Border::constant, 0), flip(operands[1], none), {});
+  return (Term(sliding_window_view(operands[0], cotangent.shape(), none)) * cotangent)
+      .reduced(Reduction::sum, later_axes);
+}
+
 /// Pairs the taps, which halves the multiplications.
 Term paired_sums(const Term& wide, size_t axis, const Weights& weights) {
   const int64_t size = std::ssize(weights);
@@ -139,14 +158,18 @@ Term weigh_windows(const Term& wide, const Term& weights, const Weighing& how) {
   const int64_t gap = std::max<int64_t>(strides_of(wide.shape()).begin()[table.axes],
                                         wide.context().target().gpu_schedules ? 32 : lanes);
   const int64_t pieces = table.rows() * ceil_div(table.width, 4 * gap) * ceil_div(gap, lanes);
-  return run({"weigh_windows",
-              wide.type(),
-              lanes,
-              pieces,
-              20 * table.taps,
-              {table.taps, table.axes, table.width, gap, how.base},
-              {how.skips_zeros ? 1 : 0, how.power}},
-             wide.type(), table.shape, {wide, weights, table.entries});
+  const Term sums = run({"weigh_windows",
+                         wide.type(),
+                         lanes,
+                         pieces,
+                         20 * table.taps,
+                         {table.taps, table.axes, table.width, gap, how.base},
+                         {how.skips_zeros ? 1 : 0, how.power}},
+                        wide.type(), table.shape, {wide, weights, table.entries});
+  if (how.power > 0) return sums;
+  return with_derivative(sums, {wide, weights}, [] {
+    return Derivative{"correlate", tangent_of_sums, sums_transposed};
+  });
 }
 
 Term correlate_each_axis(const Term& array, const std::vector<Weights>& weights, const Frame& frame) {

@@ -1,6 +1,7 @@
 #include "opencl/command.hpp"
 
 #include "api/complex.hpp"
+#include "api/derivatives/marks.hpp"
 
 namespace sinter::detail::opencl {
 
@@ -28,6 +29,7 @@ BufferHandle Command::use(BufferHandle buffer, bool writes) {
 BufferHandle Command::read(const Handle& array) {
   if (detail::size_of(array) == 0) return nullptr;
   detail::check_same_device(context_, array->context);
+  detail::refuse_derivative(array, "a command of OpenCL");
   return use(lazy::buffer_of(is_complex(array->op.type) ? detail::interleaved(array) : array), false);
 }
 
@@ -54,6 +56,7 @@ BufferHandle Command::write(Handle& variable, bool keeps_values) {
   const Shape shape = variable->op.shape;
   if (!keeps_values && !lazy::is_stored(variable)) return write_new(variable, type, shape);
 
+  if (keeps_values) detail::refuse_derivative(variable, "a command of OpenCL");
   Handle stored = is_complex(type) ? detail::interleaved(variable) : nullptr;
   const Handle& owner = stored ? stored : variable;
   BufferHandle buffer = lazy::buffer_of(owner);

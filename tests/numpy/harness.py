@@ -10,8 +10,9 @@ from sinter import _core
 ALL_DTYPES = [np.dtype(name) for name in "? i1 i2 i4 i8 u1 u2 u4 u8 f4 f8 f2 c8 c16".split()]
 DTYPES = ALL_DTYPES[:11]  # that kernels compute in
 BORDERS = "constant edge reflect symmetric wrap".split()
+INTERNAL = "cast where user builtin_exp builtin_log".split()
 # Each one's arity, its bound in ulp, and whether it takes complex numbers.
-OPERATIONS = {name: rest for name, *rest in _core._operations() if name not in ("cast", "where", "user")}
+OPERATIONS = {name: rest for name, *rest in _core._operations() if name not in INTERNAL}
 
 
 @functools.cache

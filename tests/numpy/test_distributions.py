@@ -15,6 +15,9 @@ FAMILIES = {
     "bernoulli": (stats.bernoulli, [(0.3,), (1e-4,)]),
     "gamma": (lambda form, scale: stats.gamma(form, scale=scale), [(0.2, 1), (1, 2), (7.5, 0.5), (1e5, 1)]),
     "beta": (stats.beta, [(0.3, 2), (1, 1), (2, 5), (400, 9000)]),
+    "chisquare": (stats.chi2, [(0.5,), (7,)]),
+    "noncentral_chisquare": (stats.ncx2, [(0.7, 2), (4, 90)]),
+    "standard_t": (stats.t, [(1,), (5.5,)]),
     "poisson": (stats.poisson, [(0.01,), (3,), (9.9,), (10,), (57.3,), (1e6,)]),
     "binomial": (stats.binom, [(1, 0.5), (30, 0.2), (20, 0.5), (100, 0.93), (1000, 0.7), (1e7, 0.01)]),
 }
@@ -58,6 +61,18 @@ def test_parameters_may_be_arrays_and_lie_at_their_limits():
     assert_fits(values[:, 1], stats.gamma(4), 4)
     for want, *case in [(0, "poisson", 0), (0, "binomial", 9, 0), (9, "binomial", 9, 1), (0, "gamma", 0, 1)]:
         assert (draw(rng, "float32", [COUNT], *case) == want).all(), case
+
+
+def test_shares_and_categories():
+    rng = sn.random.default_rng(4)
+    shares = np.asarray(rng.dirichlet(np.float32([0.4, 2, 7]), COUNT))
+    np.testing.assert_allclose(shares.sum(1), 1, atol=1e-6)
+    assert_fits(shares[:, 0], stats.beta(0.4, 9), "dirichlet")
+    np.testing.assert_allclose(np.asarray(rng.dirichlet(np.float32([1e-4] * 3), COUNT)).mean(0), 1 / 3, atol=0.01)
+    weights = np.float32([[1, 0, 3], [0, 5, 5]])
+    places = np.asarray(rng.categorical(weights, (COUNT, 2)))
+    for row, own in zip(weights, places.T, strict=True):
+        np.testing.assert_allclose(np.bincount(own) / COUNT, row / row.sum(), rtol=0.01)
 
 
 def test_choice_and_permutation():

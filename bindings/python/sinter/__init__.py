@@ -75,6 +75,7 @@ from sinter._core import (
     current_device as current_device,
     devices as devices,
 )
+from sinter._derivatives import grad as grad, jvp as jvp, value_and_grad as value_and_grad, vjp as vjp
 from sinter._errors import (
     AxisError as AxisError,
     BuildError as BuildError,
@@ -105,6 +106,7 @@ from sinter._grids import (
 from sinter._loops import fori_loop as fori_loop, scan as scan, while_loop as while_loop
 from sinter._modes import default_device as default_device, fast_math as fast_math, stats as stats, unfused as unfused
 from sinter._opencl import elementwise as elementwise, reduction as reduction
+from sinter._sobol import Sobol as Sobol
 from sinter._types import (
     Info as __array_namespace_info__,  # noqa: F401
     can_cast as can_cast,

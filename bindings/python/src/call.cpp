@@ -190,6 +190,16 @@ nb::object object_of(Value value, bool makes_scalars) {
     for (Value& item : *items) objects.append(object_of(std::move(item), makes_scalars));
     return nb::tuple(objects);
   }
+  if (auto* callback = value.get<dynamic::Callback>()) {
+    return nb::cpp_function([function = std::move(*callback)](nb::handle arrays) {
+      List all;
+      for (const nb::handle array : arrays)
+        all.emplace_back(variable_in(array) != nullptr ? variable_in(array)->array
+                                                       : throw nb::type_error("it takes arrays"));
+      for (Value& array : all) array = masked::settled(*array.get<Handle>());
+      return object_of(waiting([&] { return function({all}); }));
+    });
+  }
   if (const auto* text = value.get<std::string>())
     return checked(PyUnicode_DecodeFSDefaultAndSize(text->data(), std::ssize(*text)));
   const auto* number = value.get<Literal>();

@@ -15,6 +15,7 @@ struct UserFunction;
 namespace detail {
 const UserFunction* define_function(DType result, std::span<const DType> types, std::string_view names,
                                     std::string_view body, std::string_view helpers);
+const UserFunction* with_partials(const UserFunction* function, std::span<const std::string_view> bodies);
 Handle call_function(const UserFunction* function, std::span<Operand> operands);
 Handle reduce_by(const UserFunction* function, Scalar identity, Handle array, const Axes& axes, KeepDims keep);
 }  // namespace detail
@@ -29,6 +30,15 @@ class elementwise<R(Parameters...)> {
   elementwise(std::string_view names, std::string_view body, std::string_view helpers = "")
       : function_(detail::define_function(detail::dtype_of<R>, std::array{detail::dtype_of<Parameters>...}, names, body,
                                           helpers)) {}
+
+  /// The same function, with the body of its derivative by each parameter in turn. An empty one means that there is
+  /// none.
+  template <std::convertible_to<std::string_view>... Bodies>
+  elementwise with_derivative(const Bodies&... bodies) const {
+    elementwise given = *this;
+    given.function_ = detail::with_partials(function_, std::array<std::string_view, sizeof...(Bodies)>{bodies...});
+    return given;
+  }
 
   /// Arrays and numbers broadcast, and are converted to the parameters' types.
   template <class... X>

@@ -40,13 +40,47 @@ INLINE T FN(log_of_bits)(I bits) {
   return fma(TO_T(k), (T)M_LN2_F, fma(p * f, f, f));
 }
 
+//: log_or_special
+INLINE T FN(log_or_special)(T x, T y) {
+  y = x < (T)INFINITY ? y : x;
+  y = x == (T)0 ? (T)(-INFINITY) : y;
+  return x < (T)0 ? (T)NAN : y;
+}
+
 //: log cpu float
 INLINE T FN(log)(T x) {
-  T y = FN(log_of_bits)(x < FLT_MIN ? AS_I(AS_U(x * 0x1p23f) - (23u << 23)) : AS_I(x));
-  y = x < INFINITY ? y : x;
-  y = x == 0.0f ? (T)(-INFINITY) : y;
-  return x < 0.0f ? (T)NAN : y;
+  return FN(log_or_special)(x, FN(log_of_bits)(x < FLT_MIN ? AS_I(AS_U(x * 0x1p23f) - (23u << 23)) : AS_I(x)));
 }
+
+//: log2 cpu float
+INLINE T FN(log2)(T x) {
+  I bits = x < FLT_MIN ? AS_I(AS_U(x * 0x1p23f) - (23u << 23)) : AS_I(x);
+  I k = AS_I(AS_U(bits) - as_uint(M_SQRT1_2_F)) >> 23;
+  return FN(log_or_special)(x, fma(FN(log_of_bits)(AS_I(AS_U(bits) - (AS_U(k) << 23))), (T)M_LOG2E_F, TO_T(k)));
+}
+
+//: expm1 cpu float
+INLINE T FN(expm1)(T x) {
+  T a = x < -18.0f ? (T)(-18.0f) : x;
+  a = a > 88.9f ? (T)88.9f : a;
+  T t = fma(a, (T)M_LOG2E_F, (T)0x1.8p23f), n = t - 0x1.8p23f;
+  T r = fma(n, (T)1.90465432e-9f, fma(n, (T)(-M_LN2_F), a)), half_scale = AS_T((AS_U(t) + 126u) << 23);
+  T p = fma((T)0.000198412698f, r, (T)0.00138888889f);
+  p = fma(fma(p, r, (T)0.00833333333f), r, (T)0.0416666667f);
+  p = fma(fma(p, r, (T)0.166666667f), r, (T)0.5f);
+  return fabs(x) < 0x1p-30f ? x : 2.0f * fma(p * (r * r), half_scale, fma(r, half_scale, half_scale - 0.5f));
+}
+
+//: atan_series float
+INLINE T FN(atan_series)(T z) {
+  T p = fma((T)(-0.064541959f), z, (T)0.107447411f);
+  p = fma(fma(p, z, (T)(-0.142640892f)), z, (T)0.19999546f);
+  p = fma(p, z, (T)(-0.333333318f));
+  return p;
+}
+
+//: quarter_pi float
+INLINE T FN(quarter_pi)(bool is_low) { return (T)(is_low ? -0x1.777a5cp-26f : M_PI_4_F); }
 
 //: tanh cpu float
 INLINE T FN(tanh)(T x) {
@@ -115,7 +149,7 @@ INLINE T FN(sine_of_quarters)(U quarters, T r) {
   return AS_T(AS_U((quarters & 1u) != 0u ? cosine : sine) ^ (quarters >> 1 << 31));
 }
 
-//: shifted_sine
+//: shifted_sine float
 INLINE T FN(shifted_sine)(T x, uint quarters) {
   // Cody and Waite's reduction, with pi/2 in three parts.
   T t = fma(x, (T)M_2_PI_F, (T)0x1.8p23f), n = t - 0x1.8p23f;
@@ -123,18 +157,25 @@ INLINE T FN(shifted_sine)(T x, uint quarters) {
   return FN(sine_of_quarters)(AS_U(t) + quarters, r);
 }
 
-//: sin cpu float
+//: sin cpu
 INLINE T FN(sin)(T x) {
-  T y = x == 0.0f ? x : FN(shifted_sine)(x, 0);
-  I far = fabs(x) > 0x1p16f;
+  T y = x == (T)0 ? x : FN(shifted_sine)(x, 0);
+  I far = fabs(x) > (T)0x1p16f;
   return FN(any_lane, I)(far) ? (far ? FN(sin_by_lanes)(x) : y) : y;
 }
 
-//: cos cpu float
+//: cos cpu
 INLINE T FN(cos)(T x) {
   T y = FN(shifted_sine)(x, 1);
-  I far = fabs(x) > 0x1p16f;
+  I far = fabs(x) > (T)0x1p16f;
   return FN(any_lane, I)(far) ? (far ? FN(cos_by_lanes)(x) : y) : y;
+}
+
+//: tan cpu
+INLINE T FN(tan)(T x) {
+  T y = x == (T)0 ? x : FN(shifted_sine)(x, 0) / FN(shifted_sine)(x, 1);
+  I far = fabs(x) > (T)0x1p16f;
+  return FN(any_lane, I)(far) ? (far ? FN(tan_by_lanes)(x) : y) : y;
 }
 
 // PoCL 3.1's vector sin, cos and tan go wrong in the other lanes when one lane is large or infinite. So large
@@ -146,35 +187,14 @@ CALLED T FN(sin_by_lanes)(T x) {
   return x;
 }
 
-//: sin cpu
-INLINE T FN(sin)(T x) {
-  I far = !(fabs(x) <= 0x1p16f);
-  T y = FN(builtin_sin)(far ? (T)0 : x);
-  return FN(any_lane, I)(far) ? (far ? FN(sin_by_lanes)(x) : y) : y;
-}
-
 //: cos_by_lanes
 CALLED T FN(cos_by_lanes)(T x) {
   for (int lane = 0; lane < LANES; ++lane) ((S*)&x)[lane] = cos(((S*)&x)[lane]);
   return x;
 }
 
-//: cos cpu
-INLINE T FN(cos)(T x) {
-  I far = !(fabs(x) <= 0x1p16f);
-  T y = FN(builtin_cos)(far ? (T)0 : x);
-  return FN(any_lane, I)(far) ? (far ? FN(cos_by_lanes)(x) : y) : y;
-}
-
 //: tan_by_lanes
 CALLED T FN(tan_by_lanes)(T x) {
   for (int lane = 0; lane < LANES; ++lane) ((S*)&x)[lane] = tan(((S*)&x)[lane]);
   return x;
-}
-
-//: tan cpu
-INLINE T FN(tan)(T x) {
-  I far = !(fabs(x) <= 0x1p16f);
-  T y = FN(builtin_tan)(far ? (T)0 : x);
-  return FN(any_lane, I)(far) ? (far ? FN(tan_by_lanes)(x) : y) : y;
 }

@@ -60,7 +60,7 @@ INLINE T FN(from_words)(WORDS words) {
 //: from_words double
 INLINE T FN(from_words)(WORDS words) {
   T u = TO_T(AS_I(AS_U(words) >> 11)) * 0x1p-53;
-  HALF_T radius = sqrt(-2.0 * FN(log, HALF_T)(1.0 - u.even));
+  HALF_T radius = sqrt(-2.0 * FN(builtin_log, HALF_T)(1.0 - u.even));
   T normals;
   normals.even = radius * FN(cospi, HALF_T)(2.0 * u.odd);
   normals.odd = radius * FN(sinpi, HALF_T)(2.0 * u.odd);

@@ -4,8 +4,10 @@
 
 #include "api/linalg/batch.hpp"
 #include "api/linalg/blocked.hpp"
+#include "api/linalg/derivatives.hpp"
 #include "api/linalg/unrolled.hpp"
 #include "sinter/creation.hpp"
+#include "sinter/derivatives.hpp"
 #include "sinter/error.hpp"
 #include "sinter/linalg.hpp"
 
@@ -51,7 +53,7 @@ Term solved(const Batch& batch, const Term& a, const Term& b) {
 
 /// Calls `solve` with the batch and both operands. A vector counts as one column.
 template <class Solve>
-Handle solve_with(const char* caller, const Term& a, const Term& b, Solve solve) {
+Handle solve_with(const char* caller, const Term& a, const Term& b, std::optional<Triangular> triangular, Solve solve) {
   const Term sides = b.rank() == 1 ? b.extended(1) : b;
   const Batch batch(caller, {a, sides});
   const Term squares = batch.squares(a);
@@ -59,7 +61,7 @@ Handle solve_with(const char* caller, const Term& a, const Term& b, Solve solve)
     throw ShapeError(fmt::format("{}: matrices of the shape {} do not suit a right side of the shape {}", caller,
                                  to_string(a.shape()), to_string(b.shape())));
   }
-  const Term x = solve(batch, squares, batch.matrices(sides));
+  const Term x = as_solution(solve(batch, squares, batch.matrices(sides)), a, sides, triangular);
   return b.rank() == 1 ? x.reshaped(axes_between(x.shape(), 0, x.rank() - 1)) : x;
 }
 
@@ -79,16 +81,16 @@ std::pair<Term, Term> signed_pivots(const Term& a) {
 
 }  // namespace
 
-Handle solve(Handle a, Handle b) { return solve_with("solve", std::move(a), std::move(b), solved); }
+Handle solve(Handle a, Handle b) { return solve_with("solve", std::move(a), std::move(b), std::nullopt, solved); }
 
 Handle inv(Handle a) {
   const Batch batch("inv", {a});
-  const Term squares = batch.squares(std::move(a));
-  return solved(batch, squares, identity_like(squares, squares.extent(-1), squares.extent(-1)));
+  const Term squares = batch.squares(a);
+  return as_inverse(solved(batch, squares, identity_like(squares, squares.extent(-1), squares.extent(-1))), a);
 }
 
 Handle solve_triangular(Handle a, Handle b, linalg::Triangle triangle, linalg::Diagonal diagonal) {
-  return solve_with("solve_triangular", std::move(a), std::move(b),
+  return solve_with("solve_triangular", std::move(a), std::move(b), Triangular{triangle, diagonal},
                     [&](const Batch& batch, const Term& given, const Term& sides) {
                       if (sides.size() == 0) return batch.restored(sides);
                       const bool is_unit = diagonal == linalg::Diagonal::unit;
@@ -108,37 +110,43 @@ Handle solve_triangular(Handle a, Handle b, linalg::Triangle triangle, linalg::D
 
 Handle det(Handle a) {
   const Batch batch("det", {a});
-  const auto [sign, pivots] = signed_pivots(batch.squares(std::move(a)));
-  return batch.restored(sign * pivots.reduced(Reduction::prod, 1) + 0);  // no determinant is -0
+  const Term squares = batch.squares(a);
+  const auto [sign, pivots] = signed_pivots(squares);
+  const Term value = batch.restored(sign * pivots.reduced(Reduction::prod, 1) + 0);  // no determinant is -0
+  // Unlike the rule, a small one's own ops have a derivative where it is singular.
+  return suits_unrolling(squares, 0) ? Handle(value) : as_determinant(value, a, false);
 }
 
 Results slogdet(Handle a) {
   const Batch batch("slogdet", {a});
-  const auto [sign, pivots] = signed_pivots(batch.squares(std::move(a)));
-  return {batch.restored(sign * Term(map(Opcode::sign, pivots)).reduced(Reduction::prod, 1) + 0),
-          batch.restored(log(abs(pivots)).reduced(Reduction::sum, 1))};
+  const auto [sign, pivots] = signed_pivots(batch.squares(a));
+  const Term signs = batch.restored(sign * Term(map(Opcode::sign, pivots)).reduced(Reduction::prod, 1) + 0);
+  return {is_complex(signs.type()) ? Handle(signs) : stop_gradient(signs),
+          as_determinant(batch.restored(log(abs(pivots)).reduced(Reduction::sum, 1)), a, true)};
 }
 
 Handle cholesky(Handle a, linalg::Triangle triangle) {
   constexpr const char* indefinite = "is not positive definite";
   const Batch batch("cholesky", {a});
   const bool is_upper = triangle == linalg::Triangle::upper;
-  const Term given = batch.squares(std::move(a));
+  const Term given = batch.squares(a);
   if (given.size() == 0) return batch.restored(given);
   const Term upper = is_upper ? given : given.adjoint();
   const auto is_not_positive = [](const Term& root) { return !(Term(real(root)) > 0); };
   if (!suits_unrolling(given, 0)) {
     const Term factor = cholesky_factor(upper);
-    return batch.checked(is_upper ? factor : factor.adjoint(), is_not_positive(diagonals_of(factor)), indefinite);
+    return as_cholesky_factor(
+        batch.checked(is_upper ? factor : factor.adjoint(), is_not_positive(diagonals_of(factor)), indefinite), a,
+        triangle);
   }
   const Elements factor = cholesky_factor(Elements(upper));
   const Term result = (is_upper ? factor : factor.transposed()).matrices();
-  return batch.checked(result, marked(factor, result, is_not_positive), indefinite);
+  return as_cholesky_factor(batch.checked(result, marked(factor, result, is_not_positive), indefinite), a, triangle);
 }
 
 Results qr(Handle a, linalg::QrMode mode) {
   const Batch batch("qr", {a});
-  const Term given = batch.matrices(std::move(a));
+  const Term given = batch.matrices(a);
   const int64_t rows = given.extent(-2), columns = given.extent(-1);
   const int64_t inner = mode == linalg::QrMode::complete ? rows : std::min(rows, columns);
   if (given.size() == 0)
@@ -146,7 +154,7 @@ Results qr(Handle a, linalg::QrMode mode) {
             batch.restored(given.filled({batch.size(), inner, columns}, 0))};
   const Reflections factors(given);
   const Term zeros = given.filled({batch.size(), inner - std::min(rows, columns), columns}, 0);
-  return {batch.restored(factors.orthogonal(inner)), batch.restored(joined({factors.upper(), zeros}, 1))};
+  return as_qr({batch.restored(factors.orthogonal(inner)), batch.restored(joined({factors.upper(), zeros}, 1))}, a);
 }
 
 Handle matrix_power(Handle a, int64_t power) {

@@ -5,6 +5,7 @@
 #include "api/complex.hpp"
 #include "api/linalg/batch.hpp"
 #include "api/linalg/blocked.hpp"
+#include "api/linalg/derivatives.hpp"
 #include "api/linalg/jacobi.hpp"
 #include "api/linalg/lapack.hpp"
 #include "sinter/error.hpp"
@@ -57,32 +58,37 @@ Term tolerance_for(const char* caller, const Term& given, const Batch& batch, co
 
 Results eigh(Handle a, linalg::Triangle triangle, bool with_vectors) {
   const Batch batch("eigh", {a});
-  Term lower = batch.squares(std::move(a));
+  Term lower = batch.squares(a);
   if (triangle == linalg::Triangle::upper) lower = lower.adjoint();
-  return all_restored(batch, lower.size() == 0     ? no_eigenvalues(lower, part_of(lower.type()))
-                             : suits_jacobi(lower) ? jacobi_eigh(lower, with_vectors)
-                                                   : lapack_eigh(batch, lower, with_vectors));
+  const Results parts = all_restored(batch, lower.size() == 0     ? no_eigenvalues(lower, part_of(lower.type()))
+                                            : suits_jacobi(lower) ? jacobi_eigh(lower, with_vectors)
+                                                                  : lapack_eigh(batch, lower, with_vectors));
+  return as_eigensystem(parts, a, triangle);
 }
 
 Results eig(Handle a, bool with_vectors) {
   const Batch batch("eig", {a});
-  Term squares = batch.squares(std::move(a));
+  Term squares = batch.squares(a);
   squares = squares.as(to_complex(squares.type()));
-  return all_restored(
+  Results parts = all_restored(
       batch, squares.size() == 0 ? no_eigenvalues(squares, squares.type()) : lapack_eig(batch, squares, with_vectors));
+  for (Handle& part : parts) part = without_derivative(std::move(part), {a}, "eig");
+  return parts;
 }
 
 Results svd(Handle a, bool with_vectors, bool full_matrices) {
   const Batch batch("svd", {a});
-  return all_restored(batch, decomposed(batch, batch.matrices(std::move(a)), with_vectors, full_matrices));
+  return as_svd(all_restored(batch, decomposed(batch, batch.matrices(a), with_vectors, full_matrices)), a);
 }
 
 Handle pinv(Handle a, std::optional<Operand> rtol) {
   const Batch batch("pinv", {a});
   const Term matrices = batch.matrices(a);
   const Term tolerance = tolerance_for("pinv", a, batch, matrices, rtol);
-  return batch.restored(matrices.size() == 0 ? matrices.transposed()
-                                             : inverse_of(decomposed(batch, matrices, true), tolerance));
+  return as_pseudo_inverse(
+      batch.restored(matrices.size() == 0 ? matrices.transposed()
+                                          : inverse_of(decomposed(batch, matrices, true), tolerance)),
+      a);
 }
 
 Handle matrix_rank(Handle a, std::optional<Operand> rtol) {
@@ -113,12 +119,13 @@ Results lstsq(Handle a, Handle b, std::optional<double> rcond) {
   const Results parts = decomposed(batch, square, true);
   // In floats, that many rows would leave no singular value.
   const int64_t extent = part_of(matrices.type()) == DType::f64 ? std::max(rows, columns) : 4 * columns;
-  const Term tolerance =
-      Term(parts[1]).filled({1}, rcond.value_or(static_cast<double>(extent) * epsilon_of(matrices.type())));
-  const Term x = product(inverse_of(parts, tolerance), right);
+  const double least = rcond.value_or(static_cast<double>(extent) * epsilon_of(matrices.type()));
+  const Term tolerance = Term(parts[1]).filled({1}, least);
+  const Term x = as_least_squares(product(inverse_of(parts, tolerance), right), matrices, sides, least);
   const Term misses = abs(sides - product(matrices, x));
   return all_restored(batch, {is_vector ? x.along(2, 0) : x, (misses * misses).reduced(Reduction::sum, 1),
-                              is_significant(parts[1], tolerance).reduced(Reduction::sum, 1), parts[1]});
+                              is_significant(parts[1], tolerance).reduced(Reduction::sum, 1),
+                              as_svd({nullptr, parts[1]}, matrices)[1]});
 }
 
 }  // namespace sinter::detail::matrices

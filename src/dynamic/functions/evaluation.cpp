@@ -1,6 +1,7 @@
 // Running work, loops, and users' own OpenCL C.
 
 #include "sinter/evaluation.hpp"
+#include "sinter/derivatives.hpp"
 
 #include <fmt/core.h>
 
@@ -88,7 +89,7 @@ DType real_type(DType type) {
 }
 
 Handle mapped_by(const std::string& names, const std::string& body, Argument types, DType result, Argument operands,
-                 const std::string& helpers) {
+                 const std::string& helpers, Argument derivatives) {
   std::vector<DType> parameters;
   for (Value& type : as<List>(types)) parameters.push_back(real_type(as<DType>(types.with(type))));
   std::vector<Operand> all;
@@ -96,13 +97,36 @@ Handle mapped_by(const std::string& names, const std::string& body, Argument typ
   if (all.empty() || all.size() != parameters.size())
     throw TypeError(fmt::format("elementwise: there are {} operands for {} parameters", all.size(), parameters.size()));
   if (!all[0].array) all[0] = full(parameters[0], {}, all[0].scalar);
-  return call_function(define_function(real_type(result), parameters, names, body, helpers), all);
+  std::vector<std::string> texts;
+  for (Value& text : as<std::optional<List>>(derivatives).value_or(List()))
+    texts.push_back(as<std::string>(derivatives.with(text)));
+  const UserFunction* function = define_function(real_type(result), parameters, names, body, helpers);
+  return call_function(
+      texts.empty() ? function : with_partials(function, std::vector<std::string_view>(texts.begin(), texts.end())),
+      all);
 }
 
 Handle reduced_by(const std::string& names, const std::string& body, DType type, Literal identity, RealArray x,
                   const Axes& axes, KeepDims keep, const std::string& helpers) {
   const UserFunction* function = define_function(real_type(type), std::array{type, type}, names, body, helpers);
   return reduce_by(function, identity.value, x, axes, keep);
+}
+
+Differentiable differentiable(const Callback& function, std::string_view caller) {
+  return [&function, caller](const Handles& arguments) {
+    Value results = function({arguments});
+    return as<Handles>({results, caller, "the function's results"});
+  };
+}
+
+Value as_lists(const ValuesAndSlopes& both) { return List{both.first, both.second}; }
+
+Value with_pullback(const Callback& function, Handles primals) {
+  auto made = vjp(differentiable(function, "vjp"), std::move(primals));
+  const Callback pullback = [untyped = std::move(made.second)](List arguments) -> Value {
+    return untyped(as<Handles>({arguments.at(0), "vjp", "the cotangents"}));
+  };
+  return List{made.first, pullback};
 }
 
 }  // namespace
@@ -129,7 +153,19 @@ Functions evaluation_functions() {
        "`body(state, rows)` along the inputs' first axis. It gives the next state and then its outputs, which are "
        "stacked.",
        scanned},
-      {"elementwise(names, body, types, dtype, *operands, helpers='')",
+      {"value_and_grad(function, primals, needs_value=True)",
+       "The function's results, and the gradient of the first by each of its arguments.",
+       +[](const Callback& function, Handles primals, bool needs_value) {
+         return as_lists(value_and_grad(differentiable(function, "grad"), std::move(primals), needs_value));
+       }},
+      {"jvp(function, primals, tangents)", "The function's results, and their tangents.",
+       +[](const Callback& function, Handles primals, const Handles& tangents) {
+         return as_lists(jvp(differentiable(function, "jvp"), std::move(primals), tangents));
+       }},
+      {"vjp(function, primals)",
+       "The function's results; and for Python, a function from their cotangents to the arguments'.", with_pullback},
+      {"stop_gradient(x)", "The same values, as a constant.", stop_gradient},
+      {"elementwise(names, body, types, dtype, *operands, helpers='', derivatives=None)",
        "Applies a function in OpenCL C, which fuses like any other. Operands are converted to `types`.", mapped_by},
       {"reduction(names, body, dtype, identity, x, axis=None, *, keepdims=False, helpers='')",
        "Reduces with an associative function in OpenCL C, in row-major order.", reduced_by},

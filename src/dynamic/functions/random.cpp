@@ -6,6 +6,7 @@
 #include "dynamic/failure.hpp"
 #include "dynamic/table.hpp"
 #include "sinter/manipulation.hpp"
+#include "sinter/sobol.hpp"
 
 namespace sinter::detail {
 
@@ -87,6 +88,20 @@ struct Draws {
     return order.along(0, slice(element_count(shape))).reshaped(shape + axes_between(order.shape(), 1));
   }
 
+  /// With no size, there is a draw for each row of the parameter.
+  static Shape rows_of(const Handle& parameter, const Size& size) {
+    const Shape& own = shape_of(parameter);
+    return size.value_or(axes_between(own, 0, std::max<size_t>(own.size(), 1) - 1));
+  }
+
+  static Handle dirichlet(Generator* self, RealArray alpha, Size size) {
+    return self->draw_shares(rows_of(alpha, size), cast(alpha, is_float(type_of(alpha)) ? type_of(alpha) : DType::f64));
+  }
+
+  static Handle categorical(Generator* self, RealArray weights, Size size) {
+    return self->draw_category(rows_of(weights, size), weights);
+  }
+
   static Handle correlated(Generator* self, RealArray mean, RealArray covariance, Size size) {
     const DType common = promote(type_of(mean), type_of(covariance));
     const DType type = is_float(common) ? common : DType::f64;
@@ -114,6 +129,28 @@ dynamic::Functions dynamic::random_functions() {
       {"Generator.gamma(self, shape, scale=1.0, size=None, dtype=None, *, device=None)", "Gamma.",
        Draws::with_two<Of::gamma>},
       {"Generator.beta(self, a, b, size=None, dtype=None, *, device=None)", "Beta.", Draws::with_two<Of::beta>},
+      {"Generator.chisquare(self, df, size=None, dtype=None, *, device=None)", "Chi-squared.",
+       Draws::with_one<Of::chisquare>},
+      {"Generator.noncentral_chisquare(self, df, nonc, size=None, dtype=None, *, device=None)",
+       "Noncentral chi-squared.", Draws::with_two<Of::noncentral_chisquare>},
+      {"Generator.standard_t(self, df, size=None, dtype=None, *, device=None)", "Student's t.",
+       Draws::with_one<Of::standard_t>},
+      {"Generator.dirichlet(self, alpha, size=None)", "Shares that add up to 1, on a last axis.", Draws::dirichlet},
+      {"Generator.categorical(self, p, size=None)", "Places along the last axis of the weights `p`.",
+       Draws::categorical},
+      {"sobol_points(dimensions, first, count, seed=None, dtype=None, normal=False, *, device=None)",
+       "Points of Sobol's sequence, as (count, dimensions). With a seed they are scrambled.",
+       +[](int64_t dimensions, int64_t first, int64_t count, std::optional<Literal> seed, Draws::Type type,
+           bool is_normal) {
+         if (seed && (seed->value.is_real || seed->value.negative))
+           throw TypeError("Sobol: a seed is an integer that is not negative");
+         return sobol_points(Draws::float_type(type),
+                             {dimensions, seed ? std::optional(seed->value.bits) : std::nullopt}, first, count,
+                             is_normal);
+       }},
+      {"brownian_bridge(normals, duration=1.0)",
+       "A Brownian path at even times along the last axis, which the first normals shape most.",
+       +[](FloatArray normals, double duration) { return brownian_bridge(normals, duration); }},
       {"Generator.bernoulli(self, p, size=None, dtype=None, *, device=None)", "True with the probability `p`.",
        Draws::with_one<Of::bernoulli>},
       {"Generator.poisson(self, lam=1.0, size=None, dtype=None, *, device=None)", "Poisson.",
