@@ -12,6 +12,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+
 from workloads import Array
 
 Runs = dict[str, Callable[[], Any]]
@@ -108,11 +109,10 @@ def for_jax(on_gpu: bool) -> Runs:
     def energy(speeds: Array, bump: Array) -> Array:
         factor = (0.4 * speeds) ** 2
 
-        @jax.checkpoint
         def segment(state: Any, _: None) -> Any:
             return jax.lax.scan(lambda now, _: (wave_step(xp, factor, *now), None), state, None, WAVE_SEGMENT)
 
-        return (jax.lax.scan(segment, (bump, bump), None, WAVE_STEPS // WAVE_SEGMENT)[0][1] ** 2).sum()
+        return (jax.lax.scan(jax.checkpoint(segment), (bump, bump), None, WAVE_STEPS // WAVE_SEGMENT)[0][1] ** 2).sum()
 
     forwards, backwards = (jax.jit(mode(price, has_aux=True)) for mode in (jax.jacfwd, jax.grad))
     by_weights, by_speeds = jax.jit(jax.grad(functools.partial(mlp_loss, xp))), jax.jit(jax.grad(energy))

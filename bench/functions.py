@@ -1,4 +1,4 @@
-"""Times each element-wise function on stored floats and doubles, against NumPy or SciPy. Prints their speed over the peer's."""
+"""Times each element-wise function on stored floats and doubles. Prints its speed over NumPy's or SciPy's."""
 
 import functools
 import sys
@@ -13,8 +13,8 @@ from scipy import special
 # The range of each one's first operand. A second lies between 0.5 and 3.
 ANY, POSITIVE, UNIT = (-5, 5), (0.01, 100), (-0.99, 0.99)
 RANGES = {
-    ANY: "add multiply divide floor_divide remainder fmod maximum abs sign floor round copysign nextafter hypot exp exp2 "
-    "expm1 logaddexp sin cos tan atan atan2 sinh cosh tanh asinh cbrt erf erfc expit sinc normal_cdf degrees",
+    ANY: "add multiply divide floor_divide remainder fmod maximum abs sign floor round copysign nextafter hypot "
+    "exp exp2 expm1 logaddexp sin cos tan atan atan2 sinh cosh tanh asinh cbrt erf erfc expit sinc normal_cdf degrees",
     POSITIVE: "sqrt reciprocal pow log log2 log10 log1p lgamma",
     UNIT: "asin acos atanh erfinv",
     (1, 100): "acosh",

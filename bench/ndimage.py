@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import scipy.ndimage
 import sinter
+
 from workloads import Array
 
 Run = Callable[[], Array]

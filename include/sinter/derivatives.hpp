@@ -27,7 +27,7 @@ auto as_argument(X x) {
     return x;
   } else {
     static_assert(std::is_floating_point_v<X>, "sinter: a derivative is taken by floats; write 1.0f, and not 1");
-    return full<X>({}, x);
+    return sinter::full<X>({}, x);
   }
 }
 

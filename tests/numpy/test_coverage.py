@@ -59,7 +59,7 @@ def test_the_reference_has_each_public_function():
             r"`(?:\w+::)*(\w+)[`(<]",
             "".join(
                 (ROOT / f"docs/{page}.md").read_text()
-                for page in ("reference", "opencl", "monte-carlo", "images", "ndimage")
+                for page in ("reference", "opencl", "monte-carlo", "images", "ndimage", "derivatives")
             ),
         )
     )

@@ -120,24 +120,70 @@ linalg, fft, ndimage = sinter.linalg, sinter.fft, sinter.ndimage
 PROGRAMS = {
     "solve": (lambda a, b: [linalg.solve(a, b), linalg.solve(a[0], b[:, 0]), linalg.inv(a)], (2, 3, 3), (3, 2)),
     "large solve": (lambda a, b: [linalg.solve(a, b), linalg.det(a / 3), linalg.slogdet(a)[1]], (11, 11), (11,)),
-    "triangular": (lambda a, b: [linalg.solve_triangular(a, b), linalg.det(a), linalg.matrix_power(a, -2)], (3, 3), (3, 2)),
+    "triangular": (
+        lambda a, b: [linalg.solve_triangular(a, b), linalg.det(a), linalg.matrix_power(a, -2)],
+        (3, 3),
+        (3, 2),
+    ),
     "tridiagonal": (lambda a, b: linalg.solve_tridiagonal(a, 4 + b, -a, b), (6,), (2, 6)),
     "cholesky": (lambda a: [linalg.cholesky(definite(a) + a), linalg.cholesky(definite(a), upper=True)], (2, 3, 3)),
     "qr": (lambda a: [*linalg.qr(a), *linalg.qr(a.T)], (4, 3)),
     "eigh": (lambda a: [*linalg.eigh(a), linalg.eigvalsh(a[:2, :2])], (9, 9)),
     "svd": (lambda a: [*linalg.svd(a, full_matrices=False), linalg.norm(a.T, 2)], (12, 9)),
     "least squares": (lambda a, b: [*linalg.lstsq(a, b), linalg.pinv(a.T)], (12, 9), (12,)),
-    "products": (lambda a, b: [a @ b, sinter.einsum("ij,ji,j", a, b, a[0]), linalg.norm(a), sinter.trace(a), a.std(0)], (3, 4), (4, 3)),
+    "products": (
+        lambda a, b: [a @ b, sinter.einsum("ij,ji,j", a, b, a[0]), linalg.norm(a), sinter.trace(a), a.std(0)],
+        (3, 4),
+        (4, 3),
+    ),
     "fft": (lambda a, b: [fft.irfft(fft.rfft(a) * fft.rfft(b)), fft.fft2(a), sinter.convolve(a[0], b)], (3, 8), (8,)),
-    "borders": (lambda a: [sinter.pad(a, width, mode) for width in [(2, 1), 7] for mode in ["edge", "reflect", "symmetric", "wrap"]], (3, 4)),
-    "linear filters": (lambda a, w: [ndimage.gaussian_filter(a, (0.4, 5)), ndimage.uniform_filter(a, (13, 2)), ndimage.convolve(a, w)], (7, 8), (6, 6)),
-    "warp": (lambda a, y, x: [sinter.image.warp(a, 2 + y, 2 + x), ndimage.affine_transform(a, sinter.eye(2) + y / 9, order=2, mode="mirror")], (5, 6), (2, 2), (2,)),
-    "draws": (lambda a: [getattr(sinter.random.default_rng(1), name)(first, 5 + a, (2, 3)) for name, first in [("normal", a), ("uniform", a), ("lognormal", a), ("gamma", 2)]], (3,)),
+    "borders": (
+        lambda a: [
+            sinter.pad(a, width, mode) for width in [(2, 1), 7] for mode in ["edge", "reflect", "symmetric", "wrap"]
+        ],
+        (3, 4),
+    ),
+    "linear filters": (
+        lambda a, w: [ndimage.gaussian_filter(a, (0.4, 5)), ndimage.uniform_filter(a, (13, 2)), ndimage.convolve(a, w)],
+        (7, 8),
+        (6, 6),
+    ),
+    "warp": (
+        lambda a, y, x: [
+            sinter.image.warp(a, 2 + y, 2 + x),
+            ndimage.affine_transform(a, sinter.eye(2) + y / 9, order=2, mode="mirror"),
+        ],
+        (5, 6),
+        (2, 2),
+        (2,),
+    ),
+    "draws": (
+        lambda a: [
+            getattr(sinter.random.default_rng(1), name)(first, 5 + a, (2, 3))
+            for name, first in [("normal", a), ("uniform", a), ("lognormal", a), ("gamma", 2)]
+        ],
+        (3,),
+    ),
     "quantiles": (lambda a: sinter.normal_quantile(sinter.expit(a)) * sinter.normal_cdf(a), (5,)),
-    "explicit loops": (lambda a, b: [sinter.fori_loop(0, 6, lambda i, x: sinter.sin(x) * b[i], a), sinter.scan(lambda x, y: (x * y, sinter.expit(x)), a, b)[1],
-                                     sinter.while_loop(lambda x: x.sum() < 99, lambda x: x * x + 1, a)], (3,), (6, 3)),
-    "second derivatives": (sinter.grad(lambda a: (sinter.cumprod(a[::-1]) @ linalg.solve(sinter.outer(a, a) + sinter.eye(9), a) + sinter.lgamma(a).max()) ** 2), (9,)),
-}  # fmt: skip
+    "explicit loops": (
+        lambda a, b: [
+            sinter.fori_loop(0, 6, lambda i, x: sinter.sin(x) * b[i], a),
+            sinter.scan(lambda x, y: (x * y, sinter.expit(x)), a, b)[1],
+            sinter.while_loop(lambda x: x.sum() < 99, lambda x: x * x + 1, a),
+        ],
+        (3,),
+        (6, 3),
+    ),
+    "second derivatives": (
+        sinter.grad(
+            lambda a: (
+                (sinter.cumprod(a[::-1]) @ linalg.solve(sinter.outer(a, a) + sinter.eye(9), a) + sinter.lgamma(a).max())
+                ** 2
+            )
+        ),
+        (9,),
+    ),
+}
 
 
 @pytest.mark.parametrize("name", PROGRAMS)

@@ -32,7 +32,7 @@ def test_stacks_go_both_ways(dtype, path):
         {"tile": (16, 32), "compression": "zlib"},
         {"byteorder": ">", "bigtiff": True, "rowsperstrip": 7},
     ]:
-        tifffile.imwrite(path, stack, **({} if dtype == bool and "tile" in options else options))
+        tifffile.imwrite(path, stack, **({} if dtype.kind == "b" and "tile" in options else options))
         assert_same(ours.read_as(path), stack)
     assert ours.inspect(path)[:4] == ("TIFF", stack.shape, dtype.name, 5)
     assert_same(ours.read_as(path, page=3), stack[3])

@@ -1,11 +1,13 @@
 """The simulations against their known answers."""
 
 import re
+from xml.etree import ElementTree
 
 import numpy as np
 import pytest
 from PIL import Image
-from scipy import special
+from scipy import integrate, special
+from skimage import data
 
 
 def estimates(output):
@@ -23,8 +25,10 @@ def test_the_integral(run):
     assert abs(mean - (np.sqrt(np.pi) / 2 * special.erf(0.1) / 0.1) ** 100) < 4 * error < 1e-4
 
 
-def test_options(run):
-    found = estimates(run("monte_carlo_option", "--paths=1e6", "--steps=16"))
+def test_options(run, tmp_path):
+    found = estimates(output := run("monte_carlo_option", "--paths=1e6", "--steps=16"))
+    assert 0 < float(re.search(r"Sobol points have (\S+) of the error", output)[1]) < 0.1
+    assert {"Random", "Sobol"} <= set(ElementTree.parse(tmp_path / "errors.svg").getroot().itertext())
     black_scholes = 100 * special.ndtr(0.35) - 100 * np.exp(-0.05) * special.ndtr(0.15)
     steps = np.random.default_rng(1).normal(0.03 / 16, 0.2 / 4, (1_000_000, 16))
     payoffs = np.exp(-0.05) * np.maximum(100 * np.exp(steps.cumsum(1)).mean(1) - 100, 0)
@@ -33,6 +37,35 @@ def test_options(run):
         assert abs(mean - want) < 4 * np.hypot(error, doubt), name
     assert found["European, antithetic"][1] < found["European"][1] / 1.5
     assert found["Asian, control variate"][1] < found["Asian"][1] / 10
+
+
+def heston(spot, variance, long_variance, reversion=2, volatility=0.2, correlation=-0.7, rate=0.05):
+    """Lewis's integral, for a year and a strike of 100."""
+
+    def integrand(real):
+        u = real - 0.5j
+        b = reversion - correlation * volatility * 1j * u
+        d = np.sqrt(b * b + volatility**2 * (u * u + 1j * u))
+        g, fall = (b - d) / (b + d), np.exp(-d)
+        exponent = reversion * long_variance * (b - d - 2 * np.log((1 - g * fall) / (1 - g)))
+        exponent += variance * (b - d) * (1 - fall) / (1 - g * fall)
+        return np.exp(exponent / volatility**2 + 1j * real * (np.log(spot / 100) + rate)).real / (real**2 + 0.25)
+
+    return spot - np.sqrt(spot * 100) * np.exp(-rate / 2) / np.pi * integrate.quad(integrand, 0, 200)[0]
+
+
+def test_hestons_price_and_greeks(run):
+    found, market = estimates(run("monte_carlo_heston", "--paths=2e4")), np.array([100, 0.04, 0.04])
+    slopes = [(heston(*(market + move)) - heston(*(market - move))) / 2e-4 for move in 1e-4 * np.eye(3)]
+    for (mean, error), want in zip(found.values(), [heston(*market), *slopes], strict=True):
+        assert abs(mean - want) < 4 * error + 0.01 * want < 0.05 * want  # Euler's steps have a bias
+
+
+def test_a_picture_is_recovered_from_its_blur(run, tmp_path):
+    Image.fromarray(sharp := data.coins()).save(tmp_path / "coins.png")
+    run("deblur", "coins.png", "out")
+    blurred, recovered = (np.float64(Image.open(tmp_path / f"out/{name}.png")) for name in ("blurred", "recovered"))
+    assert np.mean((recovered - sharp) ** 2) < 0.7 * np.mean((blurred - sharp) ** 2)
 
 
 def test_the_american_put_agrees_with_a_binomial_tree(run):
@@ -64,7 +97,7 @@ def test_the_ising_model_has_onsagers_magnetisation(run, tmp_path):
     assert 2 * np.mean(Image.open(tmp_path / "ising.png")) / 255 - 1 == pytest.approx(mean, abs=0.05)
 
 
-@pytest.mark.parametrize("name", ["pi", "option", "american", "integral", "ising"])
+@pytest.mark.parametrize("name", ["pi", "option", "american", "heston", "integral", "ising"])
 def test_their_options(run, name):
     assert "--seed=1" in run(f"monte_carlo_{name}", "--help")
     assert "no option --sed=1" in run(f"monte_carlo_{name}", "--sed=1", fails=True)

@@ -117,7 +117,9 @@ def test_a_million_arrays_leave_memory_flat(run):
     assert host < 8e6 and device < 1e5
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md", "docs/ndimage.md"])
+@pytest.mark.parametrize(
+    "page", ["README.md", *(f"docs/{name}.md" for name in ["python", "ndimage", "derivatives", "monte-carlo"])]
+)
 def test_the_manuals_code_prints_what_it_says(run, page):
     code = "".join(re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(), re.DOTALL))
     promised = re.findall(r"# prints (.*)", code)

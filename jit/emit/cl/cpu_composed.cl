@@ -9,19 +9,19 @@ INLINE T FN(log1p)(T x) {
 
 //: sinh cpu
 INLINE T FN(sinh)(T x) {
-  // Far out it is the square of e^(x / 2), which overflows only where the result does.
+  // Far out it is e^(x - 2) times e^2 / 2, which overflows only where the result does.
   T a = fabs(x);
   I far = a > (T)80;
-  T e = FN(expm1)(far ? (T)0.5f * a : a);
-  return FN(with_sign)(far ? (T)0.5f * e * e : (T)0.5f * (e + e / (e + (T)1)), x);
+  T e = FN(expm1)(far ? a - (T)2 : a);
+  return FN(with_sign)(far ? e * ((T)0.5f * FN(exp)((T)2)) : (T)0.5f * (e + e / (e + (T)1)), x);
 }
 
 //: cosh cpu
 INLINE T FN(cosh)(T x) {
   T a = fabs(x);
   I far = a > (T)80;
-  T e = FN(exp)(far ? (T)0.5f * a : a);
-  return far ? (T)0.5f * e * e : fma((T)0.5f, e, (T)0.5f / e);
+  T e = FN(exp)(far ? a - (T)2 : a);
+  return far ? e * ((T)0.5f * FN(exp)((T)2)) : fma((T)0.5f, e, (T)0.5f / e);
 }
 
 //: asinh cpu

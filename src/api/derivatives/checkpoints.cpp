@@ -62,7 +62,7 @@ std::vector<Place> choose_segments(const Trace& trace) {
   };
   std::vector<Place> starts{0};
   while (starts.back() + length + length / 4 + 1 < size) {
-    Place best = starts.back() + length - length / 4;
+    Place best = starts.back() + length - length / 8;
     for (Place place = best; place < starts.back() + length + length / 4; ++place) {
       if (badness(place) < badness(best)) best = place;
     }

@@ -136,8 +136,17 @@ class Reverse {
     }
     for (size_t segment = starts_.size() - 1; segment-- > 0;) {
       replay(segment, values);
+      const std::span own = std::span(values).subspan(starts_[segment], starts_[segment + 1] - starts_[segment]);
+      std::vector<int64_t> readers;
+      for (const Handle& value : own) readers.push_back(value ? graph::count_references(*value) : 0);
       const std::vector<Place> reached = take_back(segment, values, cotangents);
-      std::fill(values.begin() + starts_[segment], values.begin() + starts_[segment + 1], nullptr);
+      // What the derivatives read is stored first. The way there and the way back are then a plain loop each.
+      Handles read;
+      for (size_t i = 0; i < own.size() && starts_.size() > 2; ++i) {
+        if (own[i] && graph::count_references(*own[i]) > readers[i]) read.push_back(own[i]);
+      }
+      std::fill(own.begin(), own.end(), nullptr);
+      store_long_recipes(std::move(read));
       Handles crossing;
       for (const Place place : reached) crossing.push_back(cotangents[place].value);
       if (segment > 0) store_long_recipes(std::move(crossing));
