@@ -13,15 +13,23 @@ from scipy import special
 # The range of each one's first operand. A second lies between 0.5 and 3.
 ANY, POSITIVE, UNIT = (-5, 5), (0.01, 100), (-0.99, 0.99)
 RANGES = {
-    ANY: "add multiply divide floor_divide remainder fmod maximum abs sign floor round copysign nextafter hypot "
-    "exp exp2 expm1 logaddexp sin cos tan atan atan2 sinh cosh tanh asinh cbrt erf erfc expit sinc normal_cdf degrees",
+    ANY: "add multiply divide floor_divide remainder fmod maximum abs sign floor ceil trunc round copysign "
+    "nextafter hypot exp exp2 expm1 logaddexp sin cos tan atan atan2 sinh cosh tanh asinh cbrt "
+    "erf erfc expit sinc normal_cdf degrees radians fmax exp10 tgamma",
     POSITIVE: "sqrt reciprocal pow log log2 log10 log1p lgamma",
     UNIT: "asin acos atanh erfinv",
     (1, 100): "acosh",
     (1e-6, 1): "normal_quantile",
 }
-PEERS = {"normal_cdf": special.ndtr, "normal_quantile": special.ndtri, "lgamma": special.gammaln}
-BINARY = "add multiply divide floor_divide remainder fmod maximum copysign nextafter hypot logaddexp atan2 pow".split()
+PEERS = {
+    "normal_cdf": special.ndtr,
+    "normal_quantile": special.ndtri,
+    "lgamma": special.gammaln,
+    "tgamma": special.gamma,
+}
+BINARY = (
+    "add multiply divide floor_divide remainder fmod maximum fmax copysign nextafter hypot logaddexp atan2 pow".split()
+)
 
 
 def best_seconds(run: Callable[[], Any]) -> float:

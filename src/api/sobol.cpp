@@ -102,7 +102,7 @@ Handle sobol_points(DType type, const SobolSequence& sequence, int64_t first, in
   const Term rows = tables.range(sequence.dimensions) * 1024;
   Handle words;
   for (int byte = 0; byte < 4; ++byte) {
-    const Term own = gather(tables, 0, rows + (shifted(numbers, 8 * byte).as(DType::u8).as(DType::i32) + 256 * byte));
+    const Term own = gather(tables, 0, rows + 256 * byte + shifted(numbers, 8 * byte).as(DType::u8).as(DType::i32));
     words = words ? map(Opcode::bitwise_xor, words, own) : Handle(own);
   }
   // The middle of a cell is neither 0 nor 1, and takes one more digit.

@@ -76,3 +76,22 @@ INLINE T FN(asin)(T x) { return FN(with_sign)(FN(angle_of)(fabs(x), sqrt(fma(-x,
 
 //: acos cpu
 INLINE T FN(acos)(T x) { return FN(angle_of)(sqrt(fma(-x, x, (T)1)), x); }
+
+//: rint cpu
+INLINE T FN(rint)(T x) {
+  // Numbers from `whole` on have no fraction, so the sum rounds.
+  T a = fabs(x), whole = (T)(BITS == 64 ? 0x1p52f : 0x1p23f);
+  return FN(with_sign)(a < whole ? (a + whole) - whole : a, x);
+}
+
+//: floor cpu
+INLINE T FN(floor)(T x) {
+  T near = FN(rint)(x);
+  return near > x ? near - (T)1 : near;
+}
+
+//: ceil cpu
+INLINE T FN(ceil)(T x) { return -FN(floor)(-x); }
+
+//: trunc cpu
+INLINE T FN(trunc)(T x) { return FN(with_sign)(FN(floor)(fabs(x)), x); }

@@ -172,3 +172,49 @@ INLINE T FN(atan_series)(T z) {
 
 //: quarter_pi double
 INLINE T FN(quarter_pi)(bool is_low) { return (T)(is_low ? 0x1.1a62633145c07p-55 : M_PI_4); }
+
+//: lgamma_near_two
+INLINE T FN(lgamma_near_two)(T t) {
+  // Of 2 + t, with t within a half.
+  T p = fma((T)(-5.72865310850801e-07), t, (T)1.2159620602745015e-06);
+  p = fma(fma(p, t, (T)(-1.982565620739196e-06)), t, (T)4.2553702843110484e-06);
+  p = fma(fma(p, t, (T)(-9.452938473714576e-06)), t, (T)2.0535581020500523e-05);
+  p = fma(fma(p, t, (T)(-4.492443535898787e-05)), t, (T)9.945371368841632e-05);
+  p = fma(fma(p, t, (T)(-0.00022315489463809116)), t, (T)0.0005096698119432116);
+  p = fma(fma(p, t, (T)(-0.0011927539062598581)), t, (T)0.0028905103192621994);
+  p = fma(fma(p, t, (T)(-0.0073855510287714685)), t, (T)0.02058080842799012);
+  p = fma(fma(p, t, (T)(-0.06735230105319759)), t, (T)0.32246703342411215);
+  return fma(p, t, (T)0.42278433509846713) * t;
+}
+
+//: stirling_series
+INLINE T FN(stirling_series)(T x) {
+  // It serves from 8.
+  T r = (T)1 / x, z = r * r, s = fma((T)(1.0 / 156), z, (T)(-691.0 / 360360));
+  s = fma(fma(s, z, (T)(1.0 / 1188)), z, (T)(-1.0 / 1680));
+  return fma(fma(fma(s, z, (T)(1.0 / 1260)), z, (T)(-1.0 / 360)), z, (T)(1.0 / 12)) * r;
+}
+
+//: lgamma cpu double
+INLINE T FN(lgamma)(T x) {
+  // Whole steps lead to 2 + t, and each changes the gamma function by a factor.
+  T whole = FN(rint)(x), t = x - whole, factors = whole == (T)0 ? fma(x, x, x) : whole == (T)1 ? x : (T)1;
+  for (int k = 2; k < 8; ++k) factors *= whole > (T)k ? t + (T)k : (T)1;
+  I far = x >= (T)8, usual = x >= (T)0;
+  T y = FN(log)(far ? x : factors);
+  y = far ? fma(x - (T)0.5, y - (T)1, FN(stirling_series)(x) + (T)0.4189385332046727)
+          : FN(lgamma_near_two)(t) + (whole < (T)2 ? -y : y);
+  if (!FN(any_lane, I)(!usual)) return y;
+  return usual ? y : FN(builtin_lgamma)(x);
+}
+
+//: tgamma cpu double
+INLINE T FN(tgamma)(T x) {
+  T whole = FN(rint)(x), t = x - whole, above = (T)1, below = (T)1;
+  for (int k = 2; k < 16; ++k) above *= whole > (T)k ? t + (T)k : (T)1;
+  for (int k = -8; k < 2; ++k) below *= whole <= (T)k ? t + (T)k : (T)1;
+  T y = FN(exp)(FN(lgamma_near_two)(t)) * above / below;
+  I usual = (x > (T)(-8)) & (x <= (T)16) & (below != (T)0);
+  if (!FN(any_lane, I)(!usual)) return y;
+  return usual ? y : FN(builtin_tgamma)(x);
+}
