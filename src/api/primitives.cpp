@@ -226,7 +226,7 @@ Handle tangent_of_extremes(const Handles& operands, const Term& result, const Ha
 }  // namespace
 
 Term scatter(Combiner combiner, const Term& base, const Term& places, const Term& values) {
-  const Term result = scatter_for_device(combiner, base, places, values);
+  Term result = scatter_for_device(combiner, base, places, values);
   if (is_complex(base.type())) return result;  // its parts are marked
   return with_derivative(result, {base, places, values}, [&] { return scatter_derivative(combiner); });
 }

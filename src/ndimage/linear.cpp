@@ -158,14 +158,14 @@ Term weigh_windows(const Term& wide, const Term& weights, const Weighing& how) {
   const int64_t gap = std::max<int64_t>(strides_of(wide.shape()).begin()[table.axes],
                                         wide.context().target().gpu_schedules ? 32 : lanes);
   const int64_t pieces = table.rows() * ceil_div(table.width, 4 * gap) * ceil_div(gap, lanes);
-  const Term sums = run({"weigh_windows",
-                         wide.type(),
-                         lanes,
-                         pieces,
-                         20 * table.taps,
-                         {table.taps, table.axes, table.width, gap, how.base},
-                         {how.skips_zeros ? 1 : 0, how.power}},
-                        wide.type(), table.shape, {wide, weights, table.entries});
+  Term sums = run({"weigh_windows",
+                   wide.type(),
+                   lanes,
+                   pieces,
+                   20 * table.taps,
+                   {table.taps, table.axes, table.width, gap, how.base},
+                   {how.skips_zeros ? 1 : 0, how.power}},
+                  wide.type(), table.shape, {wide, weights, table.entries});
   if (how.power > 0) return sums;
   return with_derivative(sums, {wide, weights}, [] {
     return Derivative{"correlate", tangent_of_sums, sums_transposed};

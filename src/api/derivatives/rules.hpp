@@ -35,7 +35,7 @@ void add_cotangents(const Site& site, const Slope& cotangent, std::span<Slope* c
 Slope through_map(const Site& site, size_t input, const Slope& slope);
 
 /// Adds the transpose of a view, applied to a cotangent of its shape, to `total`, which may be null.
-Handle add_view_transposed(Handle total, const Op& view, const Term& source, const Term& cotangent);
+Handle add_view_transposed(Handle total, const Op& op, const Term& source, const Term& cotangent);
 /// The same for any op that only takes elements from its source. `take` applies it to another source.
 Handle add_by_scattering(Handle total, const Term& source, const Term& cotangent,
                          const std::function<Handle(Handle)>& take);
