@@ -77,7 +77,7 @@ def takes_floats(name):
         return False
 
 
-@pytest.mark.parametrize("name", filter(takes_floats, OPERATIONS))
+@pytest.mark.parametrize("name", list(filter(takes_floats, OPERATIONS)))
 def test_each_operation_has_a_rule(name):
     arguments = [1.2 * noise(20, i) for i in range(OPERATIONS[name][0])]
     if name == "smoothstep":
