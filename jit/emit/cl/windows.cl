@@ -176,7 +176,9 @@ INLINE void FN(weigh_windows)(long first, long end, global S* out, global const 
       for (int i = 0; i < 4; ++i) totals[i] += sums[i];
     }
 #pragma unroll
-    for (int i = 0; i < 4; ++i) FN(store_some)(out + row * width + x[i], totals[i], LANES);
+    for (int i = 0; i < 4; ++i) {
+      if (place + i * gap < width) FN(store_some)(out + row * width + x[i], totals[i], LANES);
+    }
   }
 }
 
