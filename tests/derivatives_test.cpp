@@ -48,6 +48,23 @@ TEST_CASE("a price and its Greeks share a kernel, and store no path", "[api]") {
   CHECK(stats.peak_bytes < paths);
 }
 
+TEST_CASE("steps share the numbers that are the same in all of them, and no others", "[api]") {
+  const Doubles x = stored(sn::linspace(0, 1, 12));
+  const auto shares = [&](int odd_step) {
+    const auto total = [&](const Doubles& rate) {
+      Doubles y = x;
+      for (int step = 0; step < 3; ++step) y = y * x + sn::exp(rate / (step == odd_step ? 3.0 : 2.0));
+      return y;
+    };
+    const Doubles slope = sn::jvp(total, sn::zeros<double>({}), sn::ones<double>({})).second;
+    const bool is_shared = !has(sn::explain(slope), "exp x3");
+    CHECK(is_near(slope, (x * x + 1) / 2 + x / (odd_step == 1 ? 3 : 2)));
+    return is_shared;
+  };
+  CHECK(shares(-1));
+  CHECK(!shares(1));
+}
+
 TEST_CASE("the way back through a loop keeps few of its states", "[api]") {
   constexpr int side = 1 << 14, steps = 400;
   const sn::Array<float> start = stored(sn::linspace<float>(0, 1, side));

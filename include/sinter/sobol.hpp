@@ -7,14 +7,9 @@
 namespace sinter {
 
 namespace detail {
-struct SobolSequence {
-  std::int64_t dimensions;
-  std::optional<std::uint64_t> seed;
-
-  void check() const;
-};
-
-Handle sobol_points(DType type, const SobolSequence& sequence, std::int64_t first, std::int64_t count, bool is_normal);
+Handle sobol_tables(std::int64_t dimensions, std::optional<std::uint64_t> seed);
+Handle sobol_points(DType type, const Handle& tables, bool is_scrambled, std::int64_t first, std::int64_t count,
+                    bool is_normal);
 Handle brownian_bridge(const Handle& normals, double duration);
 }  // namespace detail
 
@@ -23,9 +18,10 @@ Handle brownian_bridge(const Handle& normals, double duration);
 class Sobol {
  public:
   /// These are SciPy's points, and the first is 0.
-  explicit Sobol(std::int64_t dimensions) : sequence_{dimensions, std::nullopt} { sequence_.check(); }
+  explicit Sobol(std::int64_t dimensions) : tables_(detail::sobol_tables(dimensions, std::nullopt)) {}
   /// Scrambled, so that each point is uniform, and several seeds give a standard error.
-  Sobol(std::int64_t dimensions, std::uint64_t seed) : sequence_{dimensions, seed} { sequence_.check(); }
+  Sobol(std::int64_t dimensions, std::uint64_t seed)
+      : tables_(detail::sobol_tables(dimensions, seed)), is_scrambled_(true) {}
 
   /// The next points, as `{count, dimensions}`, in [0, 1). None that is scrambled is 0.
   template <std::floating_point T = double>
@@ -47,12 +43,13 @@ class Sobol {
   template <class T>
   Array<T> next(std::int64_t count, bool is_normal) {
     Array<T> points =
-        detail::wrap<T>(detail::sobol_points(detail::dtype_of<T>, sequence_, position_, count, is_normal));
+        detail::wrap<T>(detail::sobol_points(detail::dtype_of<T>, tables_, is_scrambled_, position_, count, is_normal));
     position_ += count;
     return points;
   }
 
-  detail::SobolSequence sequence_;
+  detail::Handle tables_;
+  bool is_scrambled_ = false;
   std::int64_t position_ = 0;
 };
 

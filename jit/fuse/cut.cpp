@@ -62,10 +62,11 @@ Timeline make_timeline(const Tape& tape, const std::vector<bool>& available, con
 /// every step of a loop reads it.
 std::vector<double> live_bytes(const Tape& tape, const Timeline& timeline) {
   std::vector<double> freed(tape.size() + 1);
-  for (const auto& [id, readers] : timeline.stored) {
-    if (timeline.is_mostly_loop()) break;
-    freed[readers.first] -= static_cast<double>(tape[id].bytes());
-    freed[readers.second] += static_cast<double>(tape[id].bytes());
+  if (!timeline.is_mostly_loop()) {
+    for (const auto& [id, readers] : timeline.stored) {
+      freed[readers.first] -= static_cast<double>(tape[id].bytes());
+      freed[readers.second] += static_cast<double>(tape[id].bytes());
+    }
   }
   std::vector<double> live;
   double bytes = 0;

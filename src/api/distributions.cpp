@@ -69,17 +69,23 @@ Term checked_parameter(Operand& operand, const Family& family, const Domain& dom
   return with_check(map(Opcode::positive, values), !(domain.is_whole ? valid && values == floor(values) : valid), fail);
 }
 
-/// `sampler` names a function of samplers.cl.
-Term by_rejection(std::string_view sampler_name, const Term& words, const Term& first, const Term& second) {
-  const std::string real = first.type() == DType::f32 ? "float" : "double";
-  std::string helpers(sampler_text);
-  for (size_t at = 0; (at = helpers.find("REAL", at)) != std::string::npos;) helpers.replace(at, 4, real);
+std::string samplers_in(std::string_view real) {
+  std::string text(sampler_text);
+  for (size_t at = 0; (at = text.find("REAL", at)) != std::string::npos;) text.replace(at, 4, real);
+  return text;
+}
+
+/// `name` is that of a function of samplers.cl.
+Term by_rejection(std::string_view name, const Term& words, const Term& first, const Term& second) {
+  static const std::string floats = samplers_in("float"), doubles = samplers_in("double");
+  const bool is_single = first.type() == DType::f32;
   const UserFunction* sampler =
       define_function(first.type(), std::array{DType::u64, first.type(), first.type()}, "word, first, second",
-                      fmt::format("return sample_{}_{}(word, first, second);", sampler_name, real), helpers);
+                      fmt::format("return sample_{}_{}(word, first, second);", name, is_single ? "float" : "double"),
+                      is_single ? floats : doubles);
   std::array<Operand, 3> operands{Handle(words), Handle(first), Handle(second)};
-  return without_derivative(call_function(sampler, operands), {first, second},
-                            fmt::format("a {} draw by that parameter", sampler_name).c_str());
+  return with_derivative(call_function(sampler, operands), {first, second},
+                         [&] { return Derivative{fmt::format("a {} draw by that parameter", name)}; });
 }
 
 /// Of a parameter whose other axes broadcast to the shape.

@@ -190,12 +190,13 @@ Term met_by(const Term& base, const Term& places, const Shape& values) {
   return choose(places.extended(1) >= 0, gather(base.reshaped({values[0], -1, values[2]}), 1, places), 0);
 }
 
+Term or_zeros(const Handle& tangent, const Term& operand) {
+  return tangent ? Term(tangent) : operand.filled(operand.shape(), 0);
+}
+
 Derivative scatter_derivative(Combiner combiner) {
   const auto forward = [=](const Handles& operands, const Term& /*result*/, const Handles& tangents) -> Handle {
-    const auto tangent = [&](size_t i) {
-      return tangents[i] ? Term(tangents[i]) : Term(operands[i]).filled(shape_of(operands[i]), 0);
-    };
-    return scatter(combiner, tangent(0), operands[1], tangent(2));
+    return scatter(combiner, or_zeros(tangents[0], operands[0]), operands[1], or_zeros(tangents[2], operands[2]));
   };
   const auto transposed = [=](const Handles& operands, size_t which, const Term& cotangent) -> Handle {
     const Term places = operands[1];
@@ -219,8 +220,8 @@ Handle tangent_of_extremes(const Handles& operands, const Term& result, const Ha
   const auto pooled = [&](const Term& own, const Term& others) {
     return scatter(Combiner::sum, choose(stays, own, 0), places, choose(wins, others, 0));
   };
-  const Term zero = result.filled({}, 0), one = result.filled({}, 1);
-  return pooled(tangents[0] ? Term(tangents[0]) : zero, tangents[2] ? Term(tangents[2]) : zero) / pooled(one, one);
+  const Term one = result.filled({}, 1);
+  return pooled(or_zeros(tangents[0], base), or_zeros(tangents[2], values)) / pooled(one, one);
 }
 
 }  // namespace

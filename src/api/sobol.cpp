@@ -59,16 +59,21 @@ void scramble(Directions& numbers, std::mt19937_64& random) {
   numbers = changed;
 }
 
-/// For each dimension and each byte of a point's number, what its 256 values add. So a coordinate is four lookups.
-std::vector<std::uint32_t> tables_of(const SobolSequence& sequence) {
-  std::mt19937_64 random(sequence.seed.value_or(0));
+}  // namespace
+
+// For each dimension and each byte of a point's number, what its 256 values add. So a coordinate is four lookups.
+Handle sobol_tables(int64_t dimensions, std::optional<uint64_t> seed) {
+  if (dimensions < 1 || dimensions > max_dimensions)
+    throw Error(
+        fmt::format("Sobol: the count of dimensions is {}, and must lie in [1, {}]", dimensions, max_dimensions));
+  std::mt19937_64 random(seed.value_or(0));
   std::vector<std::uint32_t> tables;
-  for (size_t dimension = 0; dimension < static_cast<size_t>(sequence.dimensions); ++dimension) {
+  for (size_t dimension = 0; dimension < static_cast<size_t>(dimensions); ++dimension) {
     Directions numbers = directions_of(dimension);
-    if (sequence.seed) scramble(numbers, random);
+    if (seed) scramble(numbers, random);
     for (size_t byte = 0; byte < 4; ++byte) {
       const size_t start = tables.size();
-      tables.push_back(sequence.seed && byte == 0 ? static_cast<std::uint32_t>(random()) : 0);
+      tables.push_back(seed && byte == 0 ? static_cast<std::uint32_t>(random()) : 0);
       for (size_t value = 1; value < 256; ++value) {
         // A bit of the number changes two bits of its Gray code.
         const size_t bit = 8 * byte + static_cast<size_t>(std::countr_zero(value));
@@ -76,37 +81,29 @@ std::vector<std::uint32_t> tables_of(const SobolSequence& sequence) {
       }
     }
   }
-  return tables;
+  return upload_to(current_device(), DType::u32, tables.data(), {tables.size()});
 }
 
-}  // namespace
-
-void SobolSequence::check() const {
-  if (dimensions < 1 || dimensions > max_dimensions)
-    throw Error(
-        fmt::format("Sobol: the count of dimensions is {}, and must lie in [1, {}]", dimensions, max_dimensions));
-}
-
-Handle sobol_points(DType type, const SobolSequence& sequence, int64_t first, int64_t count, bool is_normal) {
-  sequence.check();
+Handle sobol_points(DType type, const Handle& kept_tables, bool is_scrambled, int64_t first, int64_t count,
+                    bool is_normal) {
   if (first < 0 || count < 0 || count > max_points - first)
     throw Error(fmt::format("Sobol: {} points from number {} do not lie within the 2^32 that there are", count, first));
   if (!LoopRecorder::open().empty())
     throw Error(
         "Sobol: each step of an explicit loop would get the same points; take them before the loop, and index them");
-  const Term tables = upload_to(current_device(), DType::u32, tables_of(sequence).data(), {sequence.dimensions * 1024});
+  const Term tables = to_device(kept_tables, current_device());
   const Term numbers = tables.range(count).as(DType::u32).extended(1) + (count > 0 ? first : 0);
   const auto shifted = [&](const Term& words, int bits) -> Term {
     return map(Opcode::bitwise_right_shift, words, constant_node(words.context(), DType::u32, static_cast<Bits>(bits)));
   };
-  const Term rows = tables.range(sequence.dimensions) * 1024;
+  const Term rows = tables.range(tables.size() / 1024) * 1024;
   Handle words;
   for (int byte = 0; byte < 4; ++byte) {
     const Term own = gather(tables, 0, rows + 256 * byte + shifted(numbers, 8 * byte).as(DType::u8).as(DType::i32));
     words = words ? map(Opcode::bitwise_xor, words, own) : Handle(own);
   }
   // The middle of a cell is neither 0 nor 1, and takes one more digit.
-  const bool is_centred = sequence.seed || is_normal;
+  const bool is_centred = is_scrambled || is_normal;
   const int digits = type == DType::f64 ? 32 : is_centred ? 23 : 24;
   const Term cells = shifted(words, 32 - digits).as(type);
   const Term points = (is_centred ? cells + 0.5 : cells) * std::ldexp(1.0, -digits);

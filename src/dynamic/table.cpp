@@ -31,10 +31,10 @@ constexpr std::pair<std::string_view, std::string_view> aliases[] = {
     {"transpose", "permute_dims"},
 };
 
-constexpr std::string_view dressed[] = {"accumulate", "assign",         "elementwise", "fori_loop",  "load",
-                                        "reduction",  "save",           "savetxt",     "savez",      "savez_compressed",
-                                        "scan",       "store",          "subscript",   "while_loop", "jvp",
-                                        "vjp",        "value_and_grad", "sobol_points"};
+constexpr std::string_view dressed[] = {
+    "accumulate", "assign", "elementwise",      "fori_loop",    "load",        "reduction", "save",
+    "savetxt",    "savez",  "savez_compressed", "scan",         "store",       "subscript", "while_loop",
+    "jvp",        "vjp",    "value_and_grad",   "sobol_points", "sobol_tables"};
 
 Functions sorted_functions() {
   std::map<std::string_view, Function> named;

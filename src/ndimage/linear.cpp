@@ -118,14 +118,14 @@ Term paired_sums(const Term& wide, size_t axis, const Weights& weights) {
 /// As `correlate_each_axis`, for any type.
 Term filter_each_axis(const Term& array, const std::vector<Weights>& weights, const Frame& frame) {
   if (array.size() == 0) return array;
-  Term values = array.as(summing_type(array));
-  if (is_inexact(array.type())) return correlate_each_axis(values, weights, frame).as(array.type());
+  const DType sums = summing_type(array);
+  if (is_inexact(array.type())) return correlate_each_axis(array.as(sums), weights, frame).as(array.type());
   Term result = array;
   for (size_t axis = 0; axis < array.rank(); ++axis) {
     if (weights[axis].empty()) continue;
     std::vector<Weights> one(array.rank());
     one[axis] = weights[axis];
-    result = cut_to(array.type(), correlate_each_axis(result.as(values.type()), one, frame));
+    result = cut_to(array.type(), correlate_each_axis(result.as(sums), one, frame));
   }
   return result;
 }

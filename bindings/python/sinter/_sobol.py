@@ -8,7 +8,7 @@ class Sobol:
 
     def __init__(self, dimensions: int, seed: int | None = None) -> None:
         self.dimensions, self.seed, self.position = dimensions, seed, 0
-        self.uniform(0, "float32")  # checks the arguments
+        self._tables = row("sobol_tables")(dimensions, seed)
 
     def uniform(self, count: int, dtype: Any = None) -> Any:
         """The next points, as (count, dimensions)."""
@@ -19,6 +19,6 @@ class Sobol:
         return self._next(count, dtype, True)
 
     def _next(self, count: int, dtype: Any, normal: bool) -> Any:
-        points = row("sobol_points")(self.dimensions, self.position, count, self.seed, dtype, normal)
+        points = row("sobol_points")(self._tables, self.seed is not None, self.position, count, dtype, normal)
         self.position += len(points)
         return points

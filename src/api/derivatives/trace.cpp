@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <map>
+
 #include "api/complex.hpp"
 #include "base/containers.hpp"
 #include "sinter/error.hpp"
@@ -80,7 +82,42 @@ Trace::Trace(const Differentiable& function, Handles arguments, const char* call
     results.push_back(tracer.place_of(result));
     checks_ = graph::merge(checks_, result->checks);
   }
+  share_invariants();
   find_needs();
+}
+
+// Steps must stay alike, or they would no longer roll into a loop. So entries that differ only in their scalars are
+// shared if all of them are equal, and never if only some are.
+void Trace::share_invariants() {
+  std::map<std::array<uint64_t, 4>, Place> first_of_form;
+  std::vector<Place> first(size());
+  std::vector<bool> varies(size());
+  const auto is_number = [&](Place place) {
+    return !entries[place].given && !entries[place].rule && entries[place].op->is<ops::Scalar, ops::Constant>();
+  };
+  for (Place place = 0; place < size(); ++place) {
+    const Entry& entry = entries[place];
+    first[place] = place;
+    if (entry.given || entry.rule || entry.op->size() != 1 || entry.input_count > 3) continue;
+    if (!is_number(place) && !entry.op->is<ops::Map>()) continue;
+    const std::span<const Place> inputs = inputs_of(entry);
+    std::array<uint64_t, 4> form{entry.op->number()};
+    for (size_t i = 0; i < inputs.size(); ++i) form[i + 1] = first[inputs[i]];
+    first[place] = first_of_form.try_emplace(form, place).first->second;
+    for (size_t i = 0; i < inputs.size(); ++i) {
+      if (entries[inputs[i]].operand != entries[inputs_of(entries[first[place]])[i]].operand)
+        varies[first[place]] = true;
+    }
+  }
+  for (Place place = 0; place < size(); ++place) {
+    for (Place& input : std::span(inputs_).subspan(entries[place].first_input, entries[place].input_count)) {
+      if (is_number(input)) continue;
+      if (varies[first[input]])
+        varies[first[place]] = true;
+      else
+        input = first[input];
+    }
+  }
 }
 
 void Trace::find_needs() {

@@ -56,6 +56,8 @@ class Trace {
  private:
   friend class Tracer;
 
+  /// Single numbers that each step of a loop works out anew are worked out once, and so are their derivatives.
+  void share_invariants();
   void find_needs();
 
   std::vector<Place> inputs_;

@@ -138,15 +138,19 @@ dynamic::Functions dynamic::random_functions() {
       {"Generator.dirichlet(self, alpha, size=None)", "Shares that add up to 1, on a last axis.", Draws::dirichlet},
       {"Generator.categorical(self, p, size=None)", "Places along the last axis of the weights `p`.",
        Draws::categorical},
-      {"sobol_points(dimensions, first, count, seed=None, dtype=None, normal=False, *, device=None)",
-       "Points of Sobol's sequence, as (count, dimensions). With a seed they are scrambled.",
-       +[](int64_t dimensions, int64_t first, int64_t count, std::optional<Literal> seed, Draws::Type type,
-           bool is_normal) {
+      {"sobol_tables(dimensions, seed=None, *, device=None)",
+       "What `sobol_points` needs of a sequence. With a seed it is scrambled.",
+       +[](int64_t dimensions, std::optional<Literal> seed) {
          if (seed && (seed->value.is_real || seed->value.negative))
            throw TypeError("Sobol: a seed is an integer that is not negative");
-         return sobol_points(Draws::float_type(type),
-                             {dimensions, seed ? std::optional(seed->value.bits) : std::nullopt}, first, count,
-                             is_normal);
+         return sobol_tables(dimensions, seed ? std::optional(seed->value.bits) : std::nullopt);
+       }},
+      {"sobol_points(tables, scrambled, first, count, dtype=None, normal=False, *, device=None)",
+       "Points of Sobol's sequence, as (count, dimensions).",
+       +[](Handle tables, bool is_scrambled, int64_t first, int64_t count, Draws::Type type, bool is_normal) {
+         if (tables->op.type != DType::u32 || tables->op.shape.size() != 1)
+           throw TypeError("sobol_points: the tables must be those of sobol_tables");
+         return sobol_points(Draws::float_type(type), tables, is_scrambled, first, count, is_normal);
        }},
       {"brownian_bridge(normals, duration=1.0)",
        "A Brownian path at even times along the last axis, which the first normals shape most.",
