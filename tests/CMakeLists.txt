@@ -83,7 +83,7 @@ foreach(script IN LISTS scripts)
   string(REGEX REPLACE "test_(.*)\\.py" "\\1" name ${script})
   # These work on tiny arrays, with hundreds of kernels that Oclgrind builds ten times as fast as PoCL.
   if(OCLGRIND AND NOT SINTER_SANITIZE AND name MATCHES "^(python/(libraries|package|scripts|standard)|numpy/derivatives)")
-    add_test(NAME ${name} COMMAND ${CMAKE_COMMAND} -E env SINTER_DEVICE=0 ${OCLGRIND} ${pytest} ${CMAKE_CURRENT_SOURCE_DIR}/${script})
+    add_test(NAME ${name} COMMAND ${PROJECT_SOURCE_DIR}/tools/on-driver quickest ${pytest} ${CMAKE_CURRENT_SOURCE_DIR}/${script})
   else()
     add_test(NAME ${name} COMMAND ${pytest} ${CMAKE_CURRENT_SOURCE_DIR}/${script})
   endif()

@@ -243,6 +243,15 @@ std::strong_ordering operator<=>(const Index& a, const Index& b) {
   return a.constant_ <=> b.constant_;
 }
 
+// Most that differ do so only in a number, which an ordering would come to last.
+bool operator==(const Index& a, const Index& b) {
+  const auto are_equal = [](const Index::Summand& x, const Index::Summand& y) {
+    return x.factor == y.factor && x.atom->hash == y.atom->hash && std::is_eq(compare(*x.atom, *y.atom));
+  };
+  return a.constant_ == b.constant_ &&
+         std::equal(a.terms_.begin(), a.terms_.end(), b.terms_.begin(), b.terms_.end(), are_equal);
+}
+
 Index div(const Index& a, int64_t divisor) {
   const auto [quotient, rest] = split(a, divisor);
   const Range range{floor_div(rest.range().low, divisor), floor_div(rest.range().high, divisor)};

@@ -94,7 +94,7 @@ class Index {
   friend Index operator*(Index a, int64_t factor);
   friend Index operator-(const Index& a, const Index& b) { return a + b * -1; }
   friend std::strong_ordering operator<=>(const Index& a, const Index& b);
-  friend bool operator==(const Index& a, const Index& b) { return std::is_eq(a <=> b); }
+  friend bool operator==(const Index& a, const Index& b);
 
  private:
   int64_t constant_ = 0;

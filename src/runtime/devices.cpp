@@ -57,8 +57,9 @@ DeviceInfo inspect(const cl::Platform& platform, const cl::Device& device) {
 Target describe(const DeviceInfo& info) {
   const cl::Device& device = info.device;
   Target target;
-  target.gpu_schedules = !info.is_cpu;
-  target.is_cpu = info.is_cpu;
+  // A CPU's driver that has no vectors, such as Mesa's, runs items side by side as a GPU does.
+  target.is_cpu = info.is_cpu && ask<CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT>(device) > 1;
+  target.gpu_schedules = !target.is_cpu;
   target.compute_units = static_cast<int>(ask<CL_DEVICE_MAX_COMPUTE_UNITS>(device));
   target.max_group_size = static_cast<int>(std::min<size_t>(
       {ask<CL_DEVICE_MAX_WORK_GROUP_SIZE>(device), ask<CL_DEVICE_MAX_WORK_ITEM_SIZES>(device)[0], 1024}));

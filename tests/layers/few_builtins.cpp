@@ -1,5 +1,5 @@
-// PoCL parses the declarations of all 14,000 built-in functions for every program, which is two thirds of a small one's
-// build. This layer gives it only the lines of its own header that a program names.
+// PoCL 3 parses the declarations of all 14,000 built-in functions for every program, which is two thirds of a small
+// one's build. This layer gives it only the lines of its own header that a program names.
 
 #include <algorithm>
 #include <cctype>
@@ -66,7 +66,8 @@ std::string text_of(Query query, Object object, cl_uint name) {
 bool is_pocl(cl_context context) {
   cl_device_id device = nullptr;
   return below.clGetContextInfo(context, CL_CONTEXT_DEVICES, sizeof(cl_device_id), &device, nullptr) == CL_SUCCESS &&
-         text_of(below.clGetDeviceInfo, device, CL_DEVICE_VERSION).find("PoCL") != std::string::npos;
+         text_of(below.clGetDeviceInfo, device, CL_DEVICE_VERSION).find("PoCL") != std::string::npos &&
+         text_of(below.clGetDeviceInfo, device, CL_DRIVER_VERSION).starts_with("3.");
 }
 
 cl_program create(cl_context context, cl_uint count, const char** strings, const size_t* lengths, cl_int* status) {

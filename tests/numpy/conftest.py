@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from harness import sn, use_device
+from harness import has_cpu_schedule, use_device
 
 
 def pytest_addoption(parser):
@@ -23,7 +23,7 @@ def own_device():
 @pytest.fixture(params=["gpu", "cpu"])
 def schedule(request):
     """Runs a test under both schedules. Calling the fixture narrows the device's description further."""
-    if request.param == "cpu" and sn.current_device().is_gpu:
+    if request.param == "cpu" and not has_cpu_schedule():
         pytest.skip("the CPU schedule needs a CPU")
 
     def narrow(**limits):

@@ -27,6 +27,10 @@ def use_device(**limits):
     _core.exchange_device(_described(*limits.items()))
 
 
+def has_cpu_schedule():
+    return not _core._has_gpu_schedules(_described())
+
+
 def _written(write):
     def function(a, index, value):
         result = a.copy()

@@ -697,6 +697,11 @@ FAMILIES += [indexing, lookups, tiled_reductions, moving_slices, primitives, ens
 FAMILIES += [small_steps, planes, logged_totals, fixed_scatters, lattices, rows_then_columns]
 
 
+def limits_for(seed):
+    """Mostly as if the arrays were large, so that small ones meet every specialised kernel."""
+    return [{"large": 1}, {"large": 1, "units": 1, "narrow": 0}, {"large": 1, "group": 64, "cache": 0}, {}][seed % 4]
+
+
 def plan(family, seed):
     """For `./dev replay`. A dry run's reads are made up, so a program may find that its shapes do not fit."""
     use_device(**({"large": 1} if seed % 4 else {}))

@@ -2,8 +2,10 @@ import random
 
 import pytest
 from harness import assert_same, reference, sn, use_device
-from programs import FAMILIES, columns, stencils
+from mixed import Program
+from programs import FAMILIES, columns, limits_for, stencils
 from sinter import Error
+from soak import UNSTABLE, fault_in
 
 
 def check(family, seed):
@@ -13,11 +15,6 @@ def check(family, seed):
     sn.eval(*results)
     for got, want in zip(results, expected, strict=True):
         assert_same(got, want, plan)
-
-
-def limits_for(seed):
-    """Mostly as if the arrays were large, so that small ones meet every specialised kernel."""
-    return [{"large": 1}, {"large": 1, "units": 1, "narrow": 0}, {"large": 1, "group": 64, "cache": 0}, {}][seed % 4]
 
 
 @pytest.mark.parametrize("family", FAMILIES)
@@ -31,6 +28,12 @@ def test_fused_programs_give_numpys_bits(family, seed, schedule):
 def test_programs_that_have_tripped_a_driver(family, number, schedule):
     schedule(**limits_for(number))
     check(family, number)
+
+
+def test_mixed_programs_agree_with_numpy(seed):
+    faults = [fault_in(Program.of(number), number) for number in range(12 * seed, 12 * seed + 12)]
+    assert set(faults) <= {None, UNSTABLE}
+    assert faults.count(UNSTABLE) < 4
 
 
 @pytest.mark.parametrize("family", FAMILIES)

@@ -37,6 +37,8 @@ Device described(const Device& device, const nb::dict& limits) {
 
 void bind_test_hooks(nb::module_& module) {
   module.def("_described", described);
+  module.def("_has_gpu_schedules",
+             [](const Device& device) { return DeviceAccess::context_of(device).target().gpu_schedules; });
   module.def("_narrow", [](const Variable& whole, int64_t first, int64_t end) {
     const Handle array = whole.array;
     return object_of(waiting([&] { return lazy::narrow(masked::settled(array), {first, end}); }));
