@@ -186,6 +186,16 @@ TEST_CASE("scan stacks its outputs", "[loops]") {
   CHECK(stats.launches <= 2);
 }
 
+TEST_CASE("each step scatters into its own copy of an array from outside", "[loops]") {
+  const Field base = sn::array<float>({1, 2, 3});
+  const auto step = [&](const Counter& i, const Field& total) {
+    Field own = base;
+    sn::add_at(own, sn::reshape(i % 3, {1}), 10);
+    return total + own;
+  };
+  CHECK(sn::fori_loop(0, 4, step, sn::zeros<float>({3})).to_vector() == Floats{24, 18, 22});
+}
+
 TEST_CASE("a loop's faults are named", "[loops]") {
   const Field x = field({5});
   const auto fault = [&](const std::function<Field(Counter, Field)>& body) {

@@ -186,6 +186,8 @@ class Runner {
                                               : inputs[0]);
         continue;
       }
+      // The copy that an op takes over was left outside the body, if it does not vary. Each step needs its own.
+      if (node.takes_over_input() && node.inputs[0] < loop_.counter) inputs[0] = copy_of(inputs[0]);
       Op op = node;
       for (size_t axis = 0; axis < node.starts.size(); ++axis)
         LoopRecorder::move_start(op.rules()[axis], start_at(node.starts[axis], steps));

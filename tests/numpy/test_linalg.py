@@ -304,3 +304,9 @@ def test_a_matrix_too_large_for_the_device_is_refused_at_once(name):
     a = sn.full((2**24, 2**24), 1, "f4")
     with pytest.raises(Error, match="is larger than"):
         getattr(la, name)(*[a] * (2 if name == "solve_triangular" else 1))
+
+
+def test_a_small_spectrum_in_an_explicit_loop():
+    a = np.float32([[2, 1], [1, 2]])
+    total = sn.fori_loop(0, 2, lambda _, now: now + sn.linalg.eigvalsh(a + now[0]), sn.zeros(2, "f4"))
+    np.testing.assert_allclose(total, [2, 8], rtol=1e-5)

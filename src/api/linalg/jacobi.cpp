@@ -77,10 +77,10 @@ Term dot_of(const Elements& a, size_t first, size_t second, size_t length) {
 }  // namespace
 
 bool suits_jacobi(const Term& matrices) {
-  // A few matrices take LAPACK less time than their kernel takes to record.
+  // A few matrices take LAPACK less time than their kernel takes to record. But a loop's body cannot wait for it.
   constexpr int64_t largest = 4, fewest = 256;
   return !is_complex(matrices.type()) && std::max(matrices.extent(-2), matrices.extent(-1)) <= largest &&
-         (matrices.shape()[0] >= fewest || !has_lapack());
+         (matrices.shape()[0] >= fewest || Handle(matrices)->symbol != 0 || !has_lapack());
 }
 
 Results jacobi_eigh(const Term& matrices, bool with_vectors) {
