@@ -18,7 +18,7 @@ file(GLOB cases CONFIGURE_DEPENDS *_test.cpp)
 sinter_test_target(program sinter_tests SOURCES support.cpp faults/each_call.cpp faults/odd_drivers.cpp fuzz/parsers.cpp ${cases}
                    USES sinter_workloads sinter_io_headers sinter_opencl_headers sinter::eigen sinter::image ${CMAKE_DL_LIBS})
 target_compile_definitions(sinter_tests PRIVATE SINTER_CATCH_VERSION=${Catch2_VERSION_MAJOR}
-                           SINTER_CORPUS="${CMAKE_CURRENT_SOURCE_DIR}/fuzz/corpus")
+                           SINTER_TESTS="${CMAKE_CURRENT_SOURCE_DIR}")
 target_compile_options(sinter_tests PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-O0>) # they build twice as fast
 if(Catch2_VERSION_MAJOR GREATER_EQUAL 3)
   target_link_libraries(sinter_tests PRIVATE Catch2::Catch2WithMain)
@@ -59,6 +59,7 @@ sinter_test_target(module exit_with_work_module SOURCES programs/exit_with_work.
 set_target_properties(exit_with_work_module PROPERTIES OUTPUT_NAME exit_with_work)
 
 enable_language(C)
+sinter_test_target(program c_faults SOURCES faults/under_c.cpp USES sinter::c ${CMAKE_DL_LIBS})
 add_executable(c_test c/abi_test.c)
 target_link_libraries(c_test PRIVATE sinter::c Threads::Threads)
 set_target_properties(c_test PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)

@@ -140,6 +140,7 @@ TEST_CASE("default-constructed arrays are empty", "[api]") {
 }
 
 TEST_CASE("scalars keep their bits in any locale", "[api]") {
+  NEEDS_DOUBLES;
   struct Commas : std::numpunct<char> {
     char do_decimal_point() const override { return ','; }
     char do_thousands_sep() const override { return '.'; }

@@ -53,6 +53,7 @@ TEST_CASE("a picture's histogram leaves out alpha, and the limit on pixels can b
 }
 
 TEST_CASE("morphology takes masks, and warp takes doubles", "[api]") {
+  NEEDS_DOUBLES;
   namespace image = sn::image;
   const auto row = sn::array<int>({{1, 0, 0, 1, 1, 1, 0, 1}}) > 0;
   const auto bits = [](const sn::Array<bool>& mask) { return sn::astype<int>(mask).to_vector(); };

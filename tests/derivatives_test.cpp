@@ -13,6 +13,7 @@ bool is_near(const Doubles& got, const Doubles& want) { return sn::max(sn::abs(g
 }  // namespace
 
 TEST_CASE("derivatives keep their arguments' types", "[api]") {
+  NEEDS_DOUBLES;
   const Doubles x = stored(sn::linspace(1, 2, 12));
   const auto product = [](const Doubles& a, const Doubles& b) { return a * a * b; };
   const auto [value, slopes] = sn::value_and_grad([&](auto a, auto b) { return sn::sum(product(a, b)); })(x, 3.0);
@@ -49,6 +50,7 @@ TEST_CASE("a price and its Greeks share a kernel, and store no path", "[api]") {
 }
 
 TEST_CASE("steps share the numbers that are the same in all of them, and no others", "[api]") {
+  NEEDS_DOUBLES;
   const Doubles x = stored(sn::linspace(0, 1, 12));
   const auto shares = [&](int odd_step) {
     const auto total = [&](const Doubles& rate) {

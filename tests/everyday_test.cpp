@@ -18,6 +18,7 @@ std::string printed(const T& value) {
 #define PRINTS(text, ...) CHECK(printed(__VA_ARGS__) == (text))
 
 TEST_CASE("new arrays have NumPy's types", "[api]") {
+  NEEDS_DOUBLES;
   PRINTS("[[0. 0. 0.]\n [0. 0. 0.]]", sn::zeros({2, 3}));
   PRINTS("[1. 1.]", sn::ones(2));
   PRINTS("[0.  0.5 1. ]", sn::linspace(0, 1, 3));
@@ -38,6 +39,7 @@ TEST_CASE("new arrays have NumPy's types", "[api]") {
 }
 
 TEST_CASE("draws take arrays as parameters", "[api]") {
+  NEEDS_DOUBLES;
   sn::Generator rng(1), same(1);
   const auto centres = sn::array({-1.0, 10.0});
   CHECK(sn::array_equal(rng.normal({9, 2}, centres, 0.5), same.normal({9, 2}) * 0.5 + centres));
@@ -62,6 +64,7 @@ TEST_CASE("arrays have NumPy's common methods", "[api]") {
 }
 
 TEST_CASE("numbers and braces stand for small arrays", "[api]") {
+  NEEDS_DOUBLES;
   const auto v = sn::array({1.0, 2.0, 4.0});
   PRINTS("[1.1 3.8]", sn::quantile(v, {0.05, 0.95}));
   PRINTS("[1.5 3. ]", sn::percentile(v, {25, 75}, 0));
@@ -79,6 +82,7 @@ TEST_CASE("numbers and braces stand for small arrays", "[api]") {
 }
 
 TEST_CASE("everyday functions have NumPy's names", "[api]") {
+  NEEDS_DOUBLES;
   using namespace std::complex_literals;
   const auto v = sn::array({1.0, 2.0, 4.0});
   const auto a = sn::diag(v) + 1;

@@ -65,6 +65,7 @@ TEST_CASE("simulations store no samples", "[fusion]") {
 }
 
 TEST_CASE("pi from 2^30 points holds under 8 MB", "[fusion]") {
+  NEEDS_DOUBLES;
   CHECK(measure([] { CHECK(std::abs(workloads::mc_pi(1 << 30).item() - 3.14159265) < 2e-4); }).peak_bytes < 8'000'000);
 }
 

@@ -5,6 +5,7 @@
 #include <numeric>
 #include <sinter/opencl.hpp>
 
+#include "base/files.hpp"
 #include "scratch_folder.hpp"
 #include "support.hpp"
 
@@ -156,22 +157,18 @@ TEST_CASE("a file's name never becomes source", "[opencl]") {
 }
 
 TEST_CASE("SPIR-V runs where the device takes it, and is a clear error elsewhere", "[opencl]") {
-  // kernel void one(global uint* out) { *out = 1; }
-  const std::vector<std::uint32_t> words{
-      0x07230203, 0x10000, 0,        10,      0,       0x20011, 4, 0x20011, 6,       0x3000e, 2, 2, 0x4000f,
-      6,          1,       0x656e6f, 0x20013, 2,       0x40015, 3, 32,      0,       0x40020, 4, 5, 3,
-      0x40021,    5,       2,        4,       0x4002b, 3,       6, 1,       0x50036, 2,       1, 0, 5,
-      0x30037,    4,       7,        0x200f8, 8,       0x3003e, 7, 6,       0x100fd, 0x10038};
-  const auto load = [&] { return sn::Program::from_spirv(std::as_bytes(std::span(words))); };
+  sn::InputFile file(SINTER_TESTS "/spirv/block_sums.spv");
+  const std::string module = file.read_string(file.remaining(), "the module");
+  const auto load = [&] { return sn::Program::from_spirv(std::as_bytes(std::span(module))); };
   CHECK(has(error_of<sn::Error>([] { sn::Program::from_spirv({}); }), "not a module of SPIR-V"));
   if (!sn::properties(sn::current_device()).takes_spirv) {
     CHECK(has(error_of<sn::DeviceError>(load), "takes no SPIR-V"));
     WARN("skipped: this device runs no SPIR-V");
     return;
   }
-  std::vector<unsigned> out(1);
-  load()["one"](sn::out(out));
-  CHECK(out[0] == 1);
+  auto sums = sn::zeros<float>({8});
+  load()["block_sums"](sn::Grid(8, 4), sn::square(sn::arange<float>(8)), sn::out(sums), 2.0F);
+  CHECK(sn::round(sums + 1).to_vector() == Floats{13, 13, 13, 13, 45, 45, 45, 45});
 }
 
 TEST_CASE("literals have exactly their values' bits", "[opencl]") {

@@ -9,15 +9,20 @@
 #include "catch.hpp"
 
 TEST_CASE("the parsers refuse bad bytes or read them soundly", "[jit]") {
-  const auto [name, parse] = GENERATE(table<const char*, void (*)(std::string_view)>(
-      {{"npy_header", fuzz::npy_header}, {"text_table", fuzz::text_table}, {"cache_entry", fuzz::cache_entry}}));
+  const auto [name, parse] =
+      GENERATE(table<const char*, void (*)(std::string_view)>({{"npy_header", fuzz::npy_header},
+                                                               {"text_table", fuzz::text_table},
+                                                               {"cache_entry", fuzz::cache_entry},
+                                                               {"einsum_subscripts", fuzz::einsum_subscripts},
+                                                               {"kernel_source", fuzz::kernel_source}}));
   const auto check = [run = parse](const std::string& bytes) {
     CAPTURE(bytes);
     CHECK_NOTHROW(run(bytes));
   };
   std::mt19937 random(1);
   int files = 0;
-  for (const auto& entry : std::filesystem::directory_iterator(std::filesystem::path(SINTER_CORPUS) / name)) {
+  for (const auto& entry :
+       std::filesystem::directory_iterator(std::filesystem::path(SINTER_TESTS "/fuzz/corpus") / name)) {
     sinter::InputFile file(entry.path().string());
     const std::string bytes = file.read_string(file.remaining(), "the input");
     check(bytes);

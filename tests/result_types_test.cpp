@@ -58,6 +58,7 @@ void check_result_types() {
 }  // namespace
 
 TEST_CASE("a result has the type that its header states", "[api]") {
+  NEEDS_DOUBLES;
   check_result_types<std::uint8_t>();
   check_result_types<sn::half>();
   check_result_types<std::complex<double>>();

@@ -18,6 +18,12 @@ WithSchedule::WithSchedule(int which) {
   if (which == 1) scope_.emplace(as_gpu);
 }
 
+bool has_doubles() {
+  const bool has = sn::runtime::current_context().target().has_fp64;
+  if (!has) WARN("skipped: this device has no doubles");
+  return has;
+}
+
 sn::Stats measure(const std::function<void()>& work) {
   sn::reset_stats();
   const std::int64_t before = sn::stats().bytes_in_use;

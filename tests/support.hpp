@@ -38,6 +38,12 @@ class WithSchedule {
 
 #define UNDER_BOTH_SCHEDULES const WithSchedule schedule(GENERATE(0, 1))
 
+bool has_doubles();
+
+/// The rest of a test is passed over on a device that has none.
+#define NEEDS_DOUBLES \
+  if (!has_doubles()) return
+
 /// In memory, so that nothing can be folded away.
 template <class T>
 sn::Array<T> stored(sn::Array<T> array) {

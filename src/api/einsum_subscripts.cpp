@@ -13,6 +13,7 @@ namespace sinter::detail {
 namespace {
 
 constexpr std::string_view dots = "...", arrow = "->";
+constexpr size_t max_operands = 64;  // as in NumPy
 
 class SubscriptReader {
  public:
@@ -54,6 +55,8 @@ class SubscriptReader {
 
 EinsumSubscripts parse_subscripts(std::string_view text, const std::vector<size_t>& ranks) {
   const SubscriptReader reader(text);
+  if (ranks.size() > max_operands)
+    reader.fail(fmt::format("there are {} operands, and the limit is {}", ranks.size(), max_operands));
   const size_t middle = text.find(arrow);
   std::string_view inputs = text.substr(0, middle);
   const auto terms = static_cast<size_t>(std::count(inputs.begin(), inputs.end(), ',')) + 1;

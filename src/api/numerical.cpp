@@ -100,6 +100,8 @@ Handle polyval(Handle coefficients, Handle x) {
   const Term terms = cast(std::move(coefficients), type);
   const Term at = cast(std::move(x), type);
   resolve_axis(0, terms.rank(), "polyval", terms.shape());
+  if (terms.shape()[0] > 1 << 24)
+    throw ShapeError(fmt::format("polyval: there are {} coefficients, and the limit is 2^24", terms.shape()[0]));
   Term value = at.filled(at.shape(), 0);
   for (int64_t power = 0; power < terms.shape()[0]; ++power) value = value * at + terms.along(0, power);
   return value;

@@ -163,7 +163,10 @@ Callback Convert<Callback>::from(const Argument& argument) {
 List Convert<List>::from(const Argument& argument) {
   if (auto* items = argument.value.get<List>()) return std::move(*items);
   if (!argument.value.get<Handle>() && !argument.value.get<Upload>()) argument.refuse("a list");
-  const std::vector<Handle> rows = unstack(as<Handle>(argument), 0);
+  const Handle array = as<Handle>(argument);
+  if (!array->op.shape.empty() && array->op.shape[0] > 1 << 16)
+    argument.refuse("a list, or an array of at most 65,536 rows");
+  const std::vector<Handle> rows = unstack(array, 0);
   return {rows.begin(), rows.end()};
 }
 

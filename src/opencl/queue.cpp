@@ -53,7 +53,7 @@ Event::Times Event::times() const {
     const cl_int status =
         event_ ? clGetEventProfilingInfo(native(), which, sizeof(nanoseconds), &nanoseconds, nullptr) : CL_SUCCESS;
     if (runtime::is_lack_of_resources(status)) runtime::check_query(status);
-    if (status != CL_SUCCESS)
+    if (status != CL_SUCCESS || (event_ && nanoseconds == 0))  // as rusticl answers
       throw Error("times: this event's queue keeps no times; run the work on a sinter::Queue that you have made");
     return static_cast<double>(nanoseconds) * 1e-9;
   };

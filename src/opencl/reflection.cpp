@@ -6,24 +6,26 @@ namespace sinter::detail::opencl {
 namespace {
 
 Parameter read_parameter(const cl::Kernel& kernel, cl_uint index) {
-  cl_int status = CL_SUCCESS;
-  Parameter parameter{.type_name = kernel.getArgInfo<CL_KERNEL_ARG_TYPE_NAME>(index, &status)};
-  if (status != CL_SUCCESS && !runtime::is_lack_of_resources(status)) return {};  // as for most SPIR-V
-  runtime::check_query(status);
-  runtime::check_query(kernel.getArgInfo(index, CL_KERNEL_ARG_NAME, &parameter.name));
-  const auto flags = [&]<class T>(cl_kernel_arg_info name, T answer) {
-    runtime::check_query(kernel.getArgInfo(index, name, &answer));
+  // Of SPIR-V, a driver may know some of these, or none.
+  bool is_known = true;
+  const auto ask = [&]<class T>(cl_kernel_arg_info name, T answer) {
+    const cl_int status = kernel.getArgInfo(index, name, &answer);
+    if (runtime::is_lack_of_resources(status)) runtime::check_query(status);
+    is_known = is_known && status == CL_SUCCESS;
     return answer;
   };
-  const cl_uint space = flags(CL_KERNEL_ARG_ADDRESS_QUALIFIER, cl_uint{});
-  const cl_uint access = flags(CL_KERNEL_ARG_ACCESS_QUALIFIER, cl_uint{});
+  Parameter parameter{.type_name = ask(CL_KERNEL_ARG_TYPE_NAME, std::string())};
+  parameter.name = ask(CL_KERNEL_ARG_NAME, std::string());
+  const cl_uint space = ask(CL_KERNEL_ARG_ADDRESS_QUALIFIER, cl_uint{});
+  const cl_uint access = ask(CL_KERNEL_ARG_ACCESS_QUALIFIER, cl_uint{});
+  const cl_bitfield qualifiers = ask(CL_KERNEL_ARG_TYPE_QUALIFIER, cl_bitfield{});
+  if (!is_known || parameter.type_name.empty()) return {};
   std::string& type = parameter.type_name;
   using Kind = Parameter::Kind;
   if (type.ends_with('*')) {
     type.erase(type.find_last_not_of("* ") + 1);
     parameter.kind = space == CL_KERNEL_ARG_ADDRESS_LOCAL ? Kind::local : Kind::global;
-    parameter.is_read_only = space == CL_KERNEL_ARG_ADDRESS_CONSTANT ||
-                             (flags(CL_KERNEL_ARG_TYPE_QUALIFIER, cl_bitfield{}) & CL_KERNEL_ARG_TYPE_CONST) != 0;
+    parameter.is_read_only = space == CL_KERNEL_ARG_ADDRESS_CONSTANT || (qualifiers & CL_KERNEL_ARG_TYPE_CONST) != 0;
   } else if (type.find("image") != std::string::npos && access != CL_KERNEL_ARG_ACCESS_NONE) {
     parameter.kind = type.ends_with("image1d_t")   ? Kind::image1d
                      : type.ends_with("image2d_t") ? Kind::image2d

@@ -9,6 +9,7 @@
 #include "base/containers.hpp"
 #include "base/files.hpp"
 #include "base/hash.hpp"
+#include "sinter/error.hpp"
 
 namespace sinter::detail::opencl {
 namespace {
@@ -98,7 +99,10 @@ class Includer {
       return;
     }
     const std::string name(target.substr(1, end - 1));
-    if (name == group_library_name) return expand(group_library, name, out);
+    if (name == group_library_name) {
+      if (out.size() > max_source_bytes) throw Error("with its includes, the program is longer than 64 MB");
+      return expand(group_library, name, out);
+    }
     std::vector<fs::path> folders = folders_;
     if (target.starts_with('"')) folders.insert(folders.begin(), from.parent_path());
     for (const fs::path& folder : folders) {

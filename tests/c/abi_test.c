@@ -196,7 +196,7 @@ static void test_memory(void) {
 static void queue_work(void) {
   sinter_array* many = NULL;
   sinter_array* sines = NULL;
-  OK(SINTER_CALL(&many, "arange", sinter_real(4e6)));
+  OK(SINTER_CALL(&many, "arange", sinter_real(4e6), sinter_named("dtype", sinter_type(SINTER_FLOAT32))));
   OK(SINTER_CALL(&sines, "sin", sinter_of(many)));
   OK(sinter_call("eval", SINTER_VALUES(sinter_of(sines)), NULL, 0));
   sinter_array_release(many);

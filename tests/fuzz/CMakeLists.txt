@@ -1,9 +1,11 @@
 # Only the parsers are built, which takes seconds.
 add_library(sinter_parsers OBJECT parsers.cpp ../../src/io/npy_header.cpp ../../src/io/text_numbers.cpp
-            ../../src/io/text_table.cpp ../../src/opencl/signature.cpp ../../src/runtime/disk_cache.cpp)
+            ../../src/io/text_table.cpp ../../src/opencl/signature.cpp ../../src/runtime/disk_cache.cpp
+            ../../src/api/einsum_subscripts.cpp ../../src/opencl/source.cpp)
+sinter_embed(sinter_parsers opencl/source.hpp detail::opencl::group_library include/sinter/group.cl)
 target_link_libraries(sinter_parsers PUBLIC sinter_io_headers sinter_opencl_headers fmt::fmt)
 
-foreach(parser npy_header text_table cache_entry)
+foreach(parser npy_header text_table cache_entry einsum_subscripts kernel_source)
   add_executable(fuzz_${parser} main.cpp)
   target_compile_definitions(fuzz_${parser} PRIVATE PARSER=${parser})
   target_link_libraries(fuzz_${parser} PRIVATE sinter_parsers sinter_base)

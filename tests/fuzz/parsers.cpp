@@ -3,9 +3,12 @@
 #include <cstring>
 #include <stdexcept>
 
+#include "api/einsum_subscripts.hpp"
+#include "base/containers.hpp"
 #include "io/npy_header.hpp"
 #include "io/text_table.hpp"
 #include "opencl/signature.hpp"
+#include "opencl/source.hpp"
 #include "runtime/disk_cache.hpp"
 #include "sinter/error.hpp"
 
@@ -13,6 +16,7 @@ namespace fuzz {
 namespace {
 
 using namespace sinter;
+using namespace sinter::detail;
 
 void expect(bool holds, const char* what) {
   if (!holds) throw std::logic_error(what);
@@ -69,6 +73,35 @@ void cache_entry(std::string_view bytes) {
   const std::string text = opencl::serialize(*signatures);
   std::string again = text;
   expect(opencl::serialize(opencl::deserialize(again).value()) == text && again.empty(), "signatures do not read back");
+}
+
+// The operands' ranks come first, as digits.
+void einsum_subscripts(std::string_view bytes) try {
+  std::vector<size_t> ranks;
+  for (; !bytes.empty() && bytes[0] >= '0' && bytes[0] <= '9'; bytes.remove_prefix(1))
+    ranks.push_back(bytes[0] == '9' ? max_rank : static_cast<size_t>(bytes[0] - '0'));
+  const EinsumSubscripts found = parse_subscripts(bytes, ranks);
+  expect(found.operands.size() == ranks.size() && found.result.size() <= max_rank, "the counts are wrong");
+  for (size_t i = 0; i < ranks.size(); ++i) expect(found.operands[i].size() == ranks[i], "an axis has no label");
+  for (const int label : found.result) {
+    expect(std::count(found.result.begin(), found.result.end(), label) == 1, "the result repeats a label");
+    expect(any_of(found.operands, [&](const Labels& own) { return contains(own, label); }), "a label has no extent");
+  }
+} catch (const ShapeError&) {
+}
+
+// Only comments keep their slashes, so that it includes no file of the system's.
+void kernel_source(std::string_view bytes) try {
+  std::string text(bytes);
+  for (size_t at = 0; at < text.size(); ++at) {
+    const bool is_of_comment = text[at + 1] == '*' || (at > 0 && text[at - 1] == '*');
+    if (text[at] == '/' && !is_of_comment) text[at] = '_';
+  }
+  const std::string whole = opencl::complete_source(text, "no such folder/input.cl", {}).text;
+  expect(text.find('#') != std::string::npos ||
+             whole.find(text.substr(std::min<size_t>(3, text.size()))) != std::string::npos,
+         "text with no directive has changed");
+} catch (const Error&) {
 }
 
 }  // namespace fuzz

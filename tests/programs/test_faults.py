@@ -37,6 +37,18 @@ def test_each_call_fails_in_turn(run):
     assert {"cl" + name for name in listed} - failed <= optional
 
 
+@pytest.mark.parametrize("work", ["library", "loops", "objects", "derivatives"])
+def test_each_call_fails_in_turn_under_python(work, tmp_path):
+    pytest.importorskip("sinter._core")
+    script = Path(__file__).parents[1] / "faults/under_python.py"
+    environment = os.environ | UNDER_LAYER | {"SINTER_CACHE_DIR": str(tmp_path)}
+    assert int(subprocess.check_output([sys.executable, "-B", script, work], env=environment)) > 40
+
+
+def test_each_call_fails_in_turn_under_c(run):
+    assert int(run("c_faults", **UNDER_LAYER)) > 20
+
+
 @pytest.mark.parametrize("tag", ["refusals", "endings", "foreign", "builds"])
 def test_odd_drivers(run, tag):
     assert "All tests passed" in run("sinter_tests", f"[{tag}]", **UNDER_LAYER)

@@ -67,14 +67,14 @@ INLINE void FN(slide_along)(long first, long end, global S* out, global const S*
         global const S* from = in + line + max(at, 0L) * inner;
         // A result past the end lands on the last, which is written after it.
         global S* to = out + line + (start + min(result, results - 1)) * inner;
-        int i = 0;
+        // As a do loop with this pragma, it crashes rusticl 25.
 #pragma nounroll
-        do {
+        for (int i = 0; i == 0 || (vectors > 1 && i * LANES < width); ++i) {
           const T loaded = FN(load_some)(from + i * LANES, width - i * LANES);
           T value = running[i] = FN(combine)(running[i], at < 0 ? constant_value : loaded, combiner);
           if (forwards) value = FN(combine)(FN(load_some)(to + i * LANES, width - i * LANES), value, combiner);
           FN(store_some)(to + i * LANES, value, width - i * LANES);
-        } while (vectors > 1 && ++i * LANES < width);
+        }
       }
     }
   }

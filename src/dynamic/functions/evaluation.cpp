@@ -2,6 +2,7 @@
 
 #include "sinter/evaluation.hpp"
 #include "sinter/derivatives.hpp"
+#include "sinter/opencl/devices.hpp"
 
 #include <fmt/core.h>
 
@@ -145,6 +146,7 @@ Functions evaluation_functions() {
          return text.str();
        }},
       {"reset_stats()", "Sets the counters to zero, and the peak to what is in use.", reset_stats},
+      {"release_cached_resources()", "Frees pooled memory, and built kernels.", release_cached_resources},
       {"fori_loop(lower, upper, body, state)", "`state = body(i, state)` for each `i`. The body is recorded once.",
        counted_loop},
       {"while_loop(condition, body, state)", "`state = body(state)` for as long as `condition(state)` holds.",
