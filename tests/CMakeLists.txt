@@ -52,6 +52,7 @@ endif()
 
 sinter_test_target(program probe SOURCES programs/probe.cpp USES sinter::image)
 sinter_test_target(program distances SOURCES programs/distances.cpp)
+sinter_test_target(program shows_fault SOURCES programs/shows_fault.cpp)
 sinter_test_target(program strain SOURCES programs/strain.cpp USES sinter::image)
 sinter_test_target(program ports SOURCES programs/ports.cpp USES sinter_workloads)
 sinter_test_target(program exit_with_work SOURCES programs/exit_with_work.cpp)

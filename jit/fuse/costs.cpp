@@ -119,9 +119,12 @@ Choice weigh(const Problem& problem, const Placement& placement, NodeId id, cons
   const Target& target = problem.target;
   if (node.is_number() || node.is<ops::Iota>()) return {};
   const auto size = static_cast<double>(node.size());
+  // An item works out such a number before its loops, for no more than it spends on a few elements.
+  const bool is_hoisted = node.size() == 1 && own.source_size <= 1 && !own.follows_reduction &&
+                          own.instructions <= 4 * static_cast<double>(tuning::light_text);
   double total = 0;
   for (const Use& use : uses) {
-    const double count = evaluations(use, nests[use.nest], unrolls_planes);
+    const double count = is_hoisted ? 1 : evaluations(use, nests[use.nest], unrolls_planes);
     const bool is_factor = placement.fusions[placement.fusion_of(use)].has_contraction && !use.reductions.empty();
     total += is_factor ? std::max(count / static_cast<double>(tuning::factor_reuse), std::min(count, size)) : count;
   }

@@ -64,7 +64,9 @@ std::vector<const Handle*> with_assertions(std::span<const Handle* const> nodes)
   for (const Handle* node : nodes) {
     if ((*node)->symbol != 0) throw_not_known();
     for (size_t i = 0; (*node)->checks && i < (*node)->checks->size(); ++i) {
-      if (const Handle& assertion = (*(*node)->checks)[i]->assertion) add_once(all, &assertion);
+      // One that a loop's body has made is tested by that loop.
+      const Handle& assertion = (*(*node)->checks)[i]->assertion;
+      if (assertion && assertion->symbol == 0) add_once(all, &assertion);
     }
   }
   return all;
@@ -168,7 +170,7 @@ const graph::Check* settle_checks(const Handle& node) {
   evaluate_locked(std::span(roots).subspan(1));
   const graph::Check* failed = nullptr;
   for (const std::shared_ptr<graph::Check>& check : *node->checks) {
-    if (const Handle assertion = check->assertion) {
+    if (const Handle assertion = check->assertion; assertion && assertion->symbol == 0) {
       if (!node->context.is_dry())
         node->context.download(*assertion->buffer(), 0, &check->value, size_of(assertion->op.type));
       check->state = check->value == 0 ? graph::Check::State::passed : graph::Check::State::failed;

@@ -47,7 +47,9 @@ DeviceInfo inspect(const cl::Platform& platform, const cl::Device& device) {
   info.memory_bytes = static_cast<std::int64_t>(ask<CL_DEVICE_GLOBAL_MEM_SIZE>(device));
   const bool rounds = (ask<CL_DEVICE_SINGLE_FP_CONFIG>(device) & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
   const std::string rounding = rounds ? " -cl-fp32-correctly-rounded-divide-sqrt" : "";
-  info.build_options = "-cl-std=CL1.2 -w" + rounding;
+  // Under rusticl on a CPU, a function that is not inlined crashes if it has an array of its own.
+  const bool inlines = ask<CL_PLATFORM_NAME>(platform) == "rusticl";
+  info.build_options = "-cl-std=CL1.2 -w" + rounding + (inlines ? " -Dnoinline=always_inline" : "");
   info.user_build_options = "-w" + rounding;
   info.identity = fmt::format("{}\n{}\n{}\n{}\n{}\n", info.name, ask<CL_DEVICE_VERSION>(device),
                               ask<CL_DRIVER_VERSION>(device), ask<CL_PLATFORM_VERSION>(platform), info.build_options);

@@ -233,6 +233,7 @@ def fourier(scene, xp, rng, a):
 
 def filtering(scene, xp, rng, a):
     a, axis = scene.with_axis(a if a.ndim < 4 else a[0])
+    a = a[None] if a.ndim == 1 and a.size < 3 else a  # SciPy's median of a shorter line reads past it
     mode = {"mode": rng.choice(["constant", "nearest", "mirror", "reflect", "grid-wrap"])}
     window = [rng.choice([2, 3]) if each in (axis, a.ndim - 1) else 1 for each in range(a.ndim)]
     return scene.pick(

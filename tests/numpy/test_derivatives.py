@@ -307,3 +307,15 @@ def test_a_users_function_may_be_given_its_derivative():
 def test_what_has_no_derivative_says_so(function, cause):
     with pytest.raises(sinter.Error, match=cause):
         np.asarray(sinter.grad(function)(noise((3, 3))))
+
+
+def test_a_derivative_that_does_not_vary_keeps_the_checks_of_its_loop():
+    def total(last):
+        def step(i, now):
+            return now + sinter.grad(lambda x: x * 2 + sinter.ones(3)[i * i])(1.0)
+
+        return sinter.fori_loop(0, last, step, sinter.zeros(())).item()
+
+    assert total(2) == 4
+    with pytest.raises(IndexError, match="index 4"):
+        total(3)
