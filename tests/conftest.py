@@ -10,23 +10,34 @@ import pytest
 
 # Each is a kernel of tests/drivers. Its tests are passed over only where that kernel goes wrong.
 DRIVER_FAULTS = {
-    "subnormals": r"functions_of_one_number\[complex64|scattered_sums_are_accurate.*f4",
-    "rounded_zero": r"functions_of_one_number\[complex128",
+    "choices_of_bytes": r"exact_functions.*-int8",
     "fused_doubles": r"keep_their_digits_at_both_ends\[expit-f8",
-    "choices_of_bytes": r"test_exact_functions.*-int8",
+    "largest_half": r"every_half_converts",
+    "largest_power": r"rounded_functions_keep.*float64",
+    "lgamma_of_infinity": r"rounded_functions_keep.*float16",
+    "remainder_of_doubles": r"exact_functions.*64|remainders_are_exact.*f8",
+    "rounded_zero": r"functions_of_one_number\[complex128",
+    "subnormals": r"(exact_functions|rounded_functions_keep).*float32|(remainders_are_exact|scattered_sums_are).*f4"
+    r"|functions_of_one_number\[complex64",
+    "sum_of_zeros": r"small_powers",
 }
 
 
 @functools.cache
-def output_of(program, *arguments):
+def outcome_of(program, *arguments):
     path = next(Path(os.environ["SINTER_TEST_PROGRAMS"]).glob(f"**/{program}"))
-    return subprocess.run([path, *arguments], capture_output=True, text=True).stdout
+    return subprocess.run([path, *arguments], capture_output=True, text=True)
+
+
+def shows_fault(kernel):
+    outcome = outcome_of("shows_fault", kernel)
+    return outcome.stdout == "wrong\n" or outcome.returncode < 0
 
 
 def pytest_runtest_setup(item):
     for fault, tests in DRIVER_FAULTS.items():
         kernel = Path(__file__).parent / f"drivers/{fault}.cl"
-        if re.search(tests, item.name) and output_of("shows_fault", kernel) != "right\n":
+        if re.search(tests, item.name) and shows_fault(kernel):
             pytest.skip(f"see tests/drivers/{kernel.name}")
 
 
@@ -36,6 +47,6 @@ def pytest_runtest_call():
     try:
         return (yield)
     except Exception as error:
-        if "has no double precision" in str(error) and "double: no" in output_of("sinter-info"):
+        if "has no double precision" in str(error) and "double: no" in outcome_of("sinter-info").stdout:
             pytest.skip("this device has no doubles")
         raise

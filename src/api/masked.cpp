@@ -121,7 +121,7 @@ bool is_whole_mask(const Handle& array, std::span<const Subscript> subscripts) {
   if (subscripts.size() != 1 || !subscripts[0].array) return false;
   const graph::Node& mask = *subscripts[0].array;
   return mask.op.type == DType::boolean && mask.op.shape == array->op.shape && &mask.context == &array->context &&
-         mask.op.size() > 1;
+         mask.op.size() > 0 && !mask.op.shape.empty();
 }
 
 /// The value's spread form, if it is selected by the mask that it is written through.

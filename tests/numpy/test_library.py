@@ -520,3 +520,8 @@ def test_polyfit(points, degree, columns):
     np.testing.assert_allclose(
         np.asarray(sn.polyfit(sn.array(x), sn.array(y), degree)), np.polyfit(x, y, degree), rtol=1e-6, strict=True
     )
+
+
+def test_a_mask_of_one_element_needs_no_wait():
+    total = sn.fori_loop(0, 4, lambda _, now: sn.incremented(now, now < 2, 1), sn.zeros(1, "f4"))
+    assert_same(total, np.float32([2]))
