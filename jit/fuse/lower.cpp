@@ -8,6 +8,7 @@
 #include "fuse/compute.hpp"
 #include "fuse/loops.hpp"
 #include "fuse/reads.hpp"
+#include "fuse/reductions.hpp"
 
 namespace sinter::jit {
 namespace {
@@ -84,7 +85,23 @@ class Lowering {
       const size_t variable = find_element(tape_, id, use.at).value().variable;
       return operands[0] != nullptr ? builder.pick(operands[0], variable) : recurrences_.at(fusion).next[variable];
     }
+    if (placement_.uses.at(id).size() > 1 && rounds_by_order(id)) {
+      for (const Var& var : use.bound) {
+        for (const Exprs& copy :
+             builder.substitute_each(std::exchange(operands, {}), var, progression(0, var.extent())))
+          append(operands, copy);
+      }
+      return reduce_elements(builder, node, operands);
+    }
     return compute(builder, tape_, id, use, operands, target_);
+  }
+
+  /// Each copy of such a reduction is written out alike. Left to a schedule, one might not equal the largest of them.
+  bool rounds_by_order(NodeId id) const {
+    const auto* reduction = tape_[id].get_if<ops::Reduce>();
+    return reduction != nullptr && is_inexact(tape_[id].type) && reduction->combiner != Combiner::min &&
+           reduction->combiner != Combiner::max && !is_long_reduction(tape_, id) &&
+           element_count(reduced_extents(tape_, id)) > 2;
   }
 
   /// Null for a recurrence, which is no expression.

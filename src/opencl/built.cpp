@@ -52,7 +52,7 @@ class ProgramBuilder {
     const std::optional<Signatures> signatures = entry ? deserialize(*entry) : std::nullopt;
     if (!signatures) return nullptr;
     cl_int status = CL_SUCCESS;
-    const cl::Program program(open_.context, {device_.device}, {{entry->begin(), entry->end()}}, nullptr, &status);
+    cl::Program program(open_.context, {device_.device}, {{entry->begin(), entry->end()}}, nullptr, &status);
     if (status != CL_SUCCESS || runtime::build(program, device_, flags_).status != CL_SUCCESS) return nullptr;
     ++runtime::counters.disk_hits;
     return with_kernels(program, *signatures);
@@ -73,7 +73,7 @@ class ProgramBuilder {
 
     const Signatures signatures = read_signatures(program, open_, [&](const std::string& more) {
       if (source_.is_spirv) return std::optional<cl::Program>();
-      const cl::Program longer = create(source_.text + more);
+      cl::Program longer = create(source_.text + more);
       const cl_int status = runtime::build(longer, device_, flags_).status;
       if (status != CL_BUILD_PROGRAM_FAILURE) runtime::check(status, "building a program", device_);
       return status == CL_SUCCESS ? std::optional(longer) : std::nullopt;

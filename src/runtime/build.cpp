@@ -12,11 +12,18 @@ namespace sinter::detail::runtime {
 
 // PoCL's own cache has a race between processes that build the same text at once, as ranks do. The loser's build fails
 // with no error in its log.
-BuildResult build(const cl::Program& program, const DeviceInfo& device, const std::string& options) {
+BuildResult build(cl::Program& program, const DeviceInfo& device, const std::string& options) {
   make_host_room(compiler_bytes);  // it may well do with less
   for (int tries_left = 3;; --tries_left) {
     cl_device_id id = device.device();
-    BuildResult result{clBuildProgram(program(), 1, &id, options.c_str(), nullptr, nullptr), ""};
+    BuildResult result;
+    try {
+      result.status = clBuildProgram(program(), 1, &id, options.c_str(), nullptr, nullptr);
+    } catch (const std::bad_alloc&) {
+      // PoCL lets it through, and keeps the program locked. To release that would never end.
+      program() = nullptr;
+      throw;
+    }
     if (result.status != CL_SUCCESS) result.log = program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device.device);
     if (result.status != CL_BUILD_PROGRAM_FAILURE || result.log.find("error") != std::string::npos || tries_left == 0)
       return result;

@@ -18,7 +18,7 @@ struct BuildResult {
   std::string log;
 };
 
-BuildResult build(const cl::Program& program, const DeviceInfo& device, const std::string& options);
+BuildResult build(cl::Program& program, const DeviceInfo& device, const std::string& options);
 
 /// The error shows the lines that the log names, or else the whole source.
 [[noreturn]] void throw_build_error(const std::string& device, const std::string& log, const std::string& source);

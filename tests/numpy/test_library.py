@@ -524,4 +524,4 @@ def test_polyfit(points, degree, columns):
 
 def test_a_mask_of_one_element_needs_no_wait():
     total = sn.fori_loop(0, 4, lambda _, now: sn.incremented(now, now < 2, 1), sn.zeros(1, "f4"))
-    assert_same(total, np.float32([2]))
+    assert total.tolist() == [2]

@@ -1,5 +1,6 @@
 import random
 
+import numpy as np
 import pytest
 from harness import assert_same, reference, sn, use_device
 from mixed import Program
@@ -54,3 +55,15 @@ def test_unfused_programs_give_the_same_bits(family, seed):
         pytest.skip("every fourth seed is enough")
     with sn.unfused():
         check(family, seed)
+
+
+@pytest.mark.parametrize("terms", [3, 11, 17, 31])
+def test_a_short_sum_that_is_computed_twice_equals_itself(terms, schedule):
+    schedule(large=1)
+    source = np.random.default_rng(terms)
+    a, b = (sn.array(source.random(shape, "f4")) for shape in [(2, terms, 1), (terms, 33)])
+
+    def is_largest(sums):
+        return sums == sums.max(0)
+
+    assert np.asarray(is_largest((a * b).sum(1))).any(0).all()

@@ -32,7 +32,7 @@ void build_with_little_room() {
   const auto x = sn::array<int>({1, 2});
   std::cout << x + 1 << '\n';
   leave_address_space(200);
-  std::cout << x * x << '\n';
+  report([&] { std::cout << x * x << '\n'; });
   report([] { sn::Program("kernel void nothing(global int* a) {}"); });
 }
 

@@ -23,7 +23,7 @@ void write() {
   sn::save("mask.npy", reals > 0);
   sn::savez("stored.npz", {{"reals", reals}, {"größe", picture}});
   sn::savez_compressed("deflated.npz", {{"reals", reals}, {"größe", picture}});
-  sn::savetxt("table.csv", reals, {.delimiter = ',', .header = "x,y,z"});
+  sn::savetxt("table.csv", reals, {.delimiter = ",", .header = "x,y,z"});
   sn::savetxt("table.txt", sn::astype<float>(reals));
   sn::image::write("picture.png", picture);
   sn::image::write("picture.jpg", picture);
