@@ -93,6 +93,6 @@ function(sinter_embed target header variable pattern)
   endforeach()
   set(source ${PROJECT_BINARY_DIR}/${target}_text.cpp)
   file(CONFIGURE OUTPUT ${source} @ONLY CONTENT
-       "#include \"@header@\"\n\nconstexpr std::string_view sinter::@variable@ =\n@literals@;\n")
+       "#include \"@header@\"\n\n#pragma GCC diagnostic ignored \"-Woverlength-strings\"\nconstexpr std::string_view sinter::@variable@ =\n@literals@;\n")
   target_sources(${target} PRIVATE ${source})
 endfunction()

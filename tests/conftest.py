@@ -15,6 +15,8 @@ DRIVER_FAULTS = {
     "largest_half": r"every_half_converts",
     "largest_power": r"rounded_functions_keep.*float64",
     "lgamma_of_infinity": r"rounded_functions_keep.*float16",
+    "no_doubles": r"linear_filters\[correlate-|between_the_elements\[grid-wrap-1|test_measurements|test_equalizing"
+    r"|each_edge_on_numpys_side.*i1|test_function\[bincount",
     "remainder_of_doubles": r"exact_functions.*64|remainders_are_exact.*f8",
     "rounded_zero": r"functions_of_one_number\[complex128",
     "subnormals": r"(exact_functions|rounded_functions_keep).*float32|(remainders_are_exact|scattered_sums_are).*f4"

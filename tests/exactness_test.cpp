@@ -59,6 +59,7 @@ TEST_CASE("tones that are close beside their size have a threshold", "[values]")
 }
 
 TEST_CASE("coordinates in a wide picture are exact", "[values]") {
+  NEEDS_DOUBLES;
   const auto noise = stored(sn::Generator(1).integers<std::uint16_t>({2, 5001}, 0, 65536));
   CHECK(sn::array_equal(image::resize(noise, noise.shape()), noise));
   CHECK(sn::array_equal(image::rotate(noise, 180), sn::flip(noise)));

@@ -103,6 +103,7 @@ TEST_CASE("a device without fp64 counts, sorts and takes medians", "[values]") {
 }
 
 TEST_CASE("work through one mask needs no compaction and no wait", "[values]") {
+  NEEDS_DOUBLES;
   UNDER_BOTH_SCHEDULES;
   const auto start = sn::array<float>({4, -1, 9, -2, 16, 1}, {2, 3});
   const auto counts = sn::array<int>({1, 2, 3, 4, 5, 7}, {2, 3});

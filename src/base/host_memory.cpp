@@ -1,8 +1,10 @@
 #include "base/host_memory.hpp"
 
 #include <atomic>
+#include <chrono>
 #include <cstdlib>
 #include <string>
+#include <thread>
 
 #include "sinter/error.hpp"
 
@@ -32,6 +34,9 @@ void release_idle_memory() {
 bool make_host_room(std::int64_t bytes) {
   if (can_allocate(bytes)) return true;
   release_idle_memory();
+  // PoCL 7 gives a buffer's memory back a moment later, on a thread of its own.
+  for (int waits = 0; waits < 50 && !can_allocate(bytes); ++waits)
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
   return can_allocate(bytes);
 }
 

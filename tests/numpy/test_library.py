@@ -424,6 +424,7 @@ def compare(name, dtype, with_values):
         got, where = np.asarray(result), f"{dtype}, result {number}"
         if name in ROUNDING and want.dtype.kind in "fc":
             eps = max(np.finfo(each).eps for each in (dtype, want.dtype) if each.kind in "fc")
+            eps = max(eps, 0 if sn.current_device().has_float64 else np.finfo("f4").eps)
             np.testing.assert_allclose(got, want, rtol=16 * eps, atol=16 * eps, err_msg=where)
         else:
             np.testing.assert_array_equal(got, want, err_msg=where)

@@ -140,6 +140,15 @@ def test_a_wheel_from_the_git_url(tmp_path):
     assert run(tmp_path / "venv/bin/python", "-c", block("python"), cwd=tmp_path) == "3.142\n"
 
 
+def test_the_jar_from_the_git_url(tmp_path):
+    run("git", "clone", "-q", ROOT.as_uri(), tmp_path)
+    run("cmake", "--preset", "java", *QUICK, cwd=tmp_path)
+    run("cmake", "--build", "--preset", "java", cwd=tmp_path)
+    jar = (tmp_path / "build/java/sinter.jar").rename(tmp_path / "moved.jar")
+    shutil.rmtree(tmp_path / "build")
+    assert "3.14" in run("java", "-cp", jar, "examples/java/Pi.java", cwd=tmp_path)
+
+
 def test_windows(tmp_path):
     run("cmake", "--preset", "windows", cwd=ROOT)
     run("cmake", "--build", "--preset", "windows", cwd=ROOT)

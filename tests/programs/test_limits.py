@@ -82,7 +82,7 @@ def on_cpu(run, way):
 
 def test_the_cache_gives_way_where_memory_is_short(run):
     lines = on_cpu(run, "build")
-    if "PoCL 3" not in run("sinter-info") and lines[1].startswith("the host has no room"):
+    if "PoCL 3" not in run("sinter-info") and lines[1].startswith(("the host has no", "the driver's compiler")):
         pytest.skip("this driver's compiler needs more, and says so")
     assert lines == ["[2 3]", "[1 4]", "done", "done"]
 
