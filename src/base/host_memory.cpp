@@ -29,14 +29,13 @@ void set_idle_memory_releaser(void (*release)()) { releaser = release; }
 
 void release_idle_memory() {
   if (const auto release = releaser.load()) release();
+  // PoCL 7 gives a buffer's memory back a moment later, on a thread of its own.
+  std::this_thread::sleep_for(std::chrono::milliseconds(20));
 }
 
 bool make_host_room(std::int64_t bytes) {
   if (can_allocate(bytes)) return true;
   release_idle_memory();
-  // PoCL 7 gives a buffer's memory back a moment later, on a thread of its own.
-  for (int waits = 0; waits < 50 && !can_allocate(bytes); ++waits)
-    std::this_thread::sleep_for(std::chrono::milliseconds(1));
   return can_allocate(bytes);
 }
 

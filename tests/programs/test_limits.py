@@ -81,10 +81,9 @@ def on_cpu(run, way):
 
 
 def test_the_cache_gives_way_where_memory_is_short(run):
-    lines = on_cpu(run, "build")
-    if "PoCL 3" not in run("sinter-info") and lines[1].startswith(("the host has no", "the driver's compiler")):
-        pytest.skip("this driver's compiler needs more, and says so")
-    assert lines == ["[2 3]", "[1 4]", "done", "done"]
+    if "PoCL 7" in run("sinter-info"):
+        pytest.skip("its compiler needs more room than the cache does, whatever the kernel")
+    assert on_cpu(run, "build") == ["[2 3]", "[1 4]", "done", "done"]
 
 
 def test_the_pool_gives_way_to_the_host(run):
