@@ -45,10 +45,12 @@ def pytest_runtest_setup(item):
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_call():
-    """On a device with no doubles, a test counts as far as their refusal."""
+    """A test that needs doubles or a CPU counts as far as their refusal."""
     try:
         return (yield)
     except Exception as error:
         if "has no double precision" in str(error) and "double: no" in outcome_of("sinter-info").stdout:
             pytest.skip("this device has no doubles")
+        if "SINTER_DEVICE=cpu matches none" in str(error) and "(CPU)" not in outcome_of("sinter-info").stdout:
+            pytest.skip("there is no CPU device")
         raise

@@ -3,7 +3,7 @@ import random
 import numpy as np
 import pytest
 from harness import assert_same, reference, sn, use_device
-from mixed import Program
+from mixed import Program, Step
 from programs import FAMILIES, columns, limits_for, stencils
 from sinter import Error
 from soak import UNSTABLE, fault_in
@@ -35,6 +35,10 @@ def test_mixed_programs_agree_with_numpy(seed):
     faults = [fault_in(Program.of(number), number) for number in range(12 * seed, 12 * seed + 12)]
     assert set(faults) <= {None, UNSTABLE}
     assert faults.count(UNSTABLE) < 4
+
+
+def test_a_filtered_inverse_that_has_tripped_nvidias_assembler():
+    assert fault_in(Program((1, 1), (Step("algebra", 265579), Step("filtering", 906192))), 1100323) is None
 
 
 @pytest.mark.parametrize("family", FAMILIES)

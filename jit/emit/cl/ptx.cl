@@ -41,7 +41,8 @@ INLINE float FN(plain_sqrt)(float x) {
 }
 
 //: any_quotients float4
-CALLED float4 FN(any_quotients)(float4 a, float4 b) {
+INLINE float4 FN(any_quotients)(float4 a, float4 b) {
+  // Round a call of this, the assembler of CUDA 13.0 has spoiled a large kernel.
   return a / b;
 }
 
