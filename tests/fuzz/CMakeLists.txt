@@ -1,8 +1,8 @@
 # Only the parsers are built, which takes seconds.
-add_library(sinter_parsers OBJECT parsers.cpp ../../src/io/npy_header.cpp ../../src/io/text_numbers.cpp
-            ../../src/io/text_table.cpp ../../src/opencl/signature.cpp ../../src/runtime/disk_cache.cpp
-            ../../src/api/einsum_subscripts.cpp ../../src/opencl/source.cpp)
-sinter_embed(sinter_parsers opencl/source.hpp detail::opencl::group_library include/sinter/group.cl)
+file(GLOB tables ../../src/io/text_*.cpp)
+add_library(sinter_parsers OBJECT parsers.cpp ${tables} ../../src/io/npy_header.cpp ../../src/api/einsum_subscripts.cpp
+            ../../src/opencl/signature.cpp ../../src/opencl/source.cpp ../../src/runtime/disk_cache.cpp)
+sinter_embed(sinter_parsers opencl/source.hpp detail::opencl::group_library ${PROJECT_SOURCE_DIR}/include/sinter/group.cl)
 target_link_libraries(sinter_parsers PUBLIC sinter_io_headers sinter_opencl_headers fmt::fmt)
 
 foreach(parser npy_header text_table cache_entry einsum_subscripts kernel_source)
