@@ -27,7 +27,8 @@ DRIVER_FAULTS = {
 
 @functools.cache
 def outcome_of(program, *arguments):
-    path = next(Path(os.environ["SINTER_TEST_PROGRAMS"]).glob(f"**/{program}"))
+    build = os.environ.get("SINTER_TEST_PROGRAMS", Path(__file__).parents[1] / "build/dev")
+    path = next(Path(build).glob(f"**/{program}"))
     return subprocess.run([path, *arguments], capture_output=True, text=True)
 
 

@@ -8,7 +8,7 @@ namespace sinter {
 
 namespace detail {
 Handle sobol_tables(std::int64_t dimensions, std::optional<std::uint64_t> seed);
-Handle sobol_points(DType type, const Handle& tables, bool is_scrambled, std::int64_t first, std::int64_t count,
+Handle sobol_points(DType type, Handle& tables, bool is_scrambled, std::int64_t first, std::int64_t count,
                     bool is_normal);
 Handle brownian_bridge(const Handle& normals, double duration);
 }  // namespace detail

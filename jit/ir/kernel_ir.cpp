@@ -111,6 +111,12 @@ Exprs outer_reductions(const Exprs& roots) {
   return outer;
 }
 
+bool feed_each_other(const Exprs& reductions) {
+  Exprs operands;
+  for (Expr reduction : reductions) append(operands, reduction->operands);
+  return any_of(find_all<forms::Reduction>(operands), [&](Expr inner) { return contains(reductions, inner); });
+}
+
 std::vector<Var> row_vars(const Stage& stage) {
   std::vector<Var> reduced;
   for (Expr reduction : find_all<forms::Reduction>(stage.roots())) append(reduced, vars_of(reduction->axes));

@@ -93,6 +93,9 @@ std::vector<Index> progression(const Index& first, int64_t count, int64_t step =
 
 /// The reductions that lie within no other.
 Exprs outer_reductions(const Exprs& roots);
+
+/// Whether one of them needs the result of another.
+bool feed_each_other(const Exprs& reductions);
 /// The axes of the domain that a reduction also runs over, as the columns of a softmax, or that a store reduces
 /// down. They come last.
 std::vector<Var> row_vars(const Stage& stage);

@@ -112,13 +112,11 @@ class GpuRows {
     const Target& target = tree_.target();
     const Exprs reductions = row_reductions();
     int64_t length = reduces_columns() ? column_->extent() : 1;
-    bool revisits = column_.has_value();
+    const bool revisits = column_.has_value() || feed_each_other(reductions);
     bool whole = true;
     for (Expr reduction : reductions) {
       length = std::max(length, reduction->axes[0].span);
       whole = whole && reduction->axes[0] == Axis(reduction->axes[0].var);
-      revisits =
-          revisits || any_of(reachable(reduction->operands), [&](Expr inner) { return contains(reductions, inner); });
     }
     const int64_t limit = target.power_of_two_group();
     const int64_t usual = tuning::gpu_group;

@@ -82,12 +82,6 @@ std::vector<Var> cut_into_blocks(Builder& builder, std::vector<Axis>& axes, int6
   return blocks;
 }
 
-bool reductions_feed_each_other(const Exprs& reductions) {
-  return any_of(reductions, [&](Expr reduction) {
-    return any_of(reachable(reduction->operands), [&](Expr inner) { return contains(reductions, inner); });
-  });
-}
-
 /// The kernel that computes `reductions` over the `axes` of a block, at each point of `domain`. What is left in `ir`
 /// reduces those results over `rest`.
 KernelIR split_off(KernelIR& ir, const Exprs& reductions, const std::vector<Axis>& axes, const std::vector<Var>& domain,
@@ -137,7 +131,7 @@ KernelIR split_into_blocks(KernelIR& ir, const Exprs& reductions, int64_t length
 std::optional<KernelIR> split_into_tiles(KernelIR& ir, std::vector<BufferPlan>& buffers, const Target& target) {
   const Stage& stage = ir.stages[0];
   const Exprs reductions = find_all<forms::Reduction>(stage.roots());
-  if (!ir.is_specialised || reductions.empty() || reductions_feed_each_other(reductions)) return std::nullopt;
+  if (!ir.is_specialised || reductions.empty() || feed_each_other(reductions)) return std::nullopt;
   if (any_of(reductions, [&](Expr other) { return other->axes != reductions[0]->axes; })) return std::nullopt;
   if (outer_reductions(stage.roots()) != reductions) return std::nullopt;
   std::vector<Var> rest = vars_of(reductions[0]->axes);
@@ -213,7 +207,7 @@ std::vector<KernelIR> split_reductions(KernelIR& ir, std::vector<BufferPlan>& bu
     partials.push_back(std::move(*tiled));
   for (size_t next = 0; may_split && next < outer_reductions(stage.roots()).size();) {
     Exprs reductions = outer_reductions(stage.roots());
-    if (reductions_feed_each_other(reductions)) break;
+    if (feed_each_other(reductions)) break;
     const bool along_reductions = lanes_run_along_reductions(stage, target);
     const std::vector<Axis> axes = reductions[next]->axes;
     const int64_t length = length_of(axes);

@@ -22,12 +22,11 @@ int64_t middle_extent(const Term& base, const Term& values) {
   return base.size() / (values.shape()[0] * values.shape()[2]);
 }
 
-/// A GPU writes in no order. So each place first learns the last position that names it, and only that one is written.
-Term scatter_last(const Term& base, const Term& places, const Term& values) {
+/// The places, with -1 for each that is named again later.
+Term last_mentions(const Term& places, int64_t extent) {
   const Term turns = places.range(places.size());
-  const Term none_yet = turns.filled({middle_extent(base, values)}, 0);
-  const Term latest = record_scatter(Combiner::max, none_yet, places, turns.reshaped({1, -1, 1}));
-  return record_scatter(Combiner::any, base, choose(gather(latest, 0, places) == turns, places, -1), values);
+  const Term latest = record_scatter(Combiner::max, turns.filled({extent}, 0), places, turns.reshaped({1, -1, 1}));
+  return choose(gather(latest, 0, places) == turns, places, -1);
 }
 
 /// Floats would add atomically in another order on each run, and so to other bits. Integers do not. So each place first
@@ -81,8 +80,8 @@ Term scatter_for_device(Combiner combiner, const Term& base, const Term& places,
   const Target& target = base.context().target();
   if (target.gpu_schedules && places.size() > INT32_MAX)
     throw ShapeError("a GPU writes through at most 2^31 - 1 indices at once");
-  if (target.gpu_schedules && places.size() > 1 && combiner == Combiner::last)
-    return scatter_last(base, places, values);
+  if (target.gpu_schedules && places.size() > 1 && combiner == Combiner::last)  // a GPU writes in no order
+    return record_scatter(Combiner::any, base, last_mentions(places, middle_extent(base, values)), values);
   if (target.gpu_schedules && combiner == Combiner::sum && is_float(type))
     return scatter_float_sums(base, places, values);
   return record_scatter(target.gpu_schedules && combiner == Combiner::last ? Combiner::any : combiner, base, places,
@@ -146,10 +145,7 @@ Derivative scatter_derivative(Combiner combiner) {
       return combiner == Combiner::sum ? cotangent
                                        : scatter(Combiner::any, cotangent, places, cotangent.filled(shape, 0));
     if (combiner == Combiner::sum) return met_by(cotangent, places, shape);
-    const Term turns = places.range(places.size());
-    const Term latest = scatter(Combiner::last, turns.filled({middle_extent(cotangent, operands[2])}, 0), places,
-                                turns.reshaped({1, -1, 1}));
-    return met_by(cotangent, choose(gather(latest, 0, places) == turns, places, -1), shape);
+    return met_by(cotangent, last_mentions(places, middle_extent(cotangent, operands[2])), shape);
   };
   return {"a write through indices", forward, transposed};
 }

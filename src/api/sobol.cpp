@@ -84,14 +84,14 @@ Handle sobol_tables(int64_t dimensions, std::optional<uint64_t> seed) {
   return upload_to(current_device(), DType::u32, tables.data(), {tables.size()});
 }
 
-Handle sobol_points(DType type, const Handle& kept_tables, bool is_scrambled, int64_t first, int64_t count,
-                    bool is_normal) {
+Handle sobol_points(DType type, Handle& kept_tables, bool is_scrambled, int64_t first, int64_t count, bool is_normal) {
   if (first < 0 || count < 0 || count > max_points - first)
     throw Error(fmt::format("Sobol: {} points from number {} do not lie within the 2^32 that there are", count, first));
   if (!LoopRecorder::open().empty())
     throw Error(
         "Sobol: each step of an explicit loop would get the same points; take them before the loop, and index them");
-  const Term tables = to_device(kept_tables, current_device());
+  kept_tables = to_device(kept_tables, current_device());
+  const Term tables = kept_tables;
   const Term numbers = tables.range(count).as(DType::u32).extended(1) + (count > 0 ? first : 0);
   const auto shifted = [&](const Term& words, int bits) -> Term {
     return map(Opcode::bitwise_right_shift, words, constant_node(words.context(), DType::u32, static_cast<Bits>(bits)));

@@ -1,10 +1,8 @@
 #include "base/host_memory.hpp"
 
 #include <atomic>
-#include <chrono>
 #include <cstdlib>
 #include <string>
-#include <thread>
 
 #include "sinter/error.hpp"
 
@@ -29,8 +27,6 @@ void set_idle_memory_releaser(void (*release)()) { releaser = release; }
 
 void release_idle_memory() {
   if (const auto release = releaser.load()) release();
-  // PoCL 7 gives a buffer's memory back a moment later, on a thread of its own.
-  std::this_thread::sleep_for(std::chrono::milliseconds(20));
 }
 
 bool make_host_room(std::int64_t bytes) {

@@ -14,8 +14,9 @@ namespace sinter::detail::runtime {
 // PoCL's own cache has a race between processes that build the same text at once, as ranks do. The loser's build fails
 // with no error in its log.
 BuildResult build(cl::Program& program, const DeviceInfo& device, const std::string& options) {
-  static std::atomic<bool> is_locked;
-  if (is_locked) throw OutOfMemory("the driver's compiler has run out of memory, and cannot be used again");
+  static std::atomic<cl_platform_id> locked;
+  if (locked == device.platform)
+    throw OutOfMemory("the driver's compiler has run out of memory, and cannot be used again");
   make_host_room(compiler_bytes);  // it may well do with less
   for (int tries_left = 3;; --tries_left) {
     cl_device_id id = device.device();
@@ -25,7 +26,7 @@ BuildResult build(cl::Program& program, const DeviceInfo& device, const std::str
     } catch (const std::bad_alloc&) {
       // PoCL lets it through, and keeps the program and its compiler locked. To use either would never end.
       program() = nullptr;
-      is_locked = true;
+      locked = device.platform;
       throw;
     }
     if (result.status != CL_SUCCESS) result.log = program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device.device);

@@ -11,7 +11,8 @@ void CommandLog::add(cl::Event event, std::span<const Access> accesses) {
   const std::scoped_lock lock(mutex_);
   commands_.push_back({std::move(event), accesses.size()});
   accesses_.insert(accesses_.end(), accesses.begin(), accesses.end());
-  if (commands_.size() >= next_review_) review();
+  // Asked about a command that is running, rusticl answers only once it has ended. The older ones have.
+  if (commands_.size() >= next_review_) review(max_launches_ahead);
 }
 
 void CommandLog::lose(std::uint64_t buffer, cl_int status) {
@@ -20,9 +21,10 @@ void CommandLog::lose(std::uint64_t buffer, cl_int status) {
   has_losses_ = true;
 }
 
-cl_int CommandLog::review() {
+cl_int CommandLog::review(size_t newest) {
   // The newest first, so that whatever an ended command has waited for is seen to have ended too.
-  for (auto command = commands_.rbegin(); command != commands_.rend(); ++command) {
+  for (auto command = commands_.rbegin() + static_cast<std::ptrdiff_t>(newest); command != commands_.rend();
+       ++command) {
     const cl_int error = command->event.getInfo(CL_EVENT_COMMAND_EXECUTION_STATUS, &command->status);
     if (error != CL_SUCCESS) return error;
   }
@@ -48,7 +50,7 @@ cl_int CommandLog::review() {
   }
   accesses_.erase(kept, accesses_.end());
   std::erase_if(commands_, [](const Command& command) { return command.status <= CL_COMPLETE; });
-  next_review_ = 2 * commands_.size() + 64;
+  next_review_ = 2 * std::max(commands_.size(), max_launches_ahead);
   return CL_SUCCESS;
 }
 

@@ -14,6 +14,9 @@
 
 namespace sinter::detail::runtime {
 
+/// How far the host may run ahead of a device, so that a long loop does not fill the driver's memory.
+constexpr size_t max_launches_ahead = 512;
+
 class CommandLog {
  public:
   explicit CommandLog(const DeviceInfo& device) : device_(device) {}
@@ -44,15 +47,15 @@ class CommandLog {
     cl_int status = CL_QUEUED;
   };
 
-  /// Drops the commands that have ended. Returns the driver's error, if it could not say of one.
-  cl_int review();
+  /// Drops the commands that have ended, but for the `newest`. Returns the driver's error, if it could not say of one.
+  cl_int review(size_t newest = 0);
   [[noreturn]] void report(cl_int status);
 
   const DeviceInfo& device_;
   std::mutex mutex_;
   std::vector<Command> commands_;
   std::vector<Access> accesses_;  // of each command in turn
-  size_t next_review_ = 0;
+  size_t next_review_ = 2 * max_launches_ahead;
   std::unordered_map<std::uint64_t, cl_int> lost_;
   std::atomic<bool> has_losses_ = false;
   cl_int unreported_ = CL_SUCCESS;

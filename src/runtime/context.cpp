@@ -3,7 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <chrono>
 #include <cstring>
+#include <thread>
 
 #include "base/host_memory.hpp"
 #include "runtime/counters.hpp"
@@ -15,8 +17,8 @@
 namespace sinter::detail::runtime {
 namespace {
 
-/// The host runs at most twice this many launches ahead, so that a long loop does not fill the driver's memory.
-constexpr std::int64_t launches_per_mark = 256;
+/// At each mark, the host waits for the one before.
+constexpr std::int64_t launches_per_mark = max_launches_ahead / 2;
 
 cl::CommandQueue new_queue(const cl::Context& context, const DeviceInfo& device) {
   cl_int status = CL_SUCCESS;
@@ -38,7 +40,9 @@ Registry& registry() {
 void release_pools_on_host() {
   if (is_forked()) return;
   for (Context* context : opened_contexts()) {
-    if (context->device().shares_host_memory) context->open().pool.release();
+    if (!context->device().shares_host_memory || !context->open().pool.release()) continue;
+    // PoCL 7 gives a buffer's memory back a moment later, on a thread of its own.
+    std::this_thread::sleep_for(std::chrono::milliseconds(20));
   }
 }
 

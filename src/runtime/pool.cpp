@@ -117,10 +117,12 @@ void Pool::give_back(cl::Buffer memory, int64_t bytes, std::vector<cl::Event> us
   busy_.push_back({std::move(memory), bytes, std::move(uses)});
 }
 
-void Pool::release() {
+bool Pool::release() {
   const std::scoped_lock lock(mutex_);
   take_back_finished();
+  const bool holds_any = idle_bytes_ > 0;
   trim(0);
+  return holds_any;
 }
 
 void Pool::take_back_finished() {

@@ -21,8 +21,8 @@ class Pool {
   std::shared_ptr<Buffer> allocate(std::int64_t bytes, Holds holds);
   /// It is used again only after `uses`, the work of other queues, are done.
   void give_back(cl::Buffer memory, std::int64_t bytes, std::vector<cl::Event> uses);
-  /// Frees all that is not in use.
-  void release();
+  /// Frees all that is not in use. False if there was none.
+  bool release();
   Usage usage() const {
     return {live_bytes_.load(std::memory_order_relaxed), live_buffers_.load(std::memory_order_relaxed)};
   }

@@ -1,20 +1,18 @@
 """Builds the README's program outside the checkout, in each way that sinter can be had. It takes several builds."""
 
 import json
-import os
 import re
 import shlex
 import shutil
-import subprocess
 import sys
 import zipfile
 from pathlib import Path
 
 import pytest
+from commands import QUICK, run
 
 ROOT = Path(__file__).parents[2]
 README = (ROOT / "README.md").read_text()
-QUICK = ["-GNinja", "-DCMAKE_UNITY_BUILD=ON", "-DCMAKE_BUILD_TYPE=Release", "-DCMAKE_CXX_FLAGS_RELEASE=-O0"]
 COMPONENTS = """#include <sinter/image.hpp>
 #include <sinter/mpi.hpp>
 int main() {
@@ -22,12 +20,6 @@ int main() {
   std::cout << sinter::mpi::World().gather(sinter::image::read("a.jpg")).shape();
 }
 """
-
-
-def run(*command, cwd=None, **variables):
-    result = subprocess.run(command, cwd=cwd, env=os.environ | variables, capture_output=True, text=True)
-    assert result.returncode == 0, result.stdout + result.stderr
-    return result.stdout
 
 
 def block(language, starting=""):

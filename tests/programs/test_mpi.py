@@ -3,9 +3,9 @@
 import os
 import re
 import shutil
-import subprocess
 from pathlib import Path
 
+import commands
 import numpy as np
 import pytest
 
@@ -20,23 +20,11 @@ def cache(tmp_path_factory):
 
 @pytest.fixture
 def mpirun(tmp_path, cache):
-    # Open MPI must be allowed to run as root, and to start more ranks than there are cores. MPICH ignores these.
-    allowed = {
-        "OMPI_ALLOW_RUN_AS_ROOT": "1",
-        "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
-        "OMPI_MCA_rmaps_base_oversubscribe": "1",
-        "PRTE_MCA_rmaps_default_mapping_policy": ":oversubscribe",
-        "OMPI_MCA_hwloc_base_binding_policy": "none",
-        "OMPI_MCA_mpi_yield_when_idle": "1",
-    }
-
     def launch(ranks, name, *arguments, **variables):
         launcher = shutil.which(os.environ.get("MPIEXEC", "mpiexec"))
         command = [launcher, "-n", str(ranks), next(PROGRAMS.glob(f"**/{name}")), *arguments]
-        environment = os.environ | allowed | {"SINTER_CACHE_DIR": str(cache)} | variables
-        result = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True, timeout=900)
-        assert result.returncode == 0, result.stdout + result.stderr
-        return result.stdout
+        variables = commands.ANY_RANKS | {"SINTER_CACHE_DIR": str(cache)} | variables
+        return commands.run(*command, cwd=tmp_path, timeout=900, **variables)
 
     return launch
 

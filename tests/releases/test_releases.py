@@ -1,34 +1,20 @@
 """The two promises: each release's programs run on the library in build/dev, which also opens that release's files."""
 
 import json
-import os
-import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+from commands import ANY_RANKS, QUICK, run
 
 RELEASES = ["5e2cedc"]
 ROOT = Path(__file__).parents[2]
-QUICK = ["-GNinja", "-DCMAKE_BUILD_TYPE=Release", "-DCMAKE_CXX_FLAGS_RELEASE=-O0"]
-AS_ANYONE = {
-    "OMPI_ALLOW_RUN_AS_ROOT": "1",
-    "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
-    "OMPI_MCA_rmaps_base_oversubscribe": "1",
-}
-
-
-def run(*command, cwd=None, **variables):
-    result = subprocess.run(command, cwd=cwd, env=os.environ | variables, capture_output=True, text=True)
-    assert result.returncode == 0, result.stdout + result.stderr
-    return result.stdout
 
 
 def build_on(library, folder, *options):
     run("cmake", "--install", library, "--prefix", folder / "prefix")
-    run(
-        "cmake", "-S", Path(__file__).parent, "-B", folder, f"-DCMAKE_PREFIX_PATH={folder / 'prefix'}", *QUICK, *options
-    )
+    options = (*QUICK, "-DCMAKE_UNITY_BUILD=OFF", f"-DCMAKE_PREFIX_PATH={folder / 'prefix'}", *options)
+    run("cmake", "-S", Path(__file__).parent, "-B", folder, *options)
     run("cmake", "--build", folder)
     return folder
 
@@ -51,17 +37,7 @@ def today(source):
 @pytest.fixture(scope="module")
 def then(source):
     library = source.parent / "library"
-    run(
-        "cmake",
-        "-S",
-        source,
-        "-B",
-        library,
-        *QUICK,
-        "-DCMAKE_UNITY_BUILD=1",
-        "-DBUILD_TESTING=0",
-        "-DSINTER_BUILD_EXAMPLES=0",
-    )
+    run("cmake", "-S", source, "-B", library, *QUICK, "-DBUILD_TESTING=0", "-DSINTER_BUILD_EXAMPLES=0")
     run("cmake", "--build", library)
     return build_on(library, source.parent / "then")
 
@@ -97,7 +73,7 @@ def test_its_other_examples_run(today, tmp_path):
     )
     assert (tmp_path / "out.jpg").read_bytes().startswith(b"\xff\xd8")
     for name in ("mpi_option", "mpi_heat"):
-        assert run("mpiexec", "-n", "2", examples / name, cwd=tmp_path, **AS_ANYONE)
+        assert run("mpiexec", "-n", "2", examples / name, cwd=tmp_path, **ANY_RANKS)
 
 
 def test_its_benchmarks_run(today, tmp_path):
@@ -105,4 +81,4 @@ def test_its_benchmarks_run(today, tmp_path):
     rows = json.loads(run(today / "bench/sinter_bench", *options, cwd=tmp_path))["benchmarks"]
     assert len(rows) > 20
     assert not [row for row in rows if row.get("error_occurred")]
-    assert run("mpiexec", "-n", "2", today / "bench/sinter_scaling", **AS_ANYONE)
+    assert run("mpiexec", "-n", "2", today / "bench/sinter_scaling", **ANY_RANKS)

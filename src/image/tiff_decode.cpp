@@ -1,118 +1,12 @@
-// TIFF files, through libtiff.
+#include <bit>
 
-#include "image/codecs.hpp"
+#include "image/tiff_file.hpp"
+
+namespace sinter::detail::pictures {
 
 #ifdef SINTER_HAS_TIFF
 
-#include <fmt/core.h>
-#include <tiffio.h>
-
-#include <bit>
-#include <cstdarg>
-#include <cstring>
-#include <fstream>
-#include <memory>
-
-#include "base/files.hpp"
-
-namespace sinter::detail::pictures {
 namespace {
-
-/// A file on disk to read, or one in memory to write.
-class Tiff {
- public:
-  explicit Tiff(const std::string& path)
-      : input_(native_path(path), std::ios::binary | std::ios::ate), size_(static_cast<toff_t>(input_.tellg())) {
-    open("rm");
-  }
-  explicit Tiff(bool is_big) { open(is_big ? "w8" : "w"); }
-
-  operator TIFF*() const { return tiff_.get(); }
-  toff_t size() const { return size_; }
-
-  template <class T>
-  T field(ttag_t tag, T value = 0) const {
-    TIFFGetFieldDefaulted(*this, tag, &value);
-    return value;
-  }
-
-  /// With the first thing that libtiff has complained of, or else with `cause`.
-  void require(bool holds, const char* cause) const {
-    if (lacks_memory_) throw std::bad_alloc();
-    if (!holds) throw FileError(complaint_[0] != 0 ? fmt::format("{}: {}", cause, complaint_) : cause);
-  }
-
-  /// Some decoders fill in what is corrupt, and only warn.
-  void require_no_complaint(bool holds, const char* cause) const { require(holds && complaint_[0] == 0, cause); }
-  void forget_complaint() { complaint_[0] = 0; }
-
-  std::string finish() {
-    tiff_.reset();
-    require_no_complaint(true, "it cannot be finished");
-    return std::move(written_);
-  }
-
- private:
-  void open(const char* mode) {
-    const std::unique_ptr<TIFFOpenOptions, void (*)(TIFFOpenOptions*)> options(TIFFOpenOptionsAlloc(),
-                                                                               TIFFOpenOptionsFree);
-    if (!options) throw std::bad_alloc();
-    TIFFOpenOptionsSetErrorHandlerExtR(options.get(), complain, this);
-    TIFFOpenOptionsSetWarningHandlerExtR(options.get(), warn, this);
-    tiff_.reset(TIFFClientOpenExt(
-        "TIFF", mode, this, read, write, seek, [](thandle_t) { return 0; },
-        [](thandle_t self) { return static_cast<Tiff*>(self)->size_; }, nullptr, nullptr, options.get()));
-    require(tiff_ != nullptr, "it is cut short or corrupt");
-  }
-
-  static tmsize_t read(thandle_t self, void* data, tmsize_t size) {
-    Tiff& file = *static_cast<Tiff*>(self);
-    if (file.place_ >= file.size_) return 0;
-    const auto count = std::min(size, static_cast<tmsize_t>(file.size_ - file.place_));
-    if (!file.input_.is_open()) {
-      std::memcpy(data, &file.written_[file.place_], static_cast<size_t>(count));
-    } else if (!file.input_.seekg(static_cast<std::streamoff>(file.place_)).read(static_cast<char*>(data), count)) {
-      return -1;
-    }
-    file.place_ += static_cast<toff_t>(count);
-    return count;
-  }
-
-  static tmsize_t write(thandle_t self, void* data, tmsize_t size) {
-    Tiff& file = *static_cast<Tiff*>(self);
-    const toff_t end = file.place_ + static_cast<toff_t>(size);
-    file.lacks_memory_ |= !has_room_for([&] { file.written_.resize(std::max(file.size_, end)); });
-    if (file.lacks_memory_) return -1;
-    std::memcpy(&file.written_[file.place_], data, static_cast<size_t>(size));
-    file.size_ = file.written_.size();
-    file.place_ = end;
-    return size;
-  }
-
-  static toff_t seek(thandle_t self, toff_t offset, int from) {
-    Tiff& file = *static_cast<Tiff*>(self);
-    return file.place_ = offset + (from == SEEK_SET ? 0 : from == SEEK_CUR ? file.place_ : file.size_);
-  }
-
-  static int complain(TIFF* /*tiff*/, void* self, const char* /*module*/, const char* format, va_list arguments) {
-    auto& complaint = static_cast<Tiff*>(self)->complaint_;
-    if (complaint[0] == 0) std::vsnprintf(complaint, sizeof(complaint), format, arguments);
-    return 1;
-  }
-
-  static int warn(TIFF* tiff, void* self, const char* module, const char* format, va_list arguments) {
-    const std::string_view name = module != nullptr ? module : "";
-    const bool is_damage = name == "JPEGLib" || name.starts_with("Fax") || name == "PackBitsDecode";
-    return is_damage ? complain(tiff, self, module, format, arguments) : 1;
-  }
-
-  std::ifstream input_;
-  std::string written_;
-  toff_t size_ = 0, place_ = 0;
-  char complaint_[256]{};
-  bool lacks_memory_ = false;
-  std::unique_ptr<TIFF, void (*)(TIFF*)> tiff_{nullptr, TIFFClose};
-};
 
 DType type_for(int bits, int format, bool is_index) {
   const auto bytes = static_cast<int>(std::bit_ceil(static_cast<unsigned>(bits + 7) / 8));
@@ -295,39 +189,6 @@ bool is_alike(const Bitmap& a, const Bitmap& b) {
   return fields(a) == fields(b);
 }
 
-void describe_page(Tiff& file, const Bitmap& bitmap) {
-  const bool is_colour = bitmap.channels == 3 || bitmap.channels == 4;
-  TIFFSetField(file, TIFFTAG_IMAGELENGTH, static_cast<std::uint32_t>(bitmap.height));
-  TIFFSetField(file, TIFFTAG_IMAGEWIDTH, static_cast<std::uint32_t>(bitmap.width));
-  TIFFSetField(file, TIFFTAG_SAMPLESPERPIXEL, static_cast<int>(bitmap.channels));
-  TIFFSetField(file, TIFFTAG_BITSPERSAMPLE, bitmap.bits);
-  TIFFSetField(file, TIFFTAG_SAMPLEFORMAT,
-               is_inexact(bitmap.type)  ? SAMPLEFORMAT_IEEEFP
-               : is_signed(bitmap.type) ? SAMPLEFORMAT_INT
-                                        : SAMPLEFORMAT_UINT);
-  TIFFSetField(file, TIFFTAG_PHOTOMETRIC, is_colour ? PHOTOMETRIC_RGB : PHOTOMETRIC_MINISBLACK);
-  TIFFSetField(file, TIFFTAG_PLANARCONFIG, PLANARCONFIG_CONTIG);
-  TIFFSetField(file, TIFFTAG_COMPRESSION, COMPRESSION_ADOBE_DEFLATE);
-  TIFFSetField(file, TIFFTAG_ZIPQUALITY, 1);
-  const std::vector<std::uint16_t> extras(bitmap.channels - (is_colour ? 3 : 1),
-                                          bitmap.channels <= 4 ? EXTRASAMPLE_UNASSALPHA : EXTRASAMPLE_UNSPECIFIED);
-  if (!extras.empty()) TIFFSetField(file, TIFFTAG_EXTRASAMPLES, static_cast<int>(extras.size()), extras.data());
-}
-
-/// In place, with each row starting a byte. Returns the bytes of a row.
-size_t pack_bits(Bitmap& bitmap) {
-  const size_t count = bitmap.row_bytes(), pitch = (count + 7) / 8;
-  unsigned char* packed = bitmap.row(0);
-  for (size_t y = 0; y < bitmap.pages * bitmap.height; ++y) {
-    for (size_t first = 0; first < count; first += 8) {
-      unsigned byte = 0;
-      for (size_t x = first; x < first + 8; ++x) byte = 2 * byte + (x < count ? bitmap.row(y)[x] : 0U);
-      *packed++ = static_cast<unsigned char>(byte);
-    }
-  }
-  return pitch;
-}
-
 }  // namespace
 
 Bitmap decode_tiff(const std::string& path, Reading reading, std::optional<int64_t> page) {
@@ -357,37 +218,10 @@ Bitmap decode_tiff(const std::string& path, Reading reading, std::optional<int64
   return bitmap;
 }
 
-std::string encode_tiff(Bitmap& bitmap) {
-  constexpr size_t strip_bytes = 1 << 18, max_classic_bytes = 4'000'000'000, directory_bytes = 1024;
-  const size_t pitch = bitmap.bits == 1 ? pack_bits(bitmap) : bitmap.row_bytes();
-  const size_t rows = std::clamp<size_t>(strip_bytes / pitch, 1, bitmap.height);
-  Tiff file(bitmap.pages * (bitmap.height * pitch + directory_bytes) > max_classic_bytes);
-  for (size_t page = 0; page < bitmap.pages; ++page) {
-    describe_page(file, bitmap);
-    TIFFSetField(file, TIFFTAG_ROWSPERSTRIP, static_cast<std::uint32_t>(rows));
-    for (size_t y = 0; y < bitmap.height; y += rows) {
-      const auto bytes = static_cast<tmsize_t>(std::min(rows, bitmap.height - y) * pitch);
-      char* strip = &bitmap.samples[(page * bitmap.height + y) * pitch];
-      file.require(TIFFWriteEncodedStrip(file, static_cast<std::uint32_t>(y / rows), strip, bytes) >= 0,
-                   "its pixels cannot be encoded");
-    }
-    file.require(TIFFWriteDirectory(file) != 0, "a page cannot be finished");
-  }
-  return file.finish();
-}
-
-}  // namespace sinter::detail::pictures
-
 #else
 
-namespace sinter::detail::pictures {
-
-constexpr const char* tiff_is_missing =
-    "sinter was built without libtiff 4.5 or later (libtiff-dev), which TIFF files need";
-
 Bitmap decode_tiff(const std::string&, Reading, std::optional<int64_t>) { throw FileError(tiff_is_missing); }
-std::string encode_tiff(Bitmap&) { throw FileError(tiff_is_missing); }
-
-}  // namespace sinter::detail::pictures
 
 #endif
+
+}  // namespace sinter::detail::pictures
