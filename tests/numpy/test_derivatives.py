@@ -72,7 +72,7 @@ def check(function, *arguments, step=1e-6):
 
 def takes_floats(name):
     try:
-        return getattr(sinter, name)(*[sinter.zeros(1)] * OPERATIONS[name][0]).dtype.kind == "f"
+        return getattr(sinter, name)(*[sinter.zeros(1, "f4")] * OPERATIONS[name][0]).dtype.kind == "f"
     except TypeError:
         return False
 

@@ -35,8 +35,8 @@ def test_a_wait_lets_other_threads_run_and_answers_ctrl_c(script, wait):
             while sn.stats().launches == 0:
                 time.sleep(0.01)
             print("waiting", flush=True)
-        threading.Thread(target=watch).start()
-        x = sn.arange(2.0**20)
+        threading.Thread(target=watch, daemon=True).start()
+        x = sn.arange(2**20, dtype="f4")
         work = lambda steps: sn.fori_loop(0, steps, lambda i, x: sn.sin(x + 1), x)
         try:
             {wait}

@@ -66,7 +66,7 @@ INLINE T FN(shift_left)(T a, T count) { return AS_U(count) < (U)BITS ? AS_T((U)(
 INLINE T FN(shift_right)(T a, T count) { return count < (T)BITS ? (T)(a >> count) : (T)0; }
 
 //: shift_signed
-INLINE T FN(shift_signed)(T a, T count) { return a >> (AS_U(count) < (U)BITS ? count : (T)(BITS - 1)); }
+INLINE T FN(shift_signed)(T a, T count) { return a >> AS_T(min(AS_U(count), (U)(BITS - 1))); }
 
 //: any_lane
 INLINE int FN(any_lane)(T mask) {
