@@ -76,7 +76,7 @@ BufferHandle Command::write_new(Handle& variable, DType type, const Shape& shape
   return use(std::move(buffer), true);
 }
 
-cl::Event Command::run(const Enqueue& enqueue, const char* doing) {
+cl::Event Command::run(const Enqueue& enqueue, const char* doing, bool needs_event) {
   runtime::finish_when_thread_ends();
   runtime::Context::Open& open = context_.open();
   std::vector<runtime::CommandLog::Access> accesses;
@@ -93,10 +93,11 @@ cl::Event Command::run(const Enqueue& enqueue, const char* doing) {
     open.queue.flush();
   }
   const cl::CommandQueue& queue = other_queue_ != nullptr ? other_queue_->queue : open.queue;
+  const bool is_watched = needs_event || other_queue_ != nullptr || open.log.needs_events();
   cl::Event event;
-  runtime::check(
-      enqueue(queue(), static_cast<cl_uint>(waits_.size()), waits_.empty() ? nullptr : &waits_[0](), &event()), doing,
-      open.device);
+  runtime::check(enqueue(queue(), static_cast<cl_uint>(waits_.size()), waits_.empty() ? nullptr : &waits_[0](),
+                         is_watched ? &event() : nullptr),
+                 doing, open.device);
   queue.flush();
   open.log.add(event, accesses);
   for (size_t i = 0; other_queue_ != nullptr && i < uses_.size(); ++i)

@@ -29,8 +29,8 @@ class Command {
   BufferHandle use(BufferHandle buffer, bool writes);
 
   using Enqueue = std::function<cl_int(cl_command_queue queue, cl_uint waits, const cl_event* list, cl_event* event)>;
-  /// Queues the work, and commits.
-  cl::Event run(const Enqueue& enqueue, const char* doing);
+  /// Queues the work, and commits. There is no event if neither the caller, the queue nor the command log needs one.
+  cl::Event run(const Enqueue& enqueue, const char* doing, bool needs_event = true);
   /// For work that the caller queues on the main queue.
   void leave_to_caller();
 

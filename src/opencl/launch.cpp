@@ -300,7 +300,7 @@ class Launch {
                                         items_.data(), leaves_group_to_driver_ ? nullptr : group_.data(), waits, list,
                                         done);
         },
-        "launching a kernel");
+        "launching a kernel", runtime::tracing());
     lock.unlock();
     ++runtime::counters.launches;
     // Waiting at a mark could wait for ever, if the work is to follow an event that the caller has yet to set.

@@ -75,7 +75,7 @@ def test_spawned_workers_compute_and_forked_ones_say_why_not(run):
             with multiprocessing.get_context("spawn").Pool(1) as pool:
                 print(pool.apply(total, [a]))
             with multiprocessing.get_context("fork").Pool(1) as pool:
-                for work, argument in (total, a), (sn.ones, 2):
+                for work, argument in (total, a), (sn.arange, 2):
                     try:
                         pool.apply(work, [argument])
                     except sn.DeviceError as error:

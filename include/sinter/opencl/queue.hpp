@@ -19,8 +19,8 @@ struct EventState;
 struct Access;
 }  // namespace detail::opencl
 
-/// A copy or a launch that has been queued. That of a launch on the queue of lazy work is made only when it is first
-/// used, since most never are, and then also stands for what that queue has been given since.
+/// A copy or a launch that has been queued. That of a launch on the queue of lazy work may be made only when it is
+/// first used, since most never are, and then also stands for what that queue has been given since.
 class Event {
  public:
   /// Seconds on the device's clock.
