@@ -167,6 +167,20 @@ TEST_CASE("a sum rides on the kernel that makes its operand", "[loops]") {
   CHECK(total.item() == Approx(expected).epsilon(1e-6));
 }
 
+TEST_CASE("sums of a value and of its square share a loop, and store no array", "[loops]") {
+  UNDER_BOTH_SCHEDULES;
+  const auto u = samples({700 * 301});
+  const auto wave = sn::exp(sn::sin(u));
+  const auto both = sn::stack({sn::sum(wave), sn::sum(wave * wave)});
+  CHECK(has(sn::explain(both), "sum x2"));
+  double expected = 0, squares = 0;
+  for (const double value : u.to_vector()) {
+    expected += std::exp(std::sin(value));
+    squares += std::exp(2 * std::sin(value));
+  }
+  CHECK(sn::allclose(both, sn::array(Floats{static_cast<float>(expected), static_cast<float>(squares)})));
+}
+
 TEST_CASE("writes to all the planes of an array are one kernel", "[loops]") {
   UNDER_BOTH_SCHEDULES;
   const auto source = samples({9, 30, 40});

@@ -115,10 +115,10 @@ class Placer {
     const NodeId operand = tape_[id].inputs[0];
     const Shape& shape = tape_[operand].shape;
     const bool by_columns = may_ride_on_rows(problem_, id);
-    const bool is_spared = problem_.estimates[operand].follows_stencil || has_stored_part(operand);
+    const int level = level_before_readers(id);
+    const bool is_spared = problem_.estimates[operand].follows_stencil || has_stored_part(operand, level);
     if (!by_columns && !(is_spared && may_ride(problem_, id))) return false;
     for (Use& use : placed_.uses[id]) use.way = Use::Way::load;
-    const int level = level_before_readers(id);
     size_t nest = nest_for(operand, level);
     const size_t fusion = placed_.nests[nest].fusion;
     if (by_columns && (placed_.is_pipeline(fusion) || placed_.fusions[fusion].has_contraction))
@@ -132,14 +132,21 @@ class Placer {
     return true;
   }
 
-  /// Whether a later kernel or the program needs the node, or a value of its shape just under it.
-  bool has_stored_part(NodeId id, int depth = 0) const {
+  /// Whether another kernel or the program needs the node, or a value of its shape just under it. A reduction of all of
+  /// it at this level does not, since the two can share a loop.
+  bool has_stored_part(NodeId id, int level, int depth = 0) const {
     constexpr int deepest = 3;
     const TapeNode& node = tape_[id];
     if (problem_.available[id] || !node.is<ops::Map>()) return false;
-    if (wanted_.contains(id) || placed_.uses.contains(id)) return !kept_apart_.contains(id);
+    const auto is_beside = [&](const Use& use) {
+      return placed_.nests[use.nest].domain.empty() && !use.reductions.empty() &&
+             placed_.fusions[placed_.fusion_of(use)].level == level;
+    };
+    const auto uses = placed_.uses.find(id);
+    if (wanted_.contains(id) || (uses != placed_.uses.end() && !all_of(uses->second, is_beside)))
+      return !kept_apart_.contains(id);
     return depth < deepest && any_of(node.inputs, [&](NodeId input) {
-             return tape_[input].shape == node.shape && has_stored_part(input, depth + 1);
+             return tape_[input].shape == node.shape && has_stored_part(input, level, depth + 1);
            });
   }
 

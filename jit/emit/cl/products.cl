@@ -80,31 +80,45 @@ INLINE void FN(multiply_tiles_by_warp)(local const S* left, local const S* right
   }
 }
 
+//: multiply_strip
+INLINE void FN(multiply_strip)(const S* left, const S* right, S* sums, int rows, int vectors, int depth, int is_first,
+                               int row_step, int depth_step, int pitch) {
+  // Six rows of one vector or two stay in registers.
+  for (int r = 0; r < rows; r += 6) {
+    T own[12];
+#pragma unroll
+    for (int i = 0; i < 12; ++i) own[i] = 0;
+    const S* down = left + r * row_step;
+    const S* across = right;
+#pragma unroll 4
+    for (int k = 0; k < depth; ++k, down += depth_step, across += pitch) {
+#pragma unroll
+      for (int i = 0; i < 12; ++i) {
+        if (i % 2 < vectors) own[i] = FN(multiply_add)((T)down[i / 2 * (long)row_step], ((const T*)across)[i % 2], own[i]);
+      }
+    }
+#pragma unroll
+    for (int i = 0; i < 12; ++i) {
+      T* sum = (T*)(sums + (r + i / 2) * pitch) + i % 2;
+      if (i % 2 < vectors) *sum = is_first ? own[i] : FN(multiply_add)(own[i], (T)1, *sum);
+    }
+  }
+}
+
 //: multiply_blocks
 CALLED void FN(multiply_blocks)(S* left, S* right, S* sums, int rows, int columns, int depth, int is_first, int row_step,
                                 int depth_step, int pitch) {
-  // Six rows of one vector stay in registers. Past the ends stand zeros, since whatever was there might be slow.
+  // Past the ends stand zeros, since whatever was there might be slow.
   for (int k = 0; k < depth; ++k) {
     for (int r = rows; r % 6 != 0; ++r) left[r * row_step + k * depth_step] = 0;
     for (int c = columns; c % LANES != 0; ++c) right[k * pitch + c] = 0;
   }
-  for (int c = 0; c < columns; c += LANES) {
-    for (int r = 0; r < rows; r += 6) {
-      T own[6];
-#pragma unroll
-      for (int i = 0; i < 6; ++i) own[i] = 0;
-      const S* down = left + r * row_step;
-      const S* across = right + c;
-#pragma unroll 4
-      for (int k = 0; k < depth; ++k, down += depth_step, across += pitch) {
-#pragma unroll
-        for (int i = 0; i < 6; ++i) own[i] = FN(multiply_add)((T)down[i * (long)row_step], *(const T*)across, own[i]);
-      }
-#pragma unroll
-      for (int i = 0; i < 6; ++i) {
-        T* sum = (T*)(sums + (r + i) * pitch + c);
-        *sum = is_first ? own[i] : FN(multiply_add)(own[i], (T)1, *sum);
-      }
-    }
-  }
+  int c = 0;
+#ifdef __AVX512F__
+  // Here a vector is one register, and six are too few to hide the latency of their additions.
+  for (; c + LANES < columns; c += 2 * LANES)
+    FN(multiply_strip)(left, right + c, sums + c, rows, 2, depth, is_first, row_step, depth_step, pitch);
+#endif
+  for (; c < columns; c += LANES)
+    FN(multiply_strip)(left, right + c, sums + c, rows, 1, depth, is_first, row_step, depth_step, pitch);
 }
