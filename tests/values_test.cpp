@@ -180,6 +180,20 @@ TEST_CASE("a draw is one value, however it is read", "[values]") {
   CHECK(draw()(slice(5, 9)).to_vector() == r(slice(5, 9)).to_vector());
 }
 
+TEST_CASE("long slices of a draw have its values wherever they start, and share their kernels", "[values]") {
+  UNDER_BOTH_SCHEDULES;
+  constexpr std::int64_t length = 40'001;
+  const auto draw = [] { return sn::Generator(7).normal<float>({length + 40}); };
+  const Floats whole = draw().to_vector();
+  const sn::Stats stats = measure([&] {
+    for (std::int64_t start = 1; start < 40; start += 2) {
+      const float* first = whole.data() + start;
+      CHECK(std::ranges::equal(draw()(slice(start, start + length)).to_vector(), std::span(first, length)));
+    }
+  });
+  CHECK(stats.compiles < 8);
+}
+
 TEST_CASE("draws stay within their ranges, and refuse bad ones", "[values]") {
   sn::Generator rng(1);
   // So narrow that many products round up to the end.

@@ -11,20 +11,23 @@ namespace {
 /// The most elements that any schedule draws at once.
 constexpr int64_t longest_run = 32;
 
-/// How far into a run the reduction's draws start. It is 0 if the reduction reads memory, which has nothing before its
-/// start.
+/// It is 0 if the reduction reads memory, which has nothing before its start.
 int64_t phase_of(const ExprNode& reduction) {
   const Var& var = reduction.axes[0].var;
+  const Exprs varying = reachable(reduction.operands, [&](Expr each) { return each->free.has(var); });
+  return any_of(varying, [](Expr expr) { return expr->memory() != nullptr; }) ? 0 : draw_phase(reduction.operands, var);
+}
+
+}  // namespace
+
+int64_t draw_phase(const Exprs& roots, const Var& var) {
   int64_t phase = 0;
-  for (Expr expr : reachable(reduction.operands, [&](Expr each) { return each->free.has(var); })) {
-    if (expr->memory() != nullptr) return 0;
+  for (Expr expr : reachable(roots, [&](Expr each) { return each->free.has(var); })) {
     if (!expr->is<forms::Draw>()) continue;
     if (const Index start = expr->indices[0] - var; start.is_constant()) phase = start.constant() % longest_run;
   }
   return std::max<int64_t>(phase, 0);
 }
-
-}  // namespace
 
 void align_draws(KernelIR& ir, const Target& target) {
   if (ir.is_contraction) return;

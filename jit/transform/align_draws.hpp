@@ -14,4 +14,7 @@ namespace sinter::jit {
 /// would make each run twice. This starts it at the run's beginning, and masks the elements that it gains.
 void align_draws(KernelIR& ir, const Target& target);
 
+/// How far into such a run the draws along `var` start.
+int64_t draw_phase(const Exprs& roots, const Var& var);
+
 }  // namespace sinter::jit
