@@ -95,6 +95,7 @@ def table(context: dict[str, Any], results: Results) -> str:
 
 def chart(context: dict[str, Any], results: Results, path: Path) -> None:
     from matplotlib.figure import Figure
+    from matplotlib.ticker import LogLocator
 
     leads = {
         name: value for name, rows in results.items() if name != "small_chain" and (value := lead(rows)) is not None
@@ -102,7 +103,13 @@ def chart(context: dict[str, Any], results: Results, path: Path) -> None:
     figure = Figure(figsize=(7, 1.2 + 0.26 * len(leads)), layout="constrained")
     axes = figure.subplots()
     colours = ["#2a6fb0" if value >= 1 else "#c0504d" for value in leads.values()]
-    axes.bar_label(axes.barh(list(leads), list(leads.values()), color=colours), fmt="%.2f×", padding=3)
+    # Ratios grow from 1, on a scale where half and double are equally far from it.
+    bars = axes.barh(list(leads), [value - 1 for value in leads.values()], left=1, color=colours, log=True)
+    axes.bar_label(bars, [f"{_figure(value)}×" for value in leads.values()], padding=3)
+    axes.xaxis.set_major_locator(LogLocator(subs=[1, 2, 5]))
+    axes.xaxis.set_major_formatter("{x:g}")
+    axes.minorticks_off()
+    axes.use_sticky_edges = False
     axes.axvline(1, color="black", linewidth=0.8)
     axes.invert_yaxis()
     axes.margins(x=0.12, y=0.01)
