@@ -115,8 +115,9 @@ if(OCLGRIND AND SINTER_BUILD_PYTHON)
   set_property(TEST programs/filters APPEND PROPERTY ENVIRONMENT "PYTEST_ADDOPTS=-k 'not tiny'")
   set_property(TEST numpy/programs APPEND PROPERTY ENVIRONMENT "PYTEST_ADDOPTS=-k 'not small' --seeds 0:1")
   # It follows unwritten values only through unoptimised code, and only in buffers whose number no other has had.
+  # There it cannot run what inlining leaves of a function that returns a struct.
   set_property(TEST oclgrind/unwritten APPEND PROPERTY ENVIRONMENT OCLGRIND_UNINITIALIZED=1
-               OCLGRIND_BUILD_OPTIONS=-cl-opt-disable OCLGRIND_GLOBAL_MEM_SIZE=16000000000)
+               "OCLGRIND_BUILD_OPTIONS=-cl-opt-disable -Dalways_inline=" OCLGRIND_GLOBAL_MEM_SIZE=16000000000)
 endif()
 
 # The longest start first, so that no core waits at the end.
