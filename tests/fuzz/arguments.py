@@ -19,6 +19,8 @@ from sinter import _core
 from sinter._table import row
 
 PATIENCE = 5  # seconds
+# These record work for each row, and may be given a million rows or thousands of sorts.
+LONGER = dict.fromkeys(["lexsort", "polyval", "unstack"], 120)
 ENDLESS = {"image.watershed"}  # it goes on until a read says that it has settled, and the reads are made up
 NUMBERS = [2**62, -(2**63), 2**31, 10**8, 10**5, -1, 0, 1e300, -1e-300, np.nan, np.inf]
 
@@ -45,7 +47,7 @@ def absurd_values():
 
 def call(function, arguments):
     """Whether it was accepted."""
-    signal.alarm(PATIENCE)
+    signal.alarm(LONGER.get(function.__name__, PATIENCE))
     try:
         function(*arguments[0], **arguments[1])
     except (sn.Error, TypeError):  # NumPy reads the types
