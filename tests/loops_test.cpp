@@ -170,9 +170,11 @@ TEST_CASE("a sum rides on the kernel that makes its operand", "[loops]") {
 TEST_CASE("sums of a value and of its square share a loop, and store no array", "[loops]") {
   UNDER_BOTH_SCHEDULES;
   const auto u = samples({700 * 301});
-  const auto wave = sn::exp(sn::sin(u));
-  const auto both = sn::stack({sn::sum(wave), sn::sum(wave * wave)});
-  CHECK(has(sn::explain(both), "sum x2"));
+  const auto both = [&] {
+    const auto wave = sn::exp(sn::sin(u));
+    return sn::stack({sn::sum(wave), sn::sum(wave * wave)});
+  }();
+  CHECK(measure([&] { sn::eval(both); }).peak_bytes < u.size());
   double expected = 0, squares = 0;
   for (const double value : u.to_vector()) {
     expected += std::exp(std::sin(value));
