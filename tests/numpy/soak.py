@@ -40,11 +40,12 @@ def fault_in(program, seed):
                 gap = distance(got, want)
         except Exception as error:
             return f"{type(error).__name__}: {error}"
-        if not gap <= TOLERANCES[dtype]:
-            # A comparison may be decided by rounding, or a finite difference may span a kink.
-            noise = np.finfo(dtype).eps * 2
-            others = (program.run(Reference(noise, 1e-5, trial)) for trial in range(8))
-            return UNSTABLE if any(distance(other, want) > gap / 10 for other in others) else f"it is off by {gap:.2g}"
+        # A finite difference may span a kink, as where two sorted values nearly tie.
+        if gap <= TOLERANCES[dtype] or distance(got, program.run(Reference(spacing=1e-8))) <= TOLERANCES[dtype]:
+            continue
+        # Or rounding may decide a comparison.
+        others = (program.run(Reference(np.finfo(dtype).eps * 2, 1e-5, trial)) for trial in range(8))
+        return UNSTABLE if any(distance(other, want) > gap / 10 for other in others) else f"it is off by {gap:.2g}"
     return None
 
 
