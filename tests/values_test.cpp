@@ -191,7 +191,37 @@ TEST_CASE("long slices of a draw have its values wherever they start, and share 
       CHECK(std::ranges::equal(draw()(slice(start, start + length)).to_vector(), std::span(first, length)));
     }
   });
-  CHECK(stats.compiles < 8);
+  CHECK(stats.compiles < 10);  // of 20 starts
+}
+
+TEST_CASE("a long slice of a draw meets the right elements, is summed once, and writes no others", "[values]") {
+  UNDER_BOTH_SCHEDULES;
+  constexpr std::int64_t length = 200'001;
+  // With fewer draws, a GPU would keep its stores aligned instead.
+  const auto draw = [] {
+    sn::Generator random(7);
+    const auto next = [&] { return random.integers<std::int32_t>({length + 40}, 1, 100); };
+    auto total = next();
+    for (int more = 0; more < 3; ++more) total = total + next();
+    return total;
+  };
+  const auto whole = draw().to_vector();
+  for (const std::int64_t start : {1, 6, 31, 35}) {
+    auto x = sn::arange<std::int32_t>(length + 2);
+    sn::eval(x);
+    auto expected = x.to_vector();
+    std::int64_t expected_total = 0;
+    for (std::int64_t i = 1; i <= length; ++i)
+      expected_total += expected[static_cast<size_t>(i)] += whole[static_cast<size_t>(start + i - 1)];
+
+    const auto moved = x(slice(1, -1)) + draw()(slice(start, start + length));
+    const auto total = sn::sum(moved);
+    sn::eval(moved, total);
+    CHECK(total.item() == expected_total);
+    CHECK(std::ranges::equal(moved.to_vector(), std::span(expected).subspan(1, length)));
+    x.at(slice(1, -1)) += draw()(slice(start, start + length));
+    CHECK(std::ranges::equal(x.to_vector(), expected));
+  }
 }
 
 TEST_CASE("draws stay within their ranges, and refuse bad ones", "[values]") {

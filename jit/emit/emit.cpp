@@ -145,8 +145,7 @@ class Emitter {
       });
       writer_.line(fmt::format("{} += {};", at, span));
     };
-    const std::string offset = indices_.bound(stretch.offset).text;
-    const std::string on_boundary = stretch.unit == 1 ? "" : fmt::format(" && {} % {} == {}", at, stretch.unit, offset);
+    const std::string on_boundary = stretch.unit == 1 ? "" : fmt::format(" && {} % {} == 0", at, stretch.unit);
     code_.block(fmt::format("if ({0} >= {1} && {0} <= {2}{3})", at, low, last, on_boundary), [&] {
       if (stretch.overlaps) {
         overlapping_passes();

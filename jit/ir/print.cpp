@@ -70,7 +70,7 @@ class TreePrinter : public Printer {
     block("for " + to_string(Axis(loop.var, loop.begin, loop.end, 1, 0)), [&] {
       for (const statements::VectorLoop::Stretch& stretch : loop.stretches) {
         block(fmt::format("within {} .. {}, {} at once from {}", stretch.range.low, stretch.range.high + 1,
-                          stretch.span, to_string(Index(stretch.pass) * stretch.unit + stretch.offset)),
+                          stretch.span, to_string(Index(stretch.pass) * stretch.unit)),
               [&] { store(stretch.stores); });
       }
       block("elsewhere", [&] { store(loop.stores); });

@@ -73,10 +73,9 @@ struct If {
 struct VectorLoop {
   struct Stretch {
     Range range;
-    /// A pass starts at `pass * unit + offset`, and takes `span` elements in vectors of `width`. The unit is a power of
-    /// two, and above the offset.
+    /// A pass starts at `pass * unit`, a power of two, and takes `span` elements in vectors of `width`.
     Var pass;
-    int64_t unit, offset, span, width;
+    int64_t unit, span, width;
     Stores stores;
     /// Loads to ask for early.
     Exprs prefetches;

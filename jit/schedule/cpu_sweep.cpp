@@ -56,19 +56,17 @@ std::vector<Range> stretches_between(const std::set<int64_t>& breaks, Range whol
 using Stretch = statements::VectorLoop::Stretch;
 
 Stretch vectorize(TreeBuilder& tree, const Var& var, const Range& range, const Stores& stores,
-                  const SweepOptions& options) {
+                  const Exprs& prefetches) {
   Builder& builder = tree.builder();
   const Vectors vectors = choose_vectors(roots_of(stores), var, range.extent());
   const int64_t span = vectors.span();
   const int64_t unit = vectors.aligned ? span : 1;
-  const int64_t offset = round_up(options.draw_phase, unit) - options.draw_phase;
-  const Var pass = builder.var({ceil_div(range.low - offset, unit), (range.high + 1 - span - offset) / unit});
-  const Index start = Index(pass) * unit + offset;
+  const Var pass = builder.var({ceil_div(range.low, unit), (range.high + 1 - span) / unit});
+  const Index start = Index(pass) * unit;
   const std::vector<Index> places = progression(start + tree.lanes(vectors.width), vectors.copies, vectors.width);
   Stretch stretch{.range = range,
                   .pass = pass,
                   .unit = unit,
-                  .offset = offset,
                   .span = span,
                   .width = vectors.width,
                   .stores = substitute_each(builder, stores, var, places),
@@ -76,7 +74,7 @@ Stretch vectorize(TreeBuilder& tree, const Var& var, const Range& range, const S
                   .overlaps = !vectors.aligned && !works_in_place(stores),
                   .phase = {}};
   if (const Index phase = stores[0].index.substitute(var, start) - start; !phase.uses(pass)) stretch.phase = phase;
-  for (Expr load : options.prefetches) {
+  for (Expr load : prefetches) {
     for (int64_t ahead = 0; ahead < span; ahead += elements_per_line(load->type))
       append(stretch.prefetches, builder.substitute({load}, var, start + ahead));
   }
@@ -127,7 +125,7 @@ void sweep(TreeBuilder& tree, const Var& var, const Index& begin, const Index& e
            const SweepOptions& options) {
   statements::VectorLoop loop{var, begin, end, stores, {}, options.past_caches && rows_suit_bypass(stores, var)};
   for (const Range& range : plain_stretches(roots_of(stores), var, min_width))
-    loop.stretches.push_back(vectorize(tree, var, range, stores, options));
+    loop.stretches.push_back(vectorize(tree, var, range, stores, options.prefetches));
   tree.add(std::move(loop));
 }
 

@@ -27,8 +27,6 @@ struct SweepOptions {
   bool past_caches = false;
   /// Elements to ask for early, as loads in terms of the swept variable.
   Exprs prefetches{};
-  /// How far into a run of random numbers the sweep's first one lies. Its passes start where such runs do.
-  int64_t draw_phase = 0;
 };
 
 /// Makes `stores` for `var` from `begin` up to `end`: in vectors along plain stretches, and singly elsewhere.

@@ -10,11 +10,8 @@
 
 namespace sinter::jit {
 
-/// Neighbouring random numbers are made together, so a reduction over some that start in the middle of such a run
-/// would make each run twice. This starts it at the run's beginning, and masks the elements that it gains.
+/// Neighbouring random numbers are made together, so a loop over some that start in the middle of such a run would
+/// make each run twice. This starts a domain or a reduction where the run does, and masks what it gains.
 void align_draws(KernelIR& ir, const Target& target);
-
-/// How far into such a run the draws along `var` start.
-int64_t draw_phase(const Exprs& roots, const Var& var);
 
 }  // namespace sinter::jit
