@@ -20,13 +20,17 @@ namespace {
 /// and the kernel's name.
 constexpr std::string_view shared_mark = "sinter's shared program ";
 
-std::string kernel_name(size_t place, size_t count) { return count == 1 ? "fused" : fmt::format("fused_{}", place); }
+/// None starts another: Oclgrind would give the shorter name's kernel the local memory of both.
+std::string suffix(size_t place) { return fmt::format("_{}_", place); }
+
+std::string kernel_name(size_t place, size_t count) { return count == 1 ? "fused" : "fused" + suffix(place); }
 
 std::string joined(const std::vector<const Source*>& sources) {
   if (sources.size() == 1) return sources[0]->text;
   std::string text;
   for (size_t place = 0; place < sources.size(); ++place) {
-    for (const std::string& name : sources[place]->names) text += fmt::format("#define {0} {0}_{1}\n", name, place);
+    for (const std::string& name : sources[place]->names)
+      text += fmt::format("#define {0} {0}{1}\n", name, suffix(place));
     text += sources[place]->text;
     for (const std::string& name : sources[place]->names) text += fmt::format("#undef {}\n", name);
   }

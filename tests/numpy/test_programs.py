@@ -41,6 +41,17 @@ def test_a_filtered_inverse_that_has_tripped_nvidias_assembler():
     assert fault_in(Program((1, 1), (Step("algebra", 265579), Step("filtering", 906192))), 1100323) is None
 
 
+def test_a_small_local_memory_serves_each_of_many_kernels_built_together():
+    use_device(gpu=0, group=1)
+    kinds = ["i1", "u1", "i2", "u2", "i4", "u4", "i8", "u8", "f4"]
+    rows = [np.random.default_rng(1).integers(0, 100, (3, 50)).astype(kind) for kind in kinds]
+    results = [(sn.sort(each), sn.argsort(each)) for each in map(sn.asarray, rows)]
+    sn.eval(*(each for pair in results for each in pair))
+    for row, (values, places) in zip(rows, results, strict=True):
+        assert_same(values, np.sort(row))
+        assert_same(places, np.argsort(row, kind="stable"))
+
+
 @pytest.mark.parametrize("family", FAMILIES)
 def test_small_devices_give_the_same_bits(family, seed):
     limits = [{"group": 12, "arguments": 256}, {"local": 1024}, {"fp64": 0, "group": 1}, {"local": 8192, "fp64": 0}]
