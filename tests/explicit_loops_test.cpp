@@ -196,6 +196,25 @@ TEST_CASE("each step scatters into its own copy of an array from outside", "[loo
   CHECK(sn::fori_loop(0, 4, step, sn::zeros<float>({3})).to_vector() == Floats{24, 18, 22});
 }
 
+TEST_CASE("an inner loop starts from what an op has made in place", "[loops]") {
+  const auto scatter = [](Field u) {
+    sn::add_at(u, sn::array<int>({1, 1}), 10);
+    return u;
+  };
+  const auto invert = [](const Field& u) {
+    return sn::linalg::inv(sn::where(u > 0.2f, 2.0f, 4.0f) * sn::eye<float>(40));
+  };
+  for (const auto& op : std::vector<std::function<Field(Field)>>{scatter, invert}) {
+    using State = std::tuple<Field, sn::Array<int>>;
+    const auto step = [&](const auto& /*i*/, const Field& u) {
+      return std::get<0>(sn::while_loop([](const State& s) { return std::get<1>(s) < 3; },
+                                        [](const State& s) { return State(std::get<0>(s) * 0.5f, std::get<1>(s) + 1); },
+                                        State(op(u), sn::zeros<int>({}))));
+    };
+    compare(0, 2, step, field({40, 40}));
+  }
+}
+
 TEST_CASE("a loop's faults are named", "[loops]") {
   const Field x = field({5});
   const auto fault = [&](const std::function<Field(Counter, Field)>& body) {

@@ -186,8 +186,9 @@ class Runner {
                                               : inputs[0]);
         continue;
       }
-      // The copy that an op takes over was left outside the body, if it does not vary. Each step needs its own.
-      if (node.takes_over_input() && node.inputs[0] < loop_.counter) inputs[0] = copy_of(inputs[0]);
+      // Nothing else may hold the copy that an op takes over. One that does not vary was left outside the body.
+      if (node.takes_over_input())
+        inputs[0] = node.inputs[0] < loop_.counter ? Handle(copy_of(inputs[0])) : std::move(values[node.inputs[0]]);
       Op op = node;
       for (size_t axis = 0; axis < node.starts.size(); ++axis)
         LoopRecorder::move_start(op.rules()[axis], start_at(node.starts[axis], steps));
