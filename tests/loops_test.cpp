@@ -174,6 +174,7 @@ TEST_CASE("sums of a value and of its square share a loop, and store no array", 
     const auto wave = sn::exp(sn::sin(u));
     return sn::stack({sn::sum(wave), sn::sum(wave * wave)});
   }();
+  CHECK(has(sn::explain(both), "sum x2"));
   CHECK(measure([&] { sn::eval(both); }).peak_bytes < u.size());
   double expected = 0, squares = 0;
   for (const double value : u.to_vector()) {
