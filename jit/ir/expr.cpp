@@ -166,7 +166,7 @@ std::vector<Exprs> Builder::substitute_each(const Exprs& roots, const Var& var,
                                             const std::vector<Index>& replacements) {
   std::unordered_map<Expr, Exprs> renewed;
   const auto copy_of = [&](Expr old, size_t copy) { return old->free.has(var) ? renewed.at(old)[copy] : old; };
-  for (Expr old : reachable(roots, [&](Expr expr) { return expr->free.has(var); })) {
+  for (Expr old : varying_with(var, roots)) {
     Exprs copies;
     for (const Index& replacement : replacements) {
       ExprNode node = *old;
@@ -199,6 +199,10 @@ Exprs reachable(const Exprs& roots, const std::function<bool(Expr)>& enter) {
   }
   std::sort(found.begin(), found.end(), [](Expr a, Expr b) { return a->id < b->id; });
   return found;
+}
+
+Exprs varying_with(const Var& var, const Exprs& roots) {
+  return reachable(roots, [&](Expr expr) { return expr->free.has(var); });
 }
 
 }  // namespace sinter::jit

@@ -234,6 +234,8 @@ class Builder {
 
 /// Everything that `roots` are made of, operands first. The walk leaves out what `enter` refuses.
 Exprs reachable(const Exprs& roots, const std::function<bool(Expr)>& enter = {});
+/// Those that depend on `var`.
+Exprs varying_with(const Var& var, const Exprs& roots);
 
 template <class... Forms>
 Exprs find_all(const Exprs& roots) {

@@ -84,7 +84,7 @@ Stretch vectorize(TreeBuilder& tree, const Var& var, const Range& range, const S
 }  // namespace
 
 Vectors choose_vectors(const Exprs& roots, const Var& var, int64_t extent) {
-  const Exprs all = reachable(roots, [&](Expr expr) { return expr->free.has(var); });
+  const Exprs all = varying_with(var, roots);
   const bool wide = any_of(
       all, [](Expr expr) { return size_of(expr->type) == 8 && (expr->is<forms::Load>() || expr->type == DType::f64); });
   Vectors vectors{wide ? tuning::cpu_lanes / 2 : tuning::cpu_lanes, 1};
@@ -99,7 +99,7 @@ Vectors choose_vectors(const Exprs& roots, const Var& var, int64_t extent) {
 
 std::vector<Range> plain_stretches(const Exprs& roots, const Var& var, int64_t at_least) {
   std::set<int64_t> breaks, tests;
-  for (Expr expr : reachable(roots, [&](Expr expr) { return expr->free.has(var); })) {
+  for (Expr expr : varying_with(var, roots)) {
     for (const Index& index : expr->indices) add_breaks(breaks, index, var);
     if (expr->is<forms::Negative>()) add_crossing(tests, expr->indices[0], var, 0);
   }

@@ -10,10 +10,6 @@
 namespace sinter::jit {
 namespace {
 
-Exprs varying_with(const Var& var, const Exprs& roots) {
-  return reachable(roots, [&](Expr expr) { return expr->free.has(var); });
-}
-
 /// How far the draws along `var` start into the longest run that a schedule makes at once.
 int64_t place_in_run(const Var& var, const Exprs& varying, const Target& target) {
   const int64_t run = target.gpu_schedules ? int64_t{tuning::gpu_lanes} : 2 * tuning::cpu_lanes;
