@@ -31,6 +31,18 @@ Work on(Function function, const sn::Shape& shape) {
   return [function, x = input(shape)] { sn::eval(function(x)); };
 }
 
+Work scatter(int64_t values) {
+  const auto places = sn::astype<int>(noise(values, 2, 0, 1 << 16));
+  sn::eval(places);
+  return [places, weights = input(values)] { sn::eval(workloads::add_at(places, weights)); };
+}
+
+Work equations(int64_t unknowns) {
+  const Floats a = noise({unknowns, unknowns}, 1) + 4 * sn::eye<float>(unknowns);
+  sn::eval(a);
+  return [a, b = input(unknowns, 2)] { sn::eval(workloads::solve(a, b)); };
+}
+
 Work rolls(const sn::Shape& shape, int64_t shift, int axis) {
   return [=, start = input(shape)] {
     Floats u = start;
@@ -51,6 +63,10 @@ int main() try {
   compare("rolls down columns by 41, to 40", rolls({2048, 2048}, 41, 0), rolls({2048, 2048}, 40, 0));
   compare("a sort of 2,049 elements, to 2,048", on(workloads::sort, {2049}), on(workloads::sort, {2048}));
   compare("softmax of 128 rows of 16,385, to 16,384", on(softmax, {128, 16385}), on(softmax, {128, 16384}));
+  compare("add_at of 2^26 + 1 floats, to 2^26", scatter((1 << 26) + 1), scatter(1 << 26));
+  compare("top_k of 2,049 elements, to 2,048", on(workloads::top_k, {2049}), on(workloads::top_k, {2048}));
+  compare("top_k of 4,096 rows of 257, to 256", on(workloads::top_k, {4096, 257}), on(workloads::top_k, {4096, 256}));
+  compare("solve for 33 unknowns, to 32", equations(33), equations(32));
 
   const Floats y = input({2'000'000, 8}), x = input({2'000'000, 16}, 2);
   const auto product = [&] { return sn::matmul(sn::transpose(y), x); };
