@@ -42,7 +42,7 @@ INLINE float FN(plain_sqrt)(float x) {
 
 //: any_quotients float4
 INLINE float4 FN(any_quotients)(float4 a, float4 b) {
-  // Round a call of this, the assembler of CUDA 13.0 has spoiled a large kernel.
+  // Calling this makes a stencil 5% faster on an H200, but the assembler of CUDA 13.0 has spoiled such a call.
   return a / b;
 }
 
