@@ -12,6 +12,7 @@ import pytest
 DRIVER_FAULTS = {
     "choices_of_bytes": r"exact_functions.*-int8",
     "fused_doubles": r"keep_their_digits_at_both_ends\[expit-f8",
+    "large_exponential": r"functions_of_one_number\[complex128",
     "largest_half": r"every_half_converts",
     "largest_power": r"rounded_functions_keep.*float64",
     "lgamma_of_infinity": r"rounded_functions_keep.*float16",

@@ -41,6 +41,12 @@ int status_with_little_room(bool kills, const std::function<void()>& write) {
   return status;
 }
 
+/// Root cannot in a namespace that maps no other user.
+bool can_give_files_away() {
+  const ScratchFolder scratch;
+  return chown(scratch.path.c_str(), 1, 1) == 0;
+}
+
 }  // namespace
 
 TEST_CASE("the disk cache gives back only what this user saved under the same key", "[jit]") {
@@ -69,7 +75,7 @@ TEST_CASE("the disk cache gives back only what this user saved under the same ke
   SECTION("one that others could change misses") {
     fs::permissions(entry, fs::perms::group_write, fs::perm_options::add);
   }
-  if (geteuid() == 0) {
+  if (can_give_files_away()) {
     SECTION("another user's misses") { CHECK(chown(entry.c_str(), 1, 1) == 0); }
   }
   CHECK(!cache.load(key));
